@@ -1,0 +1,166 @@
+//! The bytes of a `dN.M` field: M, N, then the magnitude in base 100 with the sign in its top bit.
+
+use super::numeral::{Numeral, ShortText};
+use crate::ValueError;
+
+const SIGN: u8 = 0x80;
+const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
+
+/// A valid decimal type. The slices given to its methods have the size of that type.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    pub digits: u8,
+    pub scale: u8,
+}
+
+impl Shape {
+    #[inline(always)]
+    fn whole_digits(self) -> u8 {
+        self.digits - self.scale
+    }
+
+    #[inline(always)]
+    fn has_header(self, bytes: &[u8]) -> bool {
+        [bytes[0], bytes[1]] == [self.scale, self.digits]
+    }
+
+    pub fn validate(self, bytes: &[u8]) -> Result<(), ValueError> {
+        let pair = |at: usize| bytes[at] & !SIGN;
+        let valid = self.has_header(bytes)
+            && (2..bytes.len()).all(|at| pair(at) <= 99)
+            && (self.whole_digits().is_multiple_of(2) || pair(2) <= 9)
+            && (self.scale.is_multiple_of(2) || pair(bytes.len() - 1).is_multiple_of(10));
+        if valid { Ok(()) } else { zero_or_bad(bytes).map(drop) }
+    }
+
+    /// Inlined so that a constant shape leaves a few word operations and one branch.
+    #[inline(always)]
+    pub fn mantissa(self, bytes: &[u8]) -> Result<i64, ValueError> {
+        if self.digits > 18 {
+            return self.wide_mantissa(bytes)?.try_into().map_err(|_| ValueError::Overflow);
+        }
+        let (pairs, half) = bytes[2..].split_at(bytes.len() - 2 - usize::from(self.scale % 2));
+        let (high, low) = pairs.split_at(pairs.len().saturating_sub(8));
+        let ((high, high_valid), (low, low_valid)) = (eight_pairs(high), eight_pairs(low));
+        let mut magnitude = high * 10u64.pow(16) + low;
+        let mut valid = self.has_header(bytes) & high_valid & low_valid;
+        if let [last] = half {
+            let digit = HALF_PAIRS[usize::from(*last)];
+            magnitude = magnitude.wrapping_mul(10).wrapping_add(digit.into());
+            valid &= digit <= 9;
+        }
+        if !valid | (magnitude >= 10u64.pow(self.digits.into())) {
+            return zero_or_bad(bytes);
+        }
+        let magnitude = magnitude.cast_signed();
+        Ok(if bytes[2] & SIGN == 0 { magnitude } else { -magnitude })
+    }
+
+    #[inline]
+    pub fn wide_mantissa(self, bytes: &[u8]) -> Result<i128, ValueError> {
+        self.validate(bytes)?;
+        let (pairs, half) = bytes[2..].split_at(bytes.len() - 2 - usize::from(self.scale % 2));
+        let words = pairs.rchunks(8).rev().map(|chunk| (10u64.pow(16), eight_pairs(chunk).0));
+        let last = half.iter().map(|&last| (10, HALF_PAIRS[usize::from(last)].into()));
+        let magnitude = words
+            .chain(last)
+            .try_fold(0u128, |sum, (base, part)| sum.checked_mul(base.into())?.checked_add(part.into()));
+        magnitude.and_then(|magnitude| with_sign(magnitude, bytes[2] & SIGN != 0)).ok_or(ValueError::Overflow)
+    }
+
+    /// The exact number, with all `scale` places.
+    pub fn to_text(self, bytes: &[u8]) -> Result<ShortText, ValueError> {
+        self.validate(bytes)?;
+        let body = &bytes[2..];
+        let (whole, fraction) = body.split_at(self.whole_digits().div_ceil(2).into());
+        let ascii = |&pair: &u8| [b'0' + (pair & !SIGN) / 10, b'0' + (pair & !SIGN) % 10];
+        let is_zero = |pairs: &[u8]| pairs.iter().all(|pair| pair & !SIGN == 0);
+        let mut text = ShortText::new();
+        if body[0] & SIGN != 0 && !is_zero(body) {
+            text.push(b'-');
+        }
+        if is_zero(whole) {
+            text.push(b'0');
+        }
+        whole.iter().flat_map(ascii).skip_while(|&digit| digit == b'0').for_each(|digit| text.push(digit));
+        if self.scale > 0 {
+            text.push(b'.');
+            fraction.iter().flat_map(ascii).take(self.scale.into()).for_each(|digit| text.push(digit));
+        }
+        Ok(text)
+    }
+
+    pub fn encode_text(self, text: &str, out: &mut [u8]) -> Result<(), ValueError> {
+        let numeral = Numeral::parse(text)?;
+        self.encode(numeral.negative, numeral.digits(), out)
+    }
+
+    pub fn encode_mantissa(self, mantissa: i128, scale: u8, out: &mut [u8]) -> Result<(), ValueError> {
+        // Split once, since dividing 128 bits for every digit is slow.
+        const BASE: u128 = 10u128.pow(19);
+        let magnitude = mantissa.unsigned_abs();
+        let parts = [((magnitude % BASE) as u64, 0), ((magnitude / BASE) as u64, 19)];
+        let digits = parts.into_iter().flat_map(|(part, first_power)| {
+            let rests = core::iter::successors(Some(part), |rest| Some(rest / 10)).take_while(|&rest| rest > 0);
+            rests.map(|rest| (rest % 10) as u8).zip(first_power - isize::from(scale)..)
+        });
+        self.encode(mantissa < 0, digits.filter(|&(digit, _)| digit != 0), out)
+    }
+
+    /// Takes the digits other than zero, each with its power of ten.
+    fn encode(
+        self,
+        negative: bool,
+        digits: impl Iterator<Item = (u8, isize)>,
+        out: &mut [u8],
+    ) -> Result<(), ValueError> {
+        out.fill(0);
+        out[..2].copy_from_slice(&[self.scale, self.digits]);
+        let point = 2 + isize::from(self.whole_digits().div_ceil(2));
+        for (digit, power) in digits {
+            if power >= self.whole_digits().into() {
+                return Err(ValueError::Overflow);
+            } else if power < -isize::from(self.scale) {
+                return Err(ValueError::LostDigits);
+            }
+            out[(point - 1 - power.div_euclid(2)).cast_unsigned()] += if power % 2 == 0 { digit } else { digit * 10 };
+            out[2] |= if negative { SIGN } else { 0 };
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn with_sign(magnitude: u128, negative: bool) -> Option<i128> {
+    if negative { 0i128.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() }
+}
+
+/// A field that was never written, header included, reads as zero.
+#[cold]
+fn zero_or_bad(bytes: &[u8]) -> Result<i64, ValueError> {
+    if bytes.iter().all(|&byte| byte == 0) { Ok(0) } else { Err(ValueError::BadDecimal) }
+}
+
+/// The value of up to eight base-100 digits, and whether each is below 100.
+#[inline(always)]
+fn eight_pairs(pairs: &[u8]) -> (u64, bool) {
+    let mut word = [0; 8];
+    word[8 - pairs.len()..].copy_from_slice(pairs);
+    let word = u64::from_le_bytes(word) & (0x7f * EVERY_BYTE);
+    let valid = (word + (128 - 100) * EVERY_BYTE) & (0x80 * EVERY_BYTE) == 0;
+    // The more significant digit is the lower lane. Each step joins neighbours into a wider lane.
+    let fours = (word & 0x00ff_00ff_00ff_00ff) * 100 + (word >> 8 & 0x00ff_00ff_00ff_00ff);
+    let eights = (fours & 0x0000_ffff_0000_ffff) * 10_000 + (fours >> 16 & 0x0000_ffff_0000_ffff);
+    ((eights & 0xffff_ffff) * 100_000_000 + (eights >> 32), valid)
+}
+
+/// The digit in the last byte of an odd scale, or 0xff where the byte is not one of 0, 10 … 90.
+const HALF_PAIRS: [u8; 256] = {
+    let mut digits = [0xff; 256];
+    let mut digit = 0;
+    while digit < 10 {
+        digits[digit as usize * 10] = digit;
+        digits[digit as usize * 10 + SIGN as usize] = digit;
+        digit += 1;
+    }
+    digits
+};

@@ -1,0 +1,110 @@
+use core::fmt;
+use core::str::FromStr;
+
+use super::{Time, UtcOffset};
+use crate::ValueError;
+use crate::decimal::numeral::ShortText;
+
+const NONE: &str = "none";
+const SYNTAX: ValueError = ValueError::Syntax { expected: "a time with no zone, such as 2024-03-01T10:00:00.250" };
+
+impl Time {
+    /// Parses like [`FromStr`], but also takes a zone (`Z`, `+03:00`), and then gives what a
+    /// clock at `offset` shows at that instant.
+    ///
+    /// # Errors
+    /// If `text` is not such a time.
+    pub fn parse_at(text: &str, offset: UtcOffset) -> Result<Self, ValueError> {
+        let numeric = || {
+            let (local, zone) = text.split_at_checked(text.len().checked_sub(6)?)?;
+            let (hours, minutes) = zone.strip_prefix(['+', '-'])?.split_once(':')?;
+            let minutes = i32::from(number::<u8>(hours, 2).ok()?) * 60 + i32::from(number::<u8>(minutes, 2).ok()?);
+            Some((local, if zone.starts_with('-') { -60 * minutes } else { 60 * minutes }))
+        };
+        let Some((local, seconds)) = text.strip_suffix('Z').map(|local| (local, 0)).or_else(numeric) else {
+            return text.parse();
+        };
+        let millis = local.parse::<Self>()?.to_unix_millis(UtcOffset::from_seconds(seconds))?;
+        Self::from_unix_millis(millis.ok_or(SYNTAX)?, offset)
+    }
+
+    pub(crate) fn to_text(self) -> Result<ShortText, ValueError> {
+        if self.validate()?.is_none() {
+            return ShortText::of(format_args!("{NONE}"));
+        }
+        let mut text = ShortText::new();
+        let (century, year) = ((self.year / 100) as u8, (self.year % 100) as u8);
+        let pairs =
+            [century, year, self.month, self.day, self.hour, self.minute, self.second, (self.millisecond / 10) as u8];
+        for (pair, separator) in pairs.into_iter().zip(*b"  --T::.") {
+            if separator != b' ' {
+                text.push(separator);
+            }
+            text.push(b'0' + pair / 10);
+            text.push(b'0' + pair % 10);
+        }
+        text.push(b'0' + (self.millisecond % 10) as u8);
+        Ok(text)
+    }
+}
+
+/// Takes `2024-03-01`, then optionally `T` or a space and `10:00[:00[.250]]`; or `none`.
+/// The date may have slashes, as the exchange's library prints it.
+impl FromStr for Time {
+    type Err = ValueError;
+
+    fn from_str(text: &str) -> Result<Self, ValueError> {
+        if text == NONE {
+            return Ok(Self::NONE);
+        }
+        let (date, clock) = text.split_once(['T', ' ']).unwrap_or((text, "00:00"));
+        let (year, rest) = date.split_once(['-', '/']).ok_or(SYNTAX)?;
+        let (month, day) = rest.split_once(['-', '/']).ok_or(SYNTAX)?;
+        let (hour, rest) = clock.split_once(':').ok_or(SYNTAX)?;
+        let (minute, rest) = rest.split_once(':').unwrap_or((rest, "00"));
+        let (second, fraction) = rest.split_once(['.', ',']).unwrap_or((rest, "0"));
+        let time = Self {
+            year: number(year, 4)?,
+            month: number(month, 2)?,
+            day: number(day, 2)?,
+            hour: number(hour, 2)?,
+            minute: number(minute, 2)?,
+            second: number(second, 2)?,
+            millisecond: milliseconds(fraction)?,
+            ..Self::NONE
+        };
+        time.validate().map(|_| time)
+    }
+}
+
+fn number<T: FromStr>(digits: &str, width: usize) -> Result<T, ValueError> {
+    let well_formed = digits.len() == width && digits.bytes().all(|byte| byte.is_ascii_digit());
+    digits.parse().ok().filter(|_| well_formed).ok_or(SYNTAX)
+}
+
+fn milliseconds(fraction: &str) -> Result<u16, ValueError> {
+    if fraction.is_empty() || !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(SYNTAX);
+    }
+    if fraction.trim_end_matches('0').len() > 3 {
+        return Err(ValueError::LostDigits);
+    }
+    Ok(fraction.bytes().zip([100, 10, 1]).map(|(digit, unit)| u16::from(digit - b'0') * unit).sum())
+}
+
+/// Prints ISO 8601 with milliseconds, `none`, or `<bad time …>`.
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { year, month, day, hour, minute, second, millisecond, .. } = self;
+        match self.to_text() {
+            Ok(text) => f.pad(text.as_str()),
+            Err(_) => write!(f, "<bad time {year}-{month}-{day} {hour}:{minute}:{second}.{millisecond:03}>"),
+        }
+    }
+}
+
+impl fmt::Debug for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,157 @@
+//! `schemetool makesrc`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use clap::ValueEnum;
+use schemetool::{Format, Generator, Scheme, Selection};
+
+use crate::source::{Source, Subset};
+use crate::{Outcome, output, report};
+
+const AFTER_HELP: &str = "\
+Options for -D:
+  gen-namespaces=1      C++: a namespace named after the scheme
+  gen-table-prefix=1    C: names start with the scheme's
+  gen-typedef=1         C: a typedef for each table
+  gen-scheme-string=0   leave out the scheme string
+  c-wchar-type=TYPE     C: the element type of wN fields
+
+Examples:
+  schemetool makesrc -o futinfo.h forts_scheme.ini FUTINFO
+  schemetool makesrc -O rust -o trades.rs -t orders_log --fields orders_log=replID,price trades.ini
+  schemetool makesrc --all --check -o all.h forts_scheme.ini";
+
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// A scheme file, `-` for standard input, or `|FILE|path|name`
+    source: PathBuf,
+
+    /// The schemes to take; a file of one scheme needs none
+    #[arg(value_name = "SCHEME")]
+    schemes: Vec<String>,
+
+    /// Take every scheme in the file
+    #[arg(long, conflicts_with = "schemes")]
+    all: bool,
+
+    /// Write to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// The language [default: c]
+    #[arg(short = 'O', long, value_name = "FORMAT", ignore_case = true)]
+    output_format: Option<OutputFormat>,
+
+    #[command(flatten)]
+    subset: Subset,
+
+    /// Give the scheme this name
+    #[arg(long = "scheme_name", alias = "scheme-name", value_name = "NAME")]
+    scheme_name: Option<String>,
+
+    /// Set an option of the language (repeatable)
+    #[arg(short = 'D', value_name = "KEY=VALUE")]
+    defines: Vec<String>,
+
+    /// Write nothing; exit with 1 if the output file is missing or stale
+    #[arg(long, requires = "output")]
+    check: bool,
+
+    /// Log progress to standard error
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum OutputFormat {
+    C,
+    Pas,
+    Rust,
+    Ini,
+}
+
+impl OutputFormat {
+    fn of_extension(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()? {
+            "rs" => Some(Self::Rust),
+            other => Self::from_str(other, true).ok(),
+        }
+    }
+
+    fn format(self) -> Format {
+        match self {
+            Self::C => Format::C,
+            Self::Pas => Format::Pascal,
+            Self::Rust => Format::Rust,
+            Self::Ini => Format::Ini,
+        }
+    }
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let generator = args.generator();
+    report::diagnostics(&generator.check()?);
+    let schemes = args.read_schemes()?;
+    for scheme in &schemes {
+        args.log(format_args!("scheme {}: {} tables", scheme.name(), scheme.tables().len()));
+    }
+    args.deliver(generator.generate(&schemes)?.as_bytes())
+}
+
+impl Args {
+    fn log(&self, progress: impl std::fmt::Display) {
+        if self.verbose {
+            report::note(progress);
+        }
+    }
+
+    fn output_file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != Path::new("-"))
+    }
+
+    fn generator(&self) -> Generator {
+        let implied =
+            self.output_file().and_then(OutputFormat::of_extension).filter(|implied| implied.format() != Format::C);
+        if let (None, Some(name)) = (self.output_format, implied.and_then(|implied| implied.to_possible_value())) {
+            report::warning(format_args!(
+                "the output is C, whatever the file is called; did you mean `-O {}`?",
+                name.get_name()
+            ));
+        }
+        let generator = Generator::new(self.output_format.map_or(Format::C, OutputFormat::format));
+        let generator = self.output_file().into_iter().fold(generator, Generator::output_name);
+        let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+        defines.fold(generator, |generator, (key, value)| generator.define(key, value))
+    }
+
+    fn read_schemes(&self) -> Result<Vec<Scheme>> {
+        let source = Source::parse(&self.source)?;
+        if let Some(path) = self.output_file().filter(|path| source.is_same_file(path)) {
+            bail!("{} is the input; it is not written over", path.display());
+        }
+        self.log(format_args!("reading {}", self.source.display()));
+        let selection = self.schemes.iter().fold(self.subset.selection(), Selection::scheme);
+        let mut schemes = source.read(if self.all { selection.all_schemes() } else { selection })?;
+        if let Some(name) = &self.scheme_name {
+            ensure!(schemes.len() == 1, "--scheme_name names one scheme, but {} are selected", schemes.len());
+            schemes = vec![schemes.remove(0).renamed(name)?];
+        }
+        Ok(schemes)
+    }
+
+    fn deliver(&self, code: &[u8]) -> Result<Outcome> {
+        let Some(path) = self.output_file() else {
+            ensure!(!self.check, "--check needs a file after -o");
+            return output::to_stdout(code).map(|()| Outcome::Done);
+        };
+        if self.check && !output::is_current(path, code)? {
+            report::note(format_args!("{} is {}", path.display(), if path.exists() { "stale" } else { "missing" }));
+            return Ok(Outcome::Differs);
+        }
+        let is_written = !self.check && output::to_file(path, code)?;
+        self.log(format_args!("{} {}", path.display(), if is_written { "is written" } else { "is up to date" }));
+        Ok(Outcome::Done)
+    }
+}

@@ -1,0 +1,98 @@
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::diagnostic::Quoted;
+use crate::{Error, Format, Generator, SchemeFile, Selection};
+
+/// Generates Rust from a build script.
+///
+/// ```no_run
+/// // build.rs
+/// fn main() -> Result<(), schemetool::Error> {
+///     schemetool::Build::new("schemes/trades.ini").scheme("FutTrade").write("trades")
+/// }
+/// ```
+///
+/// The crate then has `mod trades { schemetool_runtime::include_scheme!("trades"); }`.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Build {
+    path: PathBuf,
+    selection: Selection,
+    generator: Generator,
+    out_dir: Option<PathBuf>,
+}
+
+impl Build {
+    /// Starts from the scheme file at `path`. Cargo runs a build script beside its `Cargo.toml`.
+    pub fn new(path: impl AsRef<Path>) -> Self {
+        Self {
+            path: path.as_ref().into(),
+            selection: Selection::new(),
+            generator: Generator::new(Format::Rust),
+            out_dir: None,
+        }
+    }
+
+    /// Takes this scheme; a file of one scheme needs no name. Of several, each gets a module.
+    pub fn scheme(self, name: impl Into<String>) -> Self {
+        Self { selection: self.selection.scheme(name), ..self }
+    }
+
+    /// Takes every scheme.
+    pub fn all_schemes(self) -> Self {
+        Self { selection: self.selection.all_schemes(), ..self }
+    }
+
+    /// Takes only these tables; see [`Selection::tables`].
+    pub fn tables(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { selection: self.selection.tables(names), ..self }
+    }
+
+    /// Keeps only these fields of a table; see [`Selection::fields`].
+    pub fn fields(self, table: impl Into<String>, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { selection: self.selection.fields(table, names), ..self }
+    }
+
+    /// Adds a derive, such as `Hash` or `serde::Serialize`, to every record.
+    pub fn derive(self, path: impl Into<String>) -> Self {
+        Self { generator: self.generator.derive(path), ..self }
+    }
+
+    /// Writes to this folder instead of `$OUT_DIR`.
+    pub fn out_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { out_dir: Some(folder.into()), ..self }
+    }
+
+    /// Writes `$OUT_DIR/{name}.rs`, unless it is up to date. Tells cargo to run again when the
+    /// scheme file changes, and passes on the warnings.
+    ///
+    /// # Errors
+    /// The faults of the scheme file, which print as on the command line; or a failure to write.
+    pub fn write(&self, name: &str) -> Result<(), Error> {
+        println!("cargo::rerun-if-changed={}", self.path.display());
+        if name.is_empty() || name.contains(['/', '\\']) {
+            return Err(Error::new(format!("{} is not a file name", Quoted(name))));
+        }
+        let folder = self.out_dir.clone().or_else(|| env::var_os("OUT_DIR").map(PathBuf::from));
+        let folder =
+            folder.ok_or_else(|| Error::new("OUT_DIR is not set: call this from a build script, or set `out_dir`"))?;
+        let selected = SchemeFile::open(&self.path)?.select(&self.selection)?;
+        for warning in &selected.warnings {
+            warning
+                .to_string()
+                .trim_start_matches("warning: ")
+                .lines()
+                .for_each(|line| println!("cargo::warning={line}"));
+        }
+        let code = self.generator.generate(&selected.schemes)?;
+        let (path, draft) = (folder.join(format!("{name}.rs")), folder.join(format!("{name}.rs.draft")));
+        if fs::read(&path).is_ok_and(|old| old == code.as_bytes()) {
+            return Ok(());
+        }
+        fs::write(&draft, code).and_then(|()| fs::rename(&draft, &path)).map_err(|cause| {
+            _ = fs::remove_file(&draft);
+            Error::new(format!("cannot write {}: {cause}", path.display()))
+        })
+    }
+}

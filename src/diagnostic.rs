@@ -1,0 +1,213 @@
+//! Errors and warnings, and how they are drawn.
+
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+/// Whether a [`Diagnostic`] stops the work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// It does.
+    Error,
+    /// It does not.
+    Warning,
+}
+
+/// A place in a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    file: String,
+    line: usize,
+    column: usize,
+    excerpt: String,
+    marked: Range<usize>,
+}
+
+impl Location {
+    /// The file's name, as it was given.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The column in characters, from 1.
+    pub fn column(&self) -> usize {
+        self.column
+    }
+}
+
+/// Finds the lines and columns of spans that come in order, in one pass over the text.
+pub(crate) struct Locator<'a> {
+    file: &'a str,
+    text: &'a str,
+    offset: usize,
+    line: usize,
+    column: usize,
+}
+
+impl<'a> Locator<'a> {
+    /// How much of a line is shown on each side of a span's start.
+    const CONTEXT: usize = 2000;
+
+    pub fn new(file: &'a str, text: &'a str) -> Self {
+        Self { file, text, offset: 0, line: 1, column: 1 }
+    }
+
+    pub fn locate(&mut self, span: Range<usize>) -> Location {
+        for (at, c) in self.text[self.offset..span.start].char_indices() {
+            let ends_line = c == '\n' || (c == '\r' && !self.text[self.offset + at..].starts_with("\r\n"));
+            (self.line, self.column) = if ends_line { (self.line + 1, 1) } else { (self.line, self.column + 1) };
+        }
+        self.offset = span.start;
+        let from = self.text.floor_char_boundary(span.start.saturating_sub(Self::CONTEXT));
+        let to = self.text.floor_char_boundary(span.start + Self::CONTEXT);
+        let before = self.text[from..span.start].rsplit(['\n', '\r']).next().unwrap_or_default();
+        let after = self.text[span.start..to].split(['\n', '\r']).next().unwrap_or_default();
+        Location {
+            file: self.file.into(),
+            line: self.line,
+            column: self.column,
+            excerpt: [before, after].concat(),
+            marked: before.len()..before.len() + span.len().min(after.len()),
+        }
+    }
+}
+
+/// One error or warning. It prints with the line that it is about, and a caret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    severity: Severity,
+    message: String,
+    help: Option<String>,
+    location: Option<Box<Location>>,
+}
+
+impl Diagnostic {
+    pub(crate) fn error(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, message: message.into(), help: None, location: None }
+    }
+
+    pub(crate) fn warning(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
+    pub(crate) fn with_help(self, help: impl Into<Option<String>>) -> Self {
+        Self { help: help.into(), ..self }
+    }
+
+    pub(crate) fn at(self, location: Location) -> Self {
+        Self { location: Some(Box::new(location)), ..self }
+    }
+
+    /// Whether it is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// What is wrong, in one line.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    /// Where it is, if it is in a file.
+    pub fn location(&self) -> Option<&Location> {
+        self.location.as_deref()
+    }
+
+    /// The same drawing as `to_string` gives, with ANSI colours.
+    pub fn to_colored_string(&self) -> String {
+        self.draw(&Renderer::styled())
+    }
+
+    fn draw(&self, renderer: &Renderer) -> String {
+        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let snippet = self.location().map(|at| {
+            Snippet::source(&at.excerpt)
+                .path(&at.file)
+                .line_start(at.line)
+                .annotation(AnnotationKind::Primary.span(at.marked.clone()))
+        });
+        let help = self.help.as_deref().map(|help| Level::HELP.message(help));
+        renderer.render(&[Group::with_title(level.primary_title(&self.message)).elements(snippet).elements(help)])
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.draw(&Renderer::plain()))
+    }
+}
+
+/// Everything that stopped an operation, with the warnings that came with it.
+///
+/// `Debug` prints like `Display`, so `?` and `unwrap` in a build script stay readable.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error {
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Diagnostic::error(message).into()
+    }
+
+    /// The diagnostics back if they are all warnings, or else an error of them all.
+    pub(crate) fn unless_warnings(diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Self> {
+        if diagnostics.iter().all(|found| found.severity == Severity::Warning) {
+            Ok(diagnostics)
+        } else {
+            Err(Self { diagnostics })
+        }
+    }
+
+    /// The diagnostics, in file order. At least one is an error.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostics: vec![Diagnostic { severity: Severity::Error, ..diagnostic }] }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let drawn: Vec<_> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&drawn.join("\n\n"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Users' text inside a message: in backticks, cut short, with control characters escaped.
+pub(crate) struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut chars = self.0.chars();
+        f.write_str("`")?;
+        for c in chars.by_ref().take(80) {
+            if c.is_control() { write!(f, "{}", c.escape_debug()) } else { write!(f, "{c}") }?;
+        }
+        f.write_str(if chars.next().is_some() { "…`" } else { "`" })
+    }
+}

@@ -1,0 +1,68 @@
+//! The `-D` options.
+
+use indexmap::IndexMap;
+
+use crate::diagnostic::Quoted;
+use crate::model::is_identifier;
+use crate::{Diagnostic, suggest};
+
+#[derive(Clone, Copy)]
+enum Takes {
+    OneOf(&'static [&'static str]),
+    /// Identifiers joined by this character, and what to call that in an error.
+    Words(char, &'static str),
+}
+
+const FLAG: Takes = Takes::OneOf(&["0", "1"]);
+
+const KNOWN: &[(&str, Takes)] = &[
+    ("gen-namespaces", FLAG),
+    ("gen-table-prefix", FLAG),
+    ("gen-typedef", FLAG),
+    ("gen-scheme-string", FLAG),
+    ("c-wchar-type", Takes::Words(' ', "the name of a 16-bit C type")),
+];
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Defines(IndexMap<String, String>);
+
+impl Defines {
+    /// The last value of a key wins.
+    pub fn set(&mut self, key: String, value: String) {
+        // The exchange's own scripts spell it so.
+        let key = if key == "get-scheme-string" { "gen-scheme-string".into() } else { key };
+        self.0.insert(key, value);
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str)
+    }
+
+    pub fn flag(&self, key: &str) -> bool {
+        self.get(key) == Some("1")
+    }
+
+    pub fn wants_scheme_string(&self) -> bool {
+        self.get("gen-scheme-string") != Some("0")
+    }
+
+    /// An unknown key is only a warning, so that a script written for another version still runs.
+    pub fn check(&self) -> Vec<Diagnostic> {
+        self.0.iter().filter_map(|(key, value)| check_one(key, value)).collect()
+    }
+}
+
+fn check_one(key: &str, value: &str) -> Option<Diagnostic> {
+    let Some(&(_, takes)) = KNOWN.iter().find(|(known, _)| *known == key) else {
+        let help = suggest::nearest_or_all(key, KNOWN.iter().map(|(known, _)| *known));
+        return Some(
+            Diagnostic::warning(format!("the option {} is unknown, and is ignored", Quoted(key))).with_help(help),
+        );
+    };
+    let help = match takes {
+        Takes::OneOf(values) if !values.contains(&value) => suggest::nearest_or_all(value, values.iter().copied()),
+        Takes::Words(separator, what) if !value.split(separator).all(is_identifier) => format!("it takes {what}"),
+        _ => return None,
+    };
+    Some(Diagnostic::error(format!("`-D{key}` cannot be {}", Quoted(value))).with_help(help))
+}

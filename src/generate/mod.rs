@@ -1,0 +1,117 @@
+//! The model to text: one module per language.
+
+#[cfg(feature = "templates")]
+mod c;
+#[cfg(feature = "templates")]
+mod defines;
+mod naming;
+#[cfg(feature = "templates")]
+mod pascal;
+pub(crate) mod rust;
+#[cfg(feature = "templates")]
+mod template;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use crate::diagnostic::Quoted;
+use crate::{Diagnostic, Error, Scheme, ini};
+
+/// A language to generate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A header for C and C++.
+    #[cfg(feature = "templates")]
+    C,
+    /// A unit for Free Pascal and Delphi.
+    #[cfg(feature = "templates")]
+    Pascal,
+    /// Rust, for the crate `schemetool-runtime`.
+    Rust,
+    /// A canonical scheme file.
+    Ini,
+}
+
+/// Writes schemes as code. The result depends on nothing but the schemes and these settings.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Generator {
+    format: Format,
+    #[cfg(feature = "templates")]
+    defines: defines::Defines,
+    derives: Vec<String>,
+    output: Option<PathBuf>,
+}
+
+impl Generator {
+    /// A generator with default settings.
+    pub fn new(format: Format) -> Self {
+        Self {
+            format,
+            #[cfg(feature = "templates")]
+            defines: defines::Defines::default(),
+            derives: Vec::new(),
+            output: None,
+        }
+    }
+
+    /// Sets an option, as `-Dkey=value` does.
+    #[cfg(feature = "templates")]
+    pub fn define(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.defines.set(key.into(), value.into());
+        self
+    }
+
+    /// Adds a derive, such as `Hash` or `serde::Serialize`, to every Rust record.
+    pub fn derive(mut self, path: impl Into<String>) -> Self {
+        self.derives.push(path.into());
+        self
+    }
+
+    /// Tells which file the code is for, since some languages name a unit or class after it.
+    /// Nothing is written there.
+    pub fn output_name(mut self, path: impl Into<PathBuf>) -> Self {
+        self.output = Some(path.into());
+        self
+    }
+
+    #[cfg(feature = "templates")]
+    fn output_stem(&self) -> Option<std::borrow::Cow<'_, str>> {
+        Some(self.output.as_ref()?.file_stem()?.to_string_lossy())
+    }
+
+    /// Checks the settings, and gives a warning for each option that is unknown.
+    ///
+    /// # Errors
+    /// If an option has a value that it does not take.
+    pub fn check(&self) -> Result<Vec<Diagnostic>, Error> {
+        #[cfg(feature = "templates")]
+        return Error::unless_warnings(self.defines.check());
+        #[cfg(not(feature = "templates"))]
+        Ok(Vec::new())
+    }
+
+    /// One file of code for all of `schemes`. Where their names would clash, each scheme gets a
+    /// scope of its own.
+    ///
+    /// # Errors
+    /// If a setting is invalid, there is no scheme, or two have one name.
+    pub fn generate(&self, schemes: &[Scheme]) -> Result<String, Error> {
+        self.check()?;
+        let mut names = HashSet::new();
+        if let Some(repeated) = schemes.iter().find(|scheme| !names.insert(scheme.name())) {
+            return Err(Error::new(format!("two schemes are named {}", Quoted(repeated.name()))));
+        } else if schemes.is_empty() {
+            return Err(Error::new("there is no scheme to generate code for"));
+        }
+        match self.format {
+            #[cfg(feature = "templates")]
+            Format::C => c::generate(schemes, self),
+            #[cfg(feature = "templates")]
+            Format::Pascal => pascal::generate(schemes, self),
+            Format::Rust => rust::generate(schemes, &self.derives),
+            Format::Ini => Ok(ini::write::write(schemes)),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The items of a request: its constructor and its reply.
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::dispatch::{match_msg_id, table_doc};
+use super::names::{FieldNames, SchemeNames, TableNames, ident};
+use super::types::{field_doc, wire_type};
+
+pub(super) struct Commands<'a> {
+    tables: &'a [TableNames<'a>],
+    by_id: HashMap<u32, Vec<&'a TableNames<'a>>>,
+    /// Only where some request lists its replies does listing none mean that none comes.
+    lists_replies: bool,
+}
+
+impl<'a> Commands<'a> {
+    pub fn new(SchemeNames { tables, .. }: &'a SchemeNames<'a>) -> Self {
+        let mut by_id = HashMap::<_, Vec<_>>::new();
+        for (id, names) in tables.iter().filter_map(|names| Some((names.table.msg_id()?, names))) {
+            by_id.entry(id).or_default().push(names);
+        }
+        Self { tables, by_id, lists_replies: tables.iter().any(|names| names.table.replies().next().is_some()) }
+    }
+
+    pub fn items(&self, names: &TableNames<'_>, fields: &[FieldNames<'_>]) -> Vec<TokenStream> {
+        let Some((args, reply)) = &names.command else { return Vec::new() };
+        let (record, ids) = (&names.record, names.table.replies().collect::<IndexSet<_>>());
+        let mut items = constructor(record, args, fields);
+        let (doc, reply_type) = if !ids.is_empty() {
+            let answers: Vec<_> = ids.iter().filter_map(|id| self.by_id.get(id)).flatten().copied().collect();
+            items.extend(reply_enum(reply, &format!(" What may answer [`{record}`]."), &answers));
+            (None, quote!(#reply))
+        } else if self.lists_replies {
+            (Some(quote!(#[doc = " One-way: no reply comes."])), quote!(rt::NoReply))
+        } else {
+            (None, quote!(AnyReply))
+        };
+        items.push(quote! {
+            #doc
+            impl rt::Request for #record {
+                type Reply = #reply_type;
+            }
+        });
+        items
+    }
+
+    pub fn shared_items(&self) -> Vec<TokenStream> {
+        if self.lists_replies || self.tables.iter().all(|names| names.command.is_none()) {
+            return Vec::new();
+        }
+        let answers: Vec<_> =
+            self.tables.iter().filter(|names| names.command.is_none() && names.table.msg_id().is_some()).collect();
+        reply_enum(
+            &ident("AnyReply"),
+            " Any message that is no request: the scheme does not say which answers which.",
+            &answers,
+        )
+        .into()
+    }
+}
+
+/// The arguments are a struct, so that each is named at the call: most are integers, and easy to swap.
+fn constructor(record: &Ident, args: &Ident, fields: &[FieldNames<'_>]) -> Vec<TokenStream> {
+    let required: Vec<_> = fields.iter().filter(|names| names.field.default().is_none()).collect();
+    let members: Vec<_> = required.iter().map(|names| &names.member).collect();
+    let docs = required.iter().map(|names| field_doc(names.field));
+    let types = required.iter().map(|names| wire_type(names.field.field_type()));
+    let doc = format!(" The fields of [`{record}`] that have no default.");
+    let body = if members.is_empty() {
+        quote!(let _ = args; Self::default())
+    } else {
+        quote!(Self { #(#members: args.#members,)* ..Self::default() })
+    };
+    vec![
+        quote! {
+            #[doc = #doc]
+            #[derive(Clone, Copy, Debug, PartialEq)]
+            #[allow(dead_code, clippy::struct_field_names)]
+            pub struct #args {
+                #(#[doc = #docs] pub #members: #types,)*
+            }
+        },
+        quote! {
+            #[allow(dead_code, clippy::large_types_passed_by_value, clippy::needless_update, clippy::too_many_lines)]
+            impl #record {
+                #[doc = " The command, with the scheme's defaults in its other fields."]
+                #[must_use]
+                pub fn new(args: #args) -> Self {
+                    #body
+                }
+            }
+        },
+    ]
+}
+
+fn reply_enum(reply: &Ident, doc: &str, answers: &[&TableNames<'_>]) -> [TokenStream; 2] {
+    let (docs, records) = (answers.iter().map(|names| table_doc(names)), answers.iter().map(|names| &names.record));
+    let by_id = match_msg_id(answers.iter().copied(), &quote!(read_from_bytes));
+    [
+        quote! {
+            #[doc = #doc]
+            #[derive(Clone, Copy, Debug, PartialEq)]
+            #[allow(dead_code, clippy::enum_variant_names, clippy::large_enum_variant, clippy::upper_case_acronyms)]
+            pub enum #reply {
+                #(#[doc = #docs] #records(#records),)*
+            }
+        },
+        quote! {
+            #[allow(clippy::too_many_lines)]
+            impl rt::Reply for #reply {
+                fn decode(msg_id: u32, bytes: &[u8]) -> ::core::result::Result<Self, rt::Error> {
+                    #by_id
+                }
+            }
+        },
+    ]
+}

@@ -1,0 +1,203 @@
+//! The items of one table.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::names::{FieldNames, TableNames};
+use super::types::{default_value, field_description, field_doc, number, wire_type};
+use crate::FieldType;
+
+/// The derives that a user adds to every record.
+pub(super) struct Derives {
+    paths: Vec<TokenStream>,
+    has_serde: bool,
+}
+
+impl Derives {
+    pub fn new(paths: &[String]) -> Self {
+        let is_any_of = |path: &str, names: &[&str]| path.rsplit("::").next().is_some_and(|last| names.contains(&last));
+        let extra = paths.iter().filter(|path| !is_any_of(path, &["Clone", "Copy", "Debug", "Default", "PartialEq"]));
+        Self {
+            paths: extra.flat_map(|path| path.parse()).collect(),
+            has_serde: paths.iter().any(|path| is_any_of(path, &["Serialize", "Deserialize"])),
+        }
+    }
+}
+
+/// A member of the struct: a field, or the padding after one.
+struct Member {
+    name: Ident,
+    offset: usize,
+    declaration: TokenStream,
+}
+
+pub(super) fn items(names: &TableNames<'_>, fields: &[FieldNames<'_>], derives: &Derives) -> Vec<TokenStream> {
+    let members = members(fields, derives);
+    let mut items = vec![
+        definition(names, &members, derives),
+        layout_proof(names, &members),
+        getters(names, fields),
+        default(names, fields, members.len()),
+        debug(names, fields),
+        message(names, fields),
+    ];
+    items.extend(names.table.is_replicated().then(|| stream_row(names, fields)));
+    items.extend(field_id(names, fields));
+    items
+}
+
+fn members(fields: &[FieldNames<'_>], derives: &Derives) -> Vec<Member> {
+    let mut members = Vec::new();
+    for (position, FieldNames { field, member, padding_after, .. }) in fields.iter().enumerate() {
+        let (doc, wire_type) = (field_doc(field), wire_type(field.field_type()));
+        let is_array = matches!(field.field_type(), FieldType::Bytes(_));
+        let serde = (derives.has_serde && is_array).then(|| quote!(#[serde(with = "rt::__private::byte_array")]));
+        let declaration = quote!(#[doc = #doc] #serde pub #member: #wire_type);
+        members.push(Member { name: member.clone(), offset: field.offset(), declaration });
+        if *padding_after > 0 {
+            let (name, size) = (format_ident!("_pad{}", members.len() - position - 1), number(*padding_after));
+            let serde = derives.has_serde.then(|| quote!(#[serde(skip)]));
+            let declaration = quote!(#[doc(hidden)] #serde pub #name: rt::Padding<#size>);
+            members.push(Member { name, offset: field.end(), declaration });
+        }
+    }
+    members
+}
+
+fn definition(TableNames { table, record, .. }: &TableNames<'_>, members: &[Member], derives: &Derives) -> TokenStream {
+    let id = table.msg_id().map(|id| format!(", message id {id}")).unwrap_or_default();
+    let doc = format!(" Table `{}`: index {}{id}, {} bytes.", table.name(), table.index(), table.size());
+    let (derives, declarations) = (&derives.paths, members.iter().map(|member| &member.declaration));
+    quote! {
+        #[doc = #doc]
+        #[derive(Clone, Copy, PartialEq #(, #derives)*)]
+        #[allow(dead_code, clippy::pub_underscore_fields, clippy::struct_field_names, clippy::upper_case_acronyms)]
+        #[repr(C, packed(4))]
+        pub struct #record {
+            #(#declarations,)*
+        }
+    }
+}
+
+fn layout_proof(TableNames { table, record, .. }: &TableNames<'_>, members: &[Member]) -> TokenStream {
+    let (size, offsets) = (number(table.size()), members.iter().map(|member| number(member.offset)));
+    let names: Vec<_> = members.iter().map(|member| &member.name).collect();
+    quote! {
+        rt::plain_data!(#record { #(#names),* });
+        const _: () = {
+            use ::core::mem::{offset_of, size_of};
+            let size = size_of::<#record>();
+            assert!(size == #size);
+            #(assert!(offset_of!(#record, #names) == #offsets);)*
+        };
+    }
+}
+
+fn getters(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
+    let getters = fields.iter().map(|FieldNames { field, member, .. }| {
+        let (doc, wire_type) = (field_doc(field), wire_type(field.field_type()));
+        quote! {
+            #[doc = #doc]
+            #[must_use]
+            pub const fn #member(&self) -> #wire_type {
+                self.#member
+            }
+        }
+    });
+    // The scheme chose these names, so the lints about what a name promises do not apply.
+    quote! {
+        #[allow(dead_code, clippy::style, clippy::iter_not_returning_iterator, clippy::trivially_copy_pass_by_ref)]
+        impl #record {
+            #(#getters)*
+        }
+    }
+}
+
+fn default(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>], member_count: usize) -> TokenStream {
+    let with_default = fields.iter().filter_map(|names| Some((&names.member, default_value(names.field)?)));
+    let (members, values): (Vec<_>, Vec<_>) = with_default.unzip();
+    let body = match members.len() {
+        0 => quote!(rt::Plain::EMPTY),
+        all if all == member_count => quote!(Self { #(#members: #values),* }),
+        _ => quote!(Self { #(#members: #values,)* ..rt::Plain::EMPTY }),
+    };
+    let allow = (!members.is_empty()).then(|| quote!(#[allow(clippy::approx_constant, clippy::unreadable_literal)]));
+    quote! {
+        #allow
+        impl ::core::default::Default for #record {
+            fn default() -> Self {
+                #body
+            }
+        }
+    }
+}
+
+fn debug(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
+    let (name, members) = (record.to_string(), fields.iter().map(|names| &names.member));
+    let labels = fields.iter().map(|names| names.member.to_string().replace("r#", ""));
+    quote! {
+        #[allow(clippy::too_many_lines, clippy::large_stack_arrays)]
+        impl ::core::fmt::Debug for #record {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                rt::__private::debug(f, #name, &[#((#labels, &self.#members())),*])
+            }
+        }
+    }
+}
+
+fn message(TableNames { table, record, field_id, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
+    let (name, index) = (table.name(), number(table.index()));
+    let msg_id = table.msg_id().map(number).map_or(quote!(None), |id| quote!(Some(#id)));
+    let descriptions = fields.iter().enumerate().map(|(index, names)| field_description(index, names.field));
+    quote! {
+        impl rt::Message for #record {
+            const NAME: &'static str = #name;
+            const TABLE_INDEX: usize = #index;
+            const MSG_ID: ::core::option::Option<u32> = #msg_id;
+            const FIELDS: &'static [rt::Field] = &[#(#descriptions),*];
+            type FieldId = #field_id;
+        }
+    }
+}
+
+fn stream_row(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
+    let [id, rev, act] = ["replID", "replRev", "replAct"]
+        .map(|wire| fields.iter().find(|names| names.field.name() == wire).map(|names| &names.member));
+    quote! {
+        #[allow(clippy::misnamed_getters)]
+        impl rt::StreamRow for #record {
+            fn repl_id(&self) -> i64 {
+                self.#id
+            }
+            fn repl_rev(&self) -> i64 {
+                self.#rev
+            }
+            fn repl_act(&self) -> i64 {
+                self.#act
+            }
+        }
+    }
+}
+
+fn field_id(TableNames { record, field_id, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> [TokenStream; 2] {
+    let doc = format!(" The fields of [`{record}`], for its NULL map.");
+    let (docs, variants) =
+        (fields.iter().map(|names| format!(" `{}`", names.field.name())), fields.iter().map(|names| &names.variant));
+    [
+        quote! {
+            #[doc = #doc]
+            #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+            #[allow(dead_code, clippy::enum_variant_names, clippy::upper_case_acronyms)]
+            pub enum #field_id {
+                #(#[doc = #docs] #variants,)*
+            }
+        },
+        quote! {
+            impl ::core::convert::From<#field_id> for usize {
+                fn from(field: #field_id) -> Self {
+                    field as Self
+                }
+            }
+        },
+    ]
+}

@@ -1,0 +1,90 @@
+//! Field types and values as Rust. Paths start at `rt`, the runtime crate.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+use crate::{DefaultValue, Field, FieldType};
+
+/// A long number has its digits in groups, as clippy asks.
+pub(super) fn number(value: impl TryInto<u64>) -> Literal {
+    let value = value.try_into().unwrap_or(u64::MAX);
+    let grouped = || {
+        let mut digits = value.to_string();
+        (1..digits.len()).rev().skip(2).step_by(3).for_each(|at| digits.insert(at, '_'));
+        digits.parse().ok()
+    };
+    (value > 99_999).then(grouped).flatten().unwrap_or_else(|| Literal::u64_unsuffixed(value))
+}
+
+/// The type that a field has in a record.
+pub fn wire_type(field_type: FieldType) -> TokenStream {
+    let size = number(field_type.size());
+    match field_type {
+        FieldType::Signed(bytes) => format_ident!("i{}", bytes * 8).into_token_stream(),
+        FieldType::Unsigned(bytes) => format_ident!("u{}", bytes * 8).into_token_stream(),
+        FieldType::Float => quote!(f64),
+        FieldType::Time => quote!(rt::Time),
+        FieldType::Text(_) => quote!(rt::Text<#size>),
+        FieldType::Char => quote!(rt::Char),
+        FieldType::Decimal(digits, scale) | FieldType::SDecimal(digits, scale) => {
+            let (digits, scale) = (number(digits), number(scale));
+            quote!(rt::Bcd<#digits, #scale, #size>)
+        }
+        FieldType::Blob(length) => {
+            let (length, capacity) = (number(length), number(field_type.size() - 4));
+            quote!(rt::Blob<#length, #capacity>)
+        }
+        FieldType::WideText(length) => {
+            let units = number(length + 1);
+            quote!(rt::WideText<#units>)
+        }
+        _ => quote!([u8; #size]),
+    }
+}
+
+/// The `rt::Field` that describes the field at this position.
+pub fn field_description(index: usize, field: &Field) -> TokenStream {
+    let variant = |name, arguments: &[u32]| {
+        let (name, arguments) = (super::names::ident(name), arguments.iter().copied().map(number));
+        quote!(#name(#(#arguments),*))
+    };
+    let field_type = match field.field_type() {
+        FieldType::Signed(size) => variant("Signed", &[size.into()]),
+        FieldType::Unsigned(size) => variant("Unsigned", &[size.into()]),
+        FieldType::Float => quote!(Float),
+        FieldType::Time => quote!(Time),
+        FieldType::Char => quote!(Char),
+        FieldType::Text(length) => variant("Text", &[length]),
+        FieldType::Blob(length) => variant("Blob", &[length]),
+        FieldType::WideText(length) => variant("WideText", &[length]),
+        FieldType::Decimal(digits, scale) => variant("Decimal", &[digits.into(), scale.into()]),
+        FieldType::SDecimal(digits, scale) => variant("SDecimal", &[digits.into(), scale.into()]),
+        bytes => variant("Bytes", &[bytes.size() as u32]),
+    };
+    let (index, name, offset) = (number(index), field.name(), number(field.offset()));
+    quote!(rt::Field::new(#index, #name, rt::FieldType::#field_type, #offset))
+}
+
+/// The field's default, unless it is the same as an empty field.
+pub(super) fn default_value(field: &Field) -> Option<TokenStream> {
+    let bytes = field.initial_bytes();
+    Some(match field.default().filter(|_| !bytes.is_empty())? {
+        DefaultValue::Signed(value) => Literal::i64_unsuffixed(*value).into_token_stream(),
+        DefaultValue::Unsigned(value) => Literal::u64_unsuffixed(*value).into_token_stream(),
+        DefaultValue::Float(value) => Literal::f64_unsuffixed(*value).into_token_stream(),
+        _ => {
+            let bytes = Literal::byte_string(&bytes);
+            quote!(rt::__private::from_wire(#bytes))
+        }
+    })
+}
+
+pub(super) fn field_doc(field: &Field) -> String {
+    let mut doc = format!(" `{}`: `{}` at offset {}", field.name(), field.field_type(), field.offset());
+    if let Some(default) = field.default() {
+        let text = if let DefaultValue::Text(text) = default { format!("{text:?}") } else { default.to_string() };
+        // Backticks are escaped like the rest, so that the text cannot leave its code span.
+        doc += &format!(", by default `{}`", text.replace('`', "\\x60"));
+    }
+    doc + if field.has_unconfirmed_layout() { ". The layout of this type is unconfirmed." } else { "." }
+}

@@ -1,0 +1,12 @@
+//! Scheme files: text to sections, sections to the model, and the model back to text.
+
+mod faults;
+mod file;
+mod read_index;
+mod read_scheme;
+mod read_table;
+mod sections;
+mod syntax;
+pub(crate) mod write;
+
+pub use file::{MAX_FILE_SIZE, SchemeFile, Selected};

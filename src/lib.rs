@@ -1,0 +1,43 @@
+//! Reads the Moscow Exchange's Plaza-2 data schemes into a typed model, and generates code for
+//! their records.
+//!
+//! ```
+//! use schemetool::{Format, Generator, SchemeFile};
+//!
+//! let ini = "[dbscheme:Rates]\ntable=rate\n[table:Rates:rate]\nfield=id,i1\nfield=moment,t\n";
+//! let scheme = SchemeFile::from_bytes("rates.ini", ini.as_bytes())?.scheme("Rates")?;
+//!
+//! let table = scheme.table("rate").unwrap();
+//! assert_eq!(table.field("moment").unwrap().offset(), 2);
+//! assert_eq!(table.size(), 12);
+//!
+//! let code = Generator::new(Format::Rust).generate(&[scheme])?;
+//! assert!(code.contains("pub struct Rate"));
+//! # Ok::<(), schemetool::Error>(())
+//! ```
+//!
+//! In a build script, use [`Build`] with `default-features = false`.
+//!
+//! | feature | what it adds |
+//! | --- | --- |
+//! | `format` | Rust laid out for reading |
+//! | `templates` | every output other than Rust and ini |
+//! | `cli` (default) | the binary, and all of the above |
+
+mod build_script;
+mod diagnostic;
+mod generate;
+mod ini;
+mod model;
+mod parallel;
+mod scheme_string;
+mod selection;
+mod suggest;
+
+pub use build_script::Build;
+pub use diagnostic::{Diagnostic, Error, Location, Severity};
+pub use generate::{Format, Generator};
+pub use ini::{MAX_FILE_SIZE, SchemeFile, Selected};
+pub use model::{DefaultValue, Field, Hint, Index, IndexField, Scheme, Table};
+pub use schemetool_runtime::FieldType;
+pub use selection::Selection;

@@ -1,0 +1,74 @@
+use indexmap::IndexMap;
+
+use super::{Hint, Table, check_name};
+use crate::diagnostic::Quoted;
+use crate::{Diagnostic, Error, scheme_string};
+
+/// A data scheme: the tables of a stream, or the commands and replies of a service. It has at
+/// least one table.
+///
+/// Two schemes are equal only with their tables and fields in the same order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scheme {
+    name: String,
+    tables: IndexMap<String, Table>,
+    pub(crate) hints: Vec<Hint>,
+}
+
+impl Scheme {
+    pub(crate) fn new(name: &str) -> Self {
+        Self { name: name.into(), tables: IndexMap::new(), hints: Vec::new() }
+    }
+
+    pub(crate) fn push_table(&mut self, mut table: Table) -> Result<(), Diagnostic> {
+        if self.tables.contains_key(table.name()) {
+            return Err(Self::duplicate_table(table.name()));
+        }
+        table.index = self.tables.len();
+        self.tables.insert(table.name().into(), table);
+        Ok(())
+    }
+
+    pub(crate) fn duplicate_table(name: &str) -> Diagnostic {
+        Diagnostic::error(format!("duplicate table {}", Quoted(name)))
+    }
+
+    /// Its name, an identifier.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The same scheme under another name.
+    ///
+    /// # Errors
+    /// If the name is no identifier.
+    pub fn renamed(self, name: &str) -> Result<Self, Error> {
+        check_name("scheme", name)?;
+        Ok(Self { name: name.into(), ..self })
+    }
+
+    /// The tables, in index order.
+    pub fn tables(&self) -> impl ExactSizeIterator<Item = &Table> + DoubleEndedIterator + Clone {
+        self.tables.values()
+    }
+
+    /// The table of this name.
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.get(name)
+    }
+
+    /// The table at this index.
+    pub fn table_at(&self, index: usize) -> Option<&Table> {
+        self.tables.get_index(index).map(|(_, table)| table)
+    }
+
+    /// The scheme's own hints, in order.
+    pub fn hints(&self) -> &[Hint] {
+        &self.hints
+    }
+
+    /// The scheme as a listener's or publisher's URL takes it, after `scheme=`: `|STRING|X…`.
+    pub fn to_scheme_string(&self) -> String {
+        scheme_string::encode(self)
+    }
+}

@@ -1,0 +1,7 @@
+//! `|STRING|X…`: a scheme as padded URL-safe base64 of zlib of XML.
+
+mod encode;
+
+pub(crate) use encode::encode;
+
+const PREFIX: &str = "|STRING|X";

@@ -1,0 +1,88 @@
+use crate::support::{STRICT_C, Work, long_string_scheme, one_table, parse};
+
+const OPTION_SETS: [&str; 4] = ["", "-Dgen-typedef=1", "-Dgen-namespaces=1 -Dgen-typedef=1", "-Dgen-table-prefix=1"];
+
+fn compiles_cleanly(compilers: &[&str]) {
+    let work = Work::new();
+    work.write("long.ini", long_string_scheme());
+    let sources = [
+        "@schemes/every_type.ini",
+        "@tests/fixtures/keywords.ini class",
+        "--all @tests/fixtures/keywords.ini",
+        "long.ini",
+    ];
+    work.write("use.c", "#include <errno.h>\n#include <stdio.h>\n#include <string.h>\n#include <time.h>\n#include \"s.h\"\n#include \"s.h\"\n");
+    for (source, options) in sources.iter().flat_map(|source| OPTION_SETS.map(|options| (source, options))) {
+        work.makesrc(&format!("-o s.h {source} {options}")).ok();
+        for compiler in compilers {
+            work.run(&format!("{compiler} {STRICT_C} -fsyntax-only -I@tests/fixtures/sdk use.c")).ok();
+            work.run(&format!("{compiler} {STRICT_C} -c -o s.o s.h")).ok();
+        }
+    }
+}
+
+#[test]
+fn is_clean_as_c() {
+    compiles_cleanly(&["cc -xc -std=c99", "cc -xc -std=c11", "cc -xc -std=gnu11"]);
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn is_clean_as_cpp() {
+    compiles_cleanly(&["g++ -xc++ -std=c++11", "g++ -xc++ -std=gnu++20"]);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn is_clean_under_clang() {
+    compiles_cleanly(&[
+        "clang -xc -std=c99",
+        "clang -xc -std=c11",
+        "clang++ -xc++ -std=c++11",
+        "clang++ -xc++ -std=c++20",
+    ]);
+}
+
+#[test]
+fn works_from_two_files_with_cgate_h_before_or_after() {
+    let work = Work::new();
+    work.makesrc("-o s.h @schemes/commands.ini").quiet();
+    work.write("a.c", "#include <cgate.h>\n#include \"s.h\"\nint kind(size_t index) { switch (index) { case Failure_index: return Failure_msgid; default: return 0; } }\n");
+    work.write("b.c", "#include \"s.h\"\n#include <cgate.h>\nint kind(size_t);\nstatic char room[sizeof_Failure];\nint main(void) { return kind(4) != 90 || sizeof room != 136 || Commands_scheme_string[0] != '|'; }\n");
+    work.run(&format!("cc {STRICT_C} -I@tests/fixtures/sdk -o both a.c b.c")).ok();
+    work.run("./both").ok();
+}
+
+#[test]
+fn schemes_of_one_name_have_different_guards() {
+    let work = Work::new();
+    work.write("a.ini", one_table("field=x,t"))
+        .write("b.ini", one_table("field=x,c4").replace("=t", "=u").replace(":t", ":u"));
+    work.makesrc("-o a.h a.ini -Dgen-scheme-string=0").quiet();
+    work.makesrc("-o b.h b.ini -Dget-scheme-string=0").quiet();
+    work.write("use.c", "#include \"a.h\"\n#include \"b.h\"\nint main(void) { return sizeof(struct t) != 12 || sizeof(struct u) != 8; }\n");
+    work.run(&format!("cc {STRICT_C} -o use use.c")).ok();
+    work.run("./use").ok();
+}
+
+#[test]
+fn a_long_scheme_string_arrives_whole() {
+    let (work, ini) = (Work::new(), long_string_scheme());
+    work.write("long.ini", &ini).makesrc("-o s.h long.ini").quiet();
+    work.write(
+        "use.c",
+        "#include <stdio.h>\n#include \"s.h\"\nint main(void) { return fputs(S_scheme_string, stdout) < 0; }\n",
+    );
+    work.run(&format!("cc {STRICT_C} -std=c99 -o use use.c")).ok();
+    assert_eq!(work.run("./use").ok(), parse(ini)[0].to_scheme_string());
+}
+
+#[test]
+fn a_wide_type_of_the_wrong_size_does_not_compile() {
+    let work = Work::new();
+    work.makesrc("-o good.h @schemes/every_type.ini -Dc-wchar-type=uint16_t").ok();
+    work.run("cc -xc -fsyntax-only good.h").ok();
+    work.makesrc("-o bad.h @schemes/every_type.ini -Dc-wchar-type=int").ok();
+    work.run("cc -xc -fsyntax-only bad.h").fails(1, "wrong layout of sample");
+    work.run("cc -xc -std=c99 -fsyntax-only bad.h").fails(1, "schemetool_wrong_layout");
+}

@@ -1,0 +1,29 @@
+use crate::support::{RUNTIME, Work, one_table};
+
+const SHARED_ID: &str = "[dbscheme:Old]\ntable=Ask\ntable=A\ntable=B\n\
+    [table:Old:Ask]\nfield=x,i4,,5\nmsgid=4000000000\nrequest=1\n[table:Old:A]\nfield=x,i1\nmsgid=33\n[table:Old:B]\nfield=x,c900000\nmsgid=33\n";
+
+#[test]
+fn builds_without_a_warning_under_the_strictest_lints() {
+    for edition in [2021, 2024] {
+        let work = Work::new();
+        work.write("old.ini", SHARED_ID).write("bare.ini", one_table("field=x,f,,3.14159\nrequest=1\nreplies=7"));
+        let sources = [
+            "@schemes/every_type.ini",
+            "@schemes/trades.ini",
+            "@schemes/commands.ini",
+            "--all @tests/fixtures/keywords.ini",
+            "old.ini",
+            "bare.ini",
+        ];
+        let mut lib =
+            "//! A crate.\n#![no_std]\n#![forbid(unsafe_code)]\n#![deny(missing_docs, warnings, clippy::pedantic)]\n"
+                .to_owned();
+        work.write("src/lib.rs", "").make_crate(&format!("strict{edition}"), edition, RUNTIME);
+        for (at, source) in sources.iter().enumerate() {
+            work.makesrc(&format!("-O rust -o src/s{at}.rs {source}")).ok();
+            lib += &format!("/// Exported.\npub mod s{at};\nmod unused{at} {{ include!(\"s{at}.rs\"); }}\n");
+        }
+        work.write("src/lib.rs", lib).cargo("clippy --quiet").quiet();
+    }
+}
