@@ -28,6 +28,8 @@ mod build_script;
 mod diagnostic;
 mod generate;
 mod ini;
+#[doc(hidden)]
+pub mod macro_support;
 mod model;
 mod parallel;
 mod scheme_string;

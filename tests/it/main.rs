@@ -3,6 +3,7 @@
 
 mod c;
 mod cli;
+mod consumers;
 mod diagnostics;
 mod golden;
 mod interop;

@@ -1,6 +1,6 @@
 use crate::support::{RUNTIME, Work, one_table};
 
-const SHARED_ID: &str = "[dbscheme:Old]\ntable=Ask\ntable=A\ntable=B\n\
+pub const SHARED_ID: &str = "[dbscheme:Old]\ntable=Ask\ntable=A\ntable=B\n\
     [table:Old:Ask]\nfield=x,i4,,5\nmsgid=4000000000\nrequest=1\n[table:Old:A]\nfield=x,i1\nmsgid=33\n[table:Old:B]\nfield=x,c900000\nmsgid=33\n";
 
 #[test]

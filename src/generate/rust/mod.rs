@@ -2,7 +2,7 @@
 
 mod command;
 mod dispatch;
-mod names;
+pub(crate) mod names;
 mod record;
 pub(crate) mod types;
 

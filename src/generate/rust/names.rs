@@ -83,14 +83,14 @@ impl<'a> SchemeNames<'a> {
     }
 }
 
-pub(super) struct FieldNames<'a> {
+pub(crate) struct FieldNames<'a> {
     pub field: &'a Field,
     pub member: Ident,
     pub variant: Ident,
     pub padding_after: usize,
 }
 
-pub(super) fn fields(table: &Table) -> Vec<FieldNames<'_>> {
+pub(crate) fn fields(table: &Table) -> Vec<FieldNames<'_>> {
     let members = Scope::new(FIELD_RULES).claim_all(table.fields().map(Field::name), snake);
     // Variants follow the members, so that `Price_` and `price_` are the same field.
     let variant = |member: &str| camel(member) + if member.ends_with('_') { "_" } else { "" };
