@@ -101,6 +101,11 @@ impl Diagnostic {
         Self { help: help.into(), ..self }
     }
 
+    /// Says where it is, for a fault that is in no file.
+    pub(crate) fn within(self, kind: &str, name: &str) -> Self {
+        Self { message: format!("{kind} {}: {}", Quoted(name), self.message), ..self }
+    }
+
     pub(crate) fn at(self, location: Location) -> Self {
         Self { location: Some(Box::new(location)), ..self }
     }

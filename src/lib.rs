@@ -22,12 +22,15 @@
 //! | --- | --- |
 //! | `format` | Rust laid out for reading |
 //! | `templates` | every output other than Rust and ini |
+//! | `live` | `Live`, which fetches a scheme through the exchange's client library |
 //! | `cli` (default) | the binary, and all of the above |
 
 mod build_script;
 mod diagnostic;
 mod generate;
 mod ini;
+#[cfg(feature = "live")]
+mod live;
 #[doc(hidden)]
 pub mod macro_support;
 mod model;
@@ -40,6 +43,8 @@ pub use build_script::Build;
 pub use diagnostic::{Diagnostic, Error, Location, Severity};
 pub use generate::{Format, Generator};
 pub use ini::{MAX_FILE_SIZE, SchemeFile, Selected};
+#[cfg(feature = "live")]
+pub use live::{Live, Stage};
 pub use model::{DefaultValue, Field, Hint, Index, IndexField, Scheme, Table};
 pub use schemetool_runtime::FieldType;
 pub use selection::Selection;

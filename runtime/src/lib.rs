@@ -24,6 +24,8 @@ compile_error!("Plaza-2 records are little-endian, and are read in place");
 
 mod aligned;
 mod blob;
+#[cfg(feature = "descriptors")]
+pub mod cgate;
 mod compare;
 mod decimal;
 mod dynamic;

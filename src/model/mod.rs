@@ -1,6 +1,7 @@
 //! The typed model. It is valid by construction, and every offset is computed here, once.
 
 mod field;
+pub(crate) mod from_layout;
 pub(crate) mod hint;
 mod index;
 mod layout;

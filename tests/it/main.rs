@@ -7,6 +7,7 @@ mod consumers;
 mod diagnostics;
 mod golden;
 mod interop;
+mod live;
 mod pascal;
 mod random;
 mod reading;

@@ -73,6 +73,17 @@ pub fn run(command: &mut Command) -> Ran {
     command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")).into()
 }
 
+#[track_caller]
+pub fn wait_until(mut condition: impl FnMut() -> bool) {
+    for _ in 0..6000 {
+        if condition() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    panic!("it did not happen in a minute");
+}
+
 /// A scratch folder in which commands run.
 pub struct Work(tempfile::TempDir);
 
@@ -108,7 +119,7 @@ impl Work {
             program => PathBuf::from(program),
         });
         command.args(words).current_dir(self.0.path());
-        for inherited in ["CLICOLOR_FORCE", "NO_COLOR", "CGATE_HOME", "CGATE_KEY", "CGATE_LIB"] {
+        for inherited in ["CLICOLOR_FORCE", "NO_COLOR", "CGATE_HOME", "CGATE_KEY", "CGATE_LIB", "LD_LIBRARY_PATH"] {
             command.env_remove(inherited);
         }
         command
@@ -122,6 +133,11 @@ impl Work {
     #[track_caller]
     pub fn makesrc(&self, arguments: &str) -> Ran {
         self.run(&format!("schemetool makesrc {arguments}"))
+    }
+
+    /// Sends Ctrl-C.
+    pub fn interrupt(&self, child: &std::process::Child) {
+        run(self.command("sh -c").arg(format!("kill -INT {}", child.id()))).ok();
     }
 
     /// Makes the folder a crate with the project's locked versions. `manifest` follows `[package]`.

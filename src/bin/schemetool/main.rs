@@ -1,7 +1,10 @@
 //! The `schemetool` command.
 
+mod connect;
+mod library_log;
 mod makesrc;
 mod output;
+mod progress;
 mod report;
 mod source;
 

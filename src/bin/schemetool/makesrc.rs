@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use schemetool::{Format, Generator, Scheme, Selection};
 
+use crate::connect::Connect;
 use crate::source::{Source, Subset};
 use crate::{Outcome, output, report};
 
@@ -20,13 +21,15 @@ Options for -D:
 Examples:
   schemetool makesrc -o futinfo.h forts_scheme.ini FUTINFO
   schemetool makesrc -O rust -o trades.rs -t orders_log --fields orders_log=replID,price trades.ini
-  schemetool makesrc --all --check -o all.h forts_scheme.ini";
+  schemetool makesrc --all --check -o all.h forts_scheme.ini
+  schemetool makesrc -o pos.h --conn 'p2tcp://127.0.0.1:4001;app_name=stool' --stream FORTS_POS_REPL";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// A scheme file, `-` for standard input, or `|FILE|path|name`
-    source: PathBuf,
+    #[arg(required_unless_present = "conn", conflicts_with = "conn")]
+    source: Option<PathBuf>,
 
     /// The schemes to take; a file of one scheme needs none
     #[arg(value_name = "SCHEME")]
@@ -62,6 +65,9 @@ pub struct Args {
     /// Log progress to standard error
     #[arg(short, long)]
     verbose: bool,
+
+    #[command(flatten)]
+    connect: Connect,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -126,15 +132,24 @@ impl Args {
         defines.fold(generator, |generator, (key, value)| generator.define(key, value))
     }
 
-    fn read_schemes(&self) -> Result<Vec<Scheme>> {
-        let source = Source::parse(&self.source)?;
+    fn read_file(&self, operand: &Path) -> Result<Vec<Scheme>> {
+        let source = Source::parse(operand)?;
         if let Some(path) = self.output_file().filter(|path| source.is_same_file(path)) {
             bail!("{} is the input; it is not written over", path.display());
         }
-        self.log(format_args!("reading {}", self.source.display()));
+        self.log(format_args!("reading {}", operand.display()));
         let selection = self.schemes.iter().fold(self.subset.selection(), Selection::scheme);
-        let mut schemes = source.read(if self.all { selection.all_schemes() } else { selection })?;
-        if let Some(name) = &self.scheme_name {
+        source.read(if self.all { selection.all_schemes() } else { selection })
+    }
+
+    fn read_schemes(&self) -> Result<Vec<Scheme>> {
+        let mut schemes = match self.connect.live()? {
+            Some(live) => self.connect.fetch(&live, &self.subset.selection(), self.verbose)?,
+            None => self.read_file(self.source.as_deref().context("name a scheme file, or a stream with --conn")?)?,
+        };
+        // The exchange's tool calls a fetched scheme so.
+        let usual_name = (self.connect.streams().len() == 1).then_some("scheme");
+        if let Some(name) = self.scheme_name.as_deref().or(usual_name) {
             ensure!(schemes.len() == 1, "--scheme_name names one scheme, but {} are selected", schemes.len());
             schemes = vec![schemes.remove(0).renamed(name)?];
         }

@@ -1,0 +1,85 @@
+//! The options that reach a live stream.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use schemetool::{Live, Scheme, Selection};
+
+use crate::library_log::LibraryLog;
+use crate::progress::Progress;
+use crate::report;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Live streams")]
+pub struct Connect {
+    /// A router, such as `p2tcp://127.0.0.1:4001;app_name=stool` (repeatable: tried in order)
+    #[arg(long, value_name = "URL")]
+    conn: Vec<String>,
+
+    /// A stream, such as FORTS_POS_REPL (repeatable)
+    #[arg(long, value_name = "NAME", requires = "conn")]
+    stream: Vec<String>,
+
+    /// A listener's whole URL, in place of --stream
+    #[arg(long, value_name = "URL", requires = "conn")]
+    lsn: Vec<String>,
+
+    /// The application key [default: $CGATE_KEY]
+    #[arg(long)]
+    key: Option<String>,
+
+    /// The client library's file or folder [default: $CGATE_LIB, then $CGATE_HOME, then the system's path]
+    #[arg(long, value_name = "PATH")]
+    cgate_lib: Option<PathBuf>,
+
+    /// Further settings for cg_env_open, as `key=value;…`
+    #[arg(long, value_name = "SETTINGS")]
+    env: Vec<String>,
+
+    /// Give up on opening after this long
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+
+    #[arg(long, value_name = "PLUGIN", hide = true)]
+    load: Option<String>,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+impl Connect {
+    pub fn streams(&self) -> Vec<&String> {
+        self.stream.iter().chain(&self.lsn).collect()
+    }
+
+    /// `None` if no live stream is asked for.
+    pub fn live(&self) -> Result<Option<Live>> {
+        if let Some(plugin) = &self.load {
+            bail!(
+                "--load {plugin}: plug-ins are not supported, since how the client library loads them is not documented"
+            );
+        }
+        let Some((first, others)) = self.conn.split_first() else { return Ok(None) };
+        if self.streams().is_empty() {
+            bail!("--conn needs --stream NAME or --lsn URL");
+        } else if cfg!(not(unix)) && self.env.iter().any(|settings| settings.contains("log=std")) {
+            bail!("on this system `log=std` would mix into the output; log to a file through `ini=`");
+        }
+        let live = others.iter().fold(Live::new(first).timeout(self.timeout), Live::or_router);
+        let live = self.env.iter().fold(self.key.iter().fold(live, Live::key), Live::environment);
+        Ok(Some(self.cgate_lib.iter().fold(live, Live::library)))
+    }
+
+    /// Fetches the streams' schemes, and prints their warnings.
+    pub fn fetch(&self, live: &Live, selection: &Selection, verbose: bool) -> Result<Vec<Scheme>> {
+        let fetched = {
+            let (_log, mut progress) = (LibraryLog::divert(live)?, Progress::start(verbose)?);
+            live.fetch_watched(&self.streams(), selection, |stage| progress.show(&stage.to_string(), ""))?
+        };
+        report::diagnostics(&fetched.warnings);
+        Ok(fetched.schemes)
+    }
+}

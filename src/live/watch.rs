@@ -1,0 +1,149 @@
+//! Runs the library on a thread of its own, so that a call that blocks cannot outlast the timeout.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::{Diagnostic, Error};
+
+const TICK: Duration = Duration::from_millis(80);
+
+/// How long the library gets to close once the work is over.
+const GRACE_AFTER_TIMEOUT: Duration = Duration::from_millis(500);
+const GRACE_AFTER_CANCEL: Duration = Duration::from_secs(5);
+
+/// How far the way to a live stream has come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Loading the client library.
+    Library,
+    /// Opening its environment.
+    Environment,
+    /// Connecting to the router at this address.
+    Connection(String),
+    /// Opening the listener with this address.
+    Stream(String),
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Library => f.write_str("library"),
+            Self::Environment => f.write_str("environment"),
+            Self::Connection(address) => write!(f, "connection to {address}"),
+            Self::Stream(address) => write!(f, "stream {address}"),
+        }
+    }
+}
+
+impl Stage {
+    fn likely_cause(&self) -> &'static str {
+        match self {
+            Self::Library => "another fetch may still hold the library",
+            Self::Environment => "check the key (--key or CGATE_KEY) and the settings in --env",
+            Self::Connection(_) => {
+                "check the URL, that the router is running, its local_pass, and that no other program has this app_name"
+            }
+            Self::Stream(_) => {
+                "check the stream's name, that your login may read it, and that the exchange serves it now"
+            }
+        }
+    }
+}
+
+struct Status {
+    stage: Stage,
+    deadline: Instant,
+    is_cancelled: bool,
+    /// The last failure at each place that was tried.
+    failures: Vec<(Stage, String)>,
+}
+
+/// What the worker and its caller share.
+pub(super) struct Watch {
+    timeout: Duration,
+    status: Mutex<Status>,
+}
+
+impl Watch {
+    fn status(&self) -> MutexGuard<'_, Status> {
+        self.status.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn enter(&self, stage: Stage) {
+        self.status().stage = stage;
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.status().deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Notes a failure that will be retried.
+    pub fn note(&self, failure: impl Into<String>) {
+        let Status { stage, failures, .. } = &mut *self.status();
+        failures.retain(|(earlier, _)| earlier != stage);
+        failures.push((stage.clone(), failure.into()));
+    }
+
+    /// A failure at the current stage that no retry would mend.
+    pub fn fatal(&self, failure: &str, likely_cause: Option<&str>) -> Error {
+        let stage = &self.status().stage;
+        Diagnostic::error(format!("{stage}: {failure}"))
+            .with_help(likely_cause.unwrap_or(stage.likely_cause()).to_owned())
+            .into()
+    }
+
+    /// Fails once the time is up or the caller has cancelled.
+    pub fn check(&self) -> Result<(), Error> {
+        let Status { stage, deadline, is_cancelled, failures } = &*self.status();
+        if *is_cancelled {
+            return Err(Error::new(format!("{stage}: interrupted")));
+        } else if Instant::now() < *deadline {
+            return Ok(());
+        }
+        let failures: String = failures.iter().map(|(stage, failure)| format!("{stage}: {failure}\n")).collect();
+        let fault = Diagnostic::error(format!("{stage}: timed out after {:?}", self.timeout));
+        Err(fault.with_help(failures + stage.likely_cause()).into())
+    }
+}
+
+/// `progress` runs on the calling thread, several times a second, and may cancel the work. A worker
+/// that is stuck in the library is left behind; it closes everything when the library returns.
+pub(super) fn run<T: Send + 'static>(
+    timeout: Duration,
+    mut progress: impl FnMut(&Stage) -> ControlFlow<()>,
+    work: impl FnOnce(&Watch) -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    let status =
+        Status { stage: Stage::Library, deadline: Instant::now() + timeout, is_cancelled: false, failures: Vec::new() };
+    let watch = Arc::new(Watch { timeout, status: Mutex::new(status) });
+    let ((sender, receiver), shared) = (mpsc::channel(), Arc::clone(&watch));
+    let worker = thread::Builder::new().spawn(move || drop(sender.send(work(&shared))));
+    let worker = worker.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
+    let mut overdue = None;
+    let result = loop {
+        let stage = watch.status().stage.clone();
+        let is_cancelled = progress(&stage).is_break();
+        watch.status().is_cancelled |= is_cancelled;
+        let wait = match watch.check() {
+            Ok(()) => TICK,
+            Err(error) => {
+                overdue = Some(error);
+                if is_cancelled { GRACE_AFTER_CANCEL } else { GRACE_AFTER_TIMEOUT }
+            }
+        };
+        match (receiver.recv_timeout(wait), overdue.take()) {
+            (Ok(result), _) => break result,
+            (Err(RecvTimeoutError::Disconnected), _) => break Err(Error::new(format!("{stage}: the worker panicked"))),
+            (Err(RecvTimeoutError::Timeout), Some(error)) => return Err(error),
+            (Err(RecvTimeoutError::Timeout), None) => {}
+        }
+    };
+    // The library may have left destructors on that thread; they finish before the process goes on.
+    _ = worker.join();
+    result
+}
