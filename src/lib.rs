@@ -29,6 +29,7 @@ mod build_script;
 mod diagnostic;
 mod generate;
 mod ini;
+mod input;
 #[cfg(feature = "live")]
 mod live;
 #[doc(hidden)]
@@ -42,7 +43,8 @@ mod suggest;
 pub use build_script::Build;
 pub use diagnostic::{Diagnostic, Error, Location, Severity};
 pub use generate::{Format, Generator};
-pub use ini::{MAX_FILE_SIZE, SchemeFile, Selected};
+pub use ini::{SchemeFile, Selected};
+pub use input::MAX_FILE_SIZE;
 #[cfg(feature = "live")]
 pub use live::{Live, Stage};
 pub use model::{DefaultValue, Field, Hint, Index, IndexField, Scheme, Table};

@@ -1,17 +1,18 @@
 use alloc::vec::Vec;
 
-/// Makes any message fit for borrowing, at the cost of a copy only where one is needed.
-///
-/// `Record::decode` and [`ref_from_bytes`](crate::Message::ref_from_bytes) refuse bytes that are
-/// misaligned or lack their tail padding. Keep one of these and pass every message through it.
+use crate::{Error, Message, message};
+
+/// Room for the copy that borrowing a record needs if its bytes are misaligned, or lack their
+/// tail padding. Generated `Record::decode_buffered` takes one.
 ///
 /// ```
 /// # schemetool_runtime::doc_example!();
-/// use schemetool_runtime::{AlignedBuffer, Message};
+/// use schemetool_runtime::AlignedBuffer;
 ///
 /// let packet = [0; 13];
 /// let mut buffer = AlignedBuffer::new();
-/// assert_eq!(Quote::ref_from_bytes(buffer.align(&packet[1..]))?.id(), 0);
+/// assert_eq!(buffer.record::<Quote>(&packet[1..])?.id(), 0);
+/// assert!(buffer.record::<Quote>(&packet[2..]).is_err());
 /// # Ok::<(), schemetool_runtime::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -26,12 +27,19 @@ impl AlignedBuffer {
         Self { storage: Vec::new() }
     }
 
-    /// `bytes` at an address, and padded to a length, that are multiples of 4.
+    /// Borrows `bytes` as a record if it can, and otherwise a copy of them.
+    ///
+    /// # Errors
+    /// As for [`Message::read_from_bytes`].
     #[inline]
-    pub fn align<'a>(&'a mut self, bytes: &'a [u8]) -> &'a [u8] {
-        if (bytes.as_ptr().addr() | bytes.len()).is_multiple_of(4) {
-            return bytes;
-        }
+    pub fn record<'a, M: Message>(&'a mut self, bytes: &'a [u8]) -> Result<&'a M, Error> {
+        M::ref_from_bytes(bytes).or_else(|_| {
+            message::check_length(M::NAME, message::unpadded_size(M::FIELDS), bytes)?;
+            M::ref_from_bytes(self.copy(bytes))
+        })
+    }
+
+    fn copy(&mut self, bytes: &[u8]) -> &[u8] {
         let padded = bytes.len().next_multiple_of(4);
         self.storage.clear();
         self.storage.resize(padded + 3, 0);

@@ -102,7 +102,7 @@ impl fmt::Display for Error {
                 write!(f, "a record of `{table}` has {expected} bytes, but {actual} came")
             }
             Self::Misaligned { table } => {
-                write!(f, "the bytes are not aligned for `{table}`; use `read_from_bytes` or an `AlignedBuffer`")
+                write!(f, "the bytes are not aligned for `{table}`; use `read_from_bytes` or `decode_buffered`")
             }
             Self::UnknownIndex(index) => write!(f, "the scheme has no table at index {index}"),
             Self::UnknownId(id) => write!(f, "no expected message has id {id}"),

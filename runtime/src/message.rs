@@ -81,7 +81,7 @@ pub trait Message: Plain {
 }
 
 #[inline]
-fn unpadded_size(fields: &[Field]) -> usize {
+pub(crate) fn unpadded_size(fields: &[Field]) -> usize {
     fields.last().map_or(0, |last| last.offset + last.field_type.size())
 }
 

@@ -31,7 +31,14 @@ fn times_are_validated() {
 fn a_zone_needs_an_explicit_offset() {
     let moscow = "2024/03/01 10:00".parse();
     assert!("2024-03-01T07:00:00Z".parse::<Time>().is_err());
-    for text in ["2024-03-01T07:00:00Z", "2024-03-01T02:00:00-05:00", "2024-03-01T10:00:00"] {
+    assert!(Time::parse_at("2024-03-01T10:00:00+99:99", UtcOffset::MOSCOW).is_err());
+    for text in [
+        "2024-03-01T07:00:00Z",
+        "2024-03-01T11:00+04",
+        "2024-03-01T10:30+0330",
+        "2024-03-01T02:00:00-05:00",
+        "2024-03-01T10:00:00",
+    ] {
         assert_eq!(Time::parse_at(text, UtcOffset::MOSCOW), moscow, "{text}");
     }
 }

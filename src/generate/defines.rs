@@ -20,6 +20,15 @@ const KNOWN: &[(&str, Takes)] = &[
     ("gen-table-prefix", FLAG),
     ("gen-typedef", FLAG),
     ("gen-scheme-string", FLAG),
+    ("gen-helpers", FLAG),
+    ("gen-standalone", FLAG),
+    ("java-class-name", Takes::Words('\0', "an identifier")),
+    ("java-user-package", Takes::Words('.', "a package name such as `a.b`")),
+    ("java-time-format", Takes::OneOf(&["date", "long"])),
+    ("java-bcd-format", Takes::OneOf(&["bigdecimal", "long"])),
+    ("net-user-namespace", Takes::Words('.', "a namespace such as `A.B`")),
+    ("net-time-format", Takes::OneOf(&["datetime", "long"])),
+    ("net-bcd-format", Takes::OneOf(&["decimal", "long"])),
     ("c-wchar-type", Takes::Words(' ', "the name of a 16-bit C type")),
 ];
 
@@ -36,6 +45,10 @@ impl Defines {
 
     pub fn get(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(String::as_str)
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
 
     pub fn flag(&self, key: &str) -> bool {

@@ -3,13 +3,21 @@
 #[cfg(feature = "templates")]
 mod c;
 #[cfg(feature = "templates")]
+mod csharp;
+#[cfg(feature = "templates")]
 mod defines;
+#[cfg(feature = "templates")]
+mod document;
+#[cfg(feature = "templates")]
+mod java;
 mod naming;
 #[cfg(feature = "templates")]
 mod pascal;
 pub(crate) mod rust;
 #[cfg(feature = "templates")]
 mod template;
+#[cfg(feature = "templates")]
+mod user_template;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -27,6 +35,15 @@ pub enum Format {
     /// A unit for Free Pascal and Delphi.
     #[cfg(feature = "templates")]
     Pascal,
+    /// A Java class.
+    #[cfg(feature = "templates")]
+    Java,
+    /// C# classes.
+    #[cfg(feature = "templates")]
+    CSharp,
+    /// The whole model, with offsets and sizes.
+    #[cfg(feature = "templates")]
+    Json,
     /// Rust, for the crate `schemetool-runtime`.
     Rust,
     /// A canonical scheme file.
@@ -40,6 +57,8 @@ pub struct Generator {
     format: Format,
     #[cfg(feature = "templates")]
     defines: defines::Defines,
+    #[cfg(feature = "templates")]
+    template: Option<user_template::UserTemplate>,
     derives: Vec<String>,
     output: Option<PathBuf>,
 }
@@ -51,9 +70,20 @@ impl Generator {
             format,
             #[cfg(feature = "templates")]
             defines: defines::Defines::default(),
+            #[cfg(feature = "templates")]
+            template: None,
             derives: Vec::new(),
             output: None,
         }
+    }
+
+    /// A generator that renders your minijinja template over the model that [`Format::Json`] writes.
+    ///
+    /// # Errors
+    /// If the file cannot be read as text.
+    #[cfg(feature = "templates")]
+    pub fn from_template(path: impl AsRef<std::path::Path>) -> Result<Self, Error> {
+        Ok(Self { template: Some(user_template::UserTemplate::open(path.as_ref())?), ..Self::new(Format::Json) })
     }
 
     /// Sets an option, as `-Dkey=value` does.
@@ -81,14 +111,15 @@ impl Generator {
         Some(self.output.as_ref()?.file_stem()?.to_string_lossy())
     }
 
-    /// Checks the settings, and gives a warning for each option that is unknown.
+    /// Checks the settings, and gives a warning for each option that is unknown. A template takes any.
     ///
     /// # Errors
     /// If an option has a value that it does not take.
     pub fn check(&self) -> Result<Vec<Diagnostic>, Error> {
         #[cfg(feature = "templates")]
-        return Error::unless_warnings(self.defines.check());
-        #[cfg(not(feature = "templates"))]
+        if self.template.is_none() {
+            return Error::unless_warnings(self.defines.check());
+        }
         Ok(Vec::new())
     }
 
@@ -110,6 +141,15 @@ impl Generator {
             Format::C => c::generate(schemes, self),
             #[cfg(feature = "templates")]
             Format::Pascal => pascal::generate(schemes, self),
+            #[cfg(feature = "templates")]
+            Format::Java => java::generate(schemes, self),
+            #[cfg(feature = "templates")]
+            Format::CSharp => csharp::generate(schemes, self),
+            #[cfg(feature = "templates")]
+            Format::Json => match &self.template {
+                Some(template) => template.render(schemes, &self.defines),
+                None => document::Document::new(schemes).to_json(),
+            },
             Format::Rust => rust::generate(schemes, &self.derives),
             Format::Ini => Ok(ini::write::write(schemes)),
         }

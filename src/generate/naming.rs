@@ -116,3 +116,13 @@ pub(super) fn tables_clash(schemes: &[crate::Scheme], rules: Rules) -> bool {
     let mut tables = schemes.iter().flat_map(|scheme| scheme.tables().map(move |table| (scheme.name(), table.name())));
     tables.any(|(scheme, table)| *owners.entry(scope.key(table)).or_insert(scheme) != scheme)
 }
+
+/// Makes a name that two generated files will not share. It must not vary by platform.
+#[cfg(feature = "templates")]
+pub(super) fn fingerprint(parts: &[String]) -> u64 {
+    let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    parts.iter().fold(0, |hash, part| {
+        let (words, rest) = part.as_bytes().as_chunks();
+        words.iter().copied().map(u64::from_le_bytes).chain(rest.iter().copied().map(u64::from)).fold(hash, mix)
+    })
+}

@@ -26,10 +26,16 @@ static USED: Words = Words::new(
     ptrint ptruint setbytes shortint smallint system sysutils tcgtime tdatetime tobject trim true trunc uint64 word",
 );
 
+/// The unit's own name would hide these from its implementation.
+static CALLED: Words = Words::new(
+    "boolean copy decodedate decodetime delete econverterror encodedate encodetime exit fillchar format high inc insert
+    inttostr length move odd ord sizeof stringofchar stringreplace strtoint strtoint64 val",
+);
+
 /// Free Pascal tells identifiers apart by their first 127 characters.
 const MAX_LENGTH: usize = 110;
 const MEMBERS: Rules = Rules { is_reserved: |_| false, ignores_case: true, max_length: MAX_LENGTH };
-const GLOBALS: Rules = Rules { is_reserved: |name| USED.contains(name), ..MEMBERS };
+const GLOBALS: Rules = Rules { is_reserved: |name| USED.contains(name) || CALLED.contains(name), ..MEMBERS };
 
 fn escaped(name: &str) -> String {
     if KEYWORDS.contains(&name.to_ascii_lowercase()) { format!("&{name}") } else { name.into() }
@@ -59,8 +65,9 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
 
 /// The compiler finds a unit by its file's name, so that name cannot be adjusted.
 fn unit_name(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
-    let is_usable =
-        |part: &str| is_identifier(part) && part.len() <= MAX_LENGTH && !USED.contains(&part.to_ascii_lowercase());
+    let is_usable = |part: &str| {
+        is_identifier(part) && part.len() <= MAX_LENGTH && !(GLOBALS.is_reserved)(&part.to_ascii_lowercase())
+    };
     match generator.output_stem() {
         None => Ok(Scope::new(GLOBALS).claim(schemes[0].name())),
         Some(stem) if stem.split('.').all(is_usable) => Ok(stem.into()),

@@ -1,4 +1,3 @@
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -8,10 +7,7 @@ use super::faults::Faults;
 use super::read_scheme::Listing;
 use super::sections::{Section, Sections};
 use crate::diagnostic::Quoted;
-use crate::{Diagnostic, Error, Scheme, Selection, suggest};
-
-/// The most bytes that a scheme file may have: 64 MiB.
-pub const MAX_FILE_SIZE: usize = 64 << 20;
+use crate::{Diagnostic, Error, Scheme, Selection, input, suggest};
 
 /// An ini file of one or more schemes.
 ///
@@ -38,11 +34,9 @@ impl SchemeFile {
     /// Reads the file at `path`.
     ///
     /// # Errors
-    /// If it cannot be read, or is above [`MAX_FILE_SIZE`].
+    /// If it cannot be read, or is above [`MAX_FILE_SIZE`](crate::MAX_FILE_SIZE).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let name = path.as_ref().display().to_string();
-        let file = File::open(path).map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
-        Self::from_reader(&name, file)
+        Self::from_reader(&path.as_ref().display().to_string(), input::open(path.as_ref())?)
     }
 
     /// Reads to the end of `reader`. Diagnostics call the file `name`.
@@ -50,21 +44,15 @@ impl SchemeFile {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn from_reader(name: &str, reader: impl Read) -> Result<Self, Error> {
-        let mut bytes = Vec::new();
-        let read = reader.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes);
-        read.map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
-        Self::from_bytes(name, &bytes)
+        Self::from_bytes(name, &input::read(name, reader)?)
     }
 
     /// Takes UTF-8, or UTF-16 with a byte order mark. Comments may be in any 8-bit encoding.
     ///
     /// # Errors
-    /// If there are more than [`MAX_FILE_SIZE`] bytes.
+    /// If there are more than [`MAX_FILE_SIZE`](crate::MAX_FILE_SIZE) bytes.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        if bytes.len() > MAX_FILE_SIZE {
-            return Err(Error::new(format!("{name} is too large: a scheme file is limited to 64 MiB")));
-        }
-        let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        let text = input::decode(name, bytes)?;
         Ok(Self { name: name.into(), sections: Sections::find(&text), text })
     }
 

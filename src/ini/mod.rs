@@ -9,4 +9,4 @@ mod sections;
 mod syntax;
 pub(crate) mod write;
 
-pub use file::{MAX_FILE_SIZE, SchemeFile, Selected};
+pub use file::{SchemeFile, Selected};

@@ -7,7 +7,7 @@ use super::read_table::{read_hint, read_table};
 use super::sections::{Section, Sections};
 use super::syntax;
 use crate::diagnostic::Quoted;
-use crate::model::check_name;
+use crate::model::{check_name, hint};
 use crate::{Diagnostic, Hint, Scheme, Selection};
 
 /// What a scheme's own section says.
@@ -63,7 +63,23 @@ impl<'a> Listing<'a> {
                 faults.add_unplaced(fault);
             }
         }
+        let has_unanswered_request =
+            scheme.tables().any(|table| table.is_request() && table.replies().next().is_none());
+        scheme.source_lists_replies = has_unanswered_request && self.lists_replies(sections, faults.text);
         scheme
+    }
+
+    /// Looks at the unselected tables too, whose faults do not count.
+    fn lists_replies(&self, sections: &Sections, text: &str) -> bool {
+        let bodies = self
+            .tables
+            .iter()
+            .flat_map(|name| sections.table(text, self.name, name))
+            .map(|section| &text[section.body.clone()]);
+        bodies
+            .flat_map(syntax::lines)
+            .flat_map(syntax::entry)
+            .any(|entry| entry.key.eq_ignore_ascii_case(hint::REPLIES) && !entry.value.is_empty())
     }
 
     fn report_missing(&self, name: &str, sections: &Sections, faults: &mut Faults<'a>) {

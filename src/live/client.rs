@@ -258,12 +258,9 @@ extern "C" fn callback(_: Handle, listener: Handle, message: *const Msg, user: *
 
 /// # Safety
 /// `listener` and `message` are a callback's, and the event does not outlive that callback.
-unsafe fn event<'a>(library: &Library, listener: Handle, message: *const Msg) -> Result<Event<'a>, Error> {
+unsafe fn event(library: &Library, listener: Handle, message: *const Msg) -> Result<Event, Error> {
     // SAFETY: the caller's promise; a message's type tells its struct, and each length its bytes.
     unsafe {
-        let bytes =
-            |data: *const u8, length| if data.is_null() { &[][..] } else { std::slice::from_raw_parts(data, length) };
-        let data = bytes((*message).data.cast(), (*message).data_size);
         Ok(match (*message).kind {
             kind::OPEN => {
                 let mut scheme = std::ptr::null();
@@ -273,7 +270,7 @@ unsafe fn event<'a>(library: &Library, listener: Handle, message: *const Msg) ->
                     |cause| Error::new(format!("the library's description of the scheme is invalid: {cause}"));
                 Event::Open(Layout::from_raw(scheme).map_err(invalid)?)
             }
-            other => Event::Other(other, data),
+            _ => Event::Other,
         })
     }
 }

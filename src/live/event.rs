@@ -3,10 +3,9 @@ use schemetool_runtime::Layout;
 use crate::Error;
 
 /// What a listener receives.
-pub(crate) enum Event<'a> {
+pub(crate) enum Event {
     Open(Layout),
-    /// Any other message, with its type and data.
-    Other(u32, &'a [u8]),
+    Other,
 }
 
 /// Takes a listener's events, over any number of reopenings.
@@ -14,7 +13,7 @@ pub(crate) trait Consumer {
     /// The settings with which to open the listener now.
     fn open_settings(&mut self) -> String;
 
-    fn on_event(&mut self, event: Event<'_>) -> Result<(), Error>;
+    fn on_event(&mut self, event: Event) -> Result<(), Error>;
 
     fn is_done(&self) -> bool;
 }

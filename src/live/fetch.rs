@@ -69,7 +69,7 @@ impl Consumer for SchemeTaker {
         String::new()
     }
 
-    fn on_event(&mut self, event: Event<'_>) -> Result<(), Error> {
+    fn on_event(&mut self, event: Event) -> Result<(), Error> {
         if let Event::Open(layout) = event {
             self.0 = Some(layout);
         }

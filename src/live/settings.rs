@@ -94,6 +94,9 @@ impl Live {
             self.environment.iter().flat_map(|settings| items(settings)).map(String::from).collect();
         let has =
             |wanted: &str| self.environment.iter().flat_map(|settings| pairs(settings)).any(|(key, _)| key == wanted);
+        if self.key.is_some() && has("key") {
+            return Err(Error::new("the key is given twice: on its own, and in the environment's settings"));
+        }
         if let Some(key) = self.resolved_key().filter(|_| !has("key")) {
             if key.contains(';') {
                 return Err(Error::new("the key cannot have a `;`"));

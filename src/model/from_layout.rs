@@ -2,7 +2,7 @@
 
 use schemetool_runtime::{FieldLayout, IndexLayout, Layout, TableLayout};
 
-use super::hint::{LOCAL_TIME_FIELD, USERSTAMP};
+use super::hint::{LOCAL_TIME_FIELD, REPLIES, USERSTAMP};
 use super::{Field, Hint, Index, IndexField, Scheme, Table, check_name};
 use crate::diagnostic::Quoted;
 use crate::{Diagnostic, Error, Selected, Selection};
@@ -42,6 +42,8 @@ fn scheme(
     }
     let mut scheme = Scheme::new(name);
     scheme.hints = hints(&layout.hints, warnings);
+    let mut table_hints = layout.tables.iter().flat_map(|table| &table.hints);
+    scheme.source_lists_replies = table_hints.any(|(key, value)| key == REPLIES && !value.is_empty());
     for reported in selection.pick(&layout.tables, |table| &table.name) {
         let table = table(reported, warnings).map_err(|fault| fault.within("table", &reported.name))?;
         selection.add_table(&mut scheme, table)?;
@@ -54,7 +56,7 @@ fn table(reported: &TableLayout, warnings: &mut Vec<Diagnostic>) -> Result<Table
     let mut table = Table::new(&reported.name);
     table.msg_id = reported.msg_id;
     for field in &reported.fields {
-        push_field(&mut table, field).map_err(|fault| fault.within("field", &field.name))?;
+        push_field(&mut table, field, warnings).map_err(|fault| fault.within("field", &field.name))?;
     }
     if reported.fields.is_empty() {
         return Err(Diagnostic::error("it has no fields"));
@@ -70,7 +72,7 @@ fn table(reported: &TableLayout, warnings: &mut Vec<Diagnostic>) -> Result<Table
     Ok(table)
 }
 
-fn push_field(table: &mut Table, reported: &FieldLayout) -> Result<(), Diagnostic> {
+fn push_field(table: &mut Table, reported: &FieldLayout, warnings: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
     let field_type = Field::parse_type(&reported.type_name)?;
     let mut field = Field::new(&reported.name, field_type)?;
     if reported.size != field.size() {
@@ -82,10 +84,15 @@ fn push_field(table: &mut Table, reported: &FieldLayout) -> Result<(), Diagnosti
     }
     if let Some(bytes) = &reported.default {
         let mut text = String::new();
-        field_type
-            .decode(bytes, &mut text)
-            .map_err(|cause| Diagnostic::error(format!("its default is invalid: {cause}")))?;
-        field.set_default(&text)?;
+        let decoded = field_type.decode(bytes, &mut text).map_err(|cause| Diagnostic::error(cause.to_string()));
+        if let Err(fault) = decoded.and_then(|()| field.set_default(&text)) {
+            warnings.push(Diagnostic::warning(format!(
+                "the default of `{}.{}` is left out: {}",
+                table.name(),
+                field.name(),
+                fault.message()
+            )));
+        }
     }
     table.push_field(field)?;
     match table.unpadded_size() - reported.size {

@@ -8,16 +8,24 @@ use crate::{Diagnostic, Error, scheme_string};
 /// least one table.
 ///
 /// Two schemes are equal only with their tables and fields in the same order.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Scheme {
     name: String,
     tables: IndexMap<String, Table>,
     pub(crate) hints: Vec<Hint>,
+    /// Whether any request listed its replies before tables were selected.
+    pub(crate) source_lists_replies: bool,
+}
+
+impl PartialEq for Scheme {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.tables, &self.hints) == (&other.name, &other.tables, &other.hints)
+    }
 }
 
 impl Scheme {
     pub(crate) fn new(name: &str) -> Self {
-        Self { name: name.into(), tables: IndexMap::new(), hints: Vec::new() }
+        Self { name: name.into(), tables: IndexMap::new(), hints: Vec::new(), source_lists_replies: false }
     }
 
     pub(crate) fn push_table(&mut self, mut table: Table) -> Result<(), Diagnostic> {

@@ -1,6 +1,11 @@
 use crate::support::{STRICT_C, Work, long_string_scheme, one_table, parse};
 
-const OPTION_SETS: [&str; 4] = ["", "-Dgen-typedef=1", "-Dgen-namespaces=1 -Dgen-typedef=1", "-Dgen-table-prefix=1"];
+const OPTION_SETS: [&str; 4] = [
+    "",
+    "-Dgen-typedef=1 -Dgen-helpers=1",
+    "-Dgen-namespaces=1 -Dgen-typedef=1 -Dgen-helpers=1",
+    "-Dgen-table-prefix=1",
+];
 
 fn compiles_cleanly(compilers: &[&str]) {
     let work = Work::new();
@@ -85,4 +90,27 @@ fn a_wide_type_of_the_wrong_size_does_not_compile() {
     work.makesrc("-o bad.h @schemes/every_type.ini -Dc-wchar-type=int").ok();
     work.run("cc -xc -fsyntax-only bad.h").fails(1, "wrong layout of sample");
     work.run("cc -xc -std=c99 -fsyntax-only bad.h").fails(1, "schemetool_wrong_layout");
+}
+
+#[test]
+fn verify_names_the_table_and_field_that_differ() {
+    let work = Work::new();
+    for (from, to, verdict) in [
+        ("", "", "same"),
+        (
+            "d16.5,,-12.34567",
+            "d16.4",
+            "table position, field price: compiled as d16.4 at offset 9, but the live scheme has price as d16.5",
+        ),
+        ("field=rate,f,,0.5\n", "", "table position, field rate: live, but not compiled"),
+        ("msgid=474", "field=more,a", "table Transfer, field more: not in the live scheme"),
+        ("msgid=474", "msgid=423", "table Transfer: compiled with message id 423, but live with 474"),
+        ("table=position\n", "", "table Transfer: compiled at index 0, where the live scheme has position"),
+    ] {
+        work.write("live.ini", crate::support::read_project_file("tests/fixtures/sdk/live.ini").replace(from, to));
+        work.makesrc("-o live.h -Dgen-helpers=1 live.ini").quiet();
+        work.run("cc -I. -I@tests/fixtures/sdk -o verify @tests/fixtures/sdk/verify.c @tests/fixtures/sdk/stand_in.c")
+            .ok();
+        assert!(work.run("./verify").ok().starts_with(verdict), "{verdict}");
+    }
 }

@@ -1,6 +1,8 @@
 //! One record of every type with edge values, and one of defaults, between the languages.
 
-use crate::support::{RUNTIME, STRICT_C, Work, read_project_file};
+use crate::support::{RUNTIME, STRICT_C, Work, parse, read_project_file};
+
+use crate::{csharp, java};
 
 const EVERY_TYPE: &str = "@schemes/every_type.ini";
 
@@ -26,11 +28,32 @@ fn pascal(work: &Work) -> &'static str {
     "./sample_pas"
 }
 
+fn java(work: &Work) -> &'static str {
+    work.makesrc(&format!("-O java -o Every.java -Dgen-standalone=1 {EVERY_TYPE}")).ok();
+    work.makesrc(&format!("-O java -o Longs.java -Dgen-standalone=1 {} {EVERY_TYPE}", java::LONGS)).ok();
+    work.run(&format!("{} Every.java Longs.java @tests/fixtures/sample/Sample.java", java::JAVAC)).ok();
+    "java -ea -cp . Sample"
+}
+
+fn csharp(work: &Work) -> &'static str {
+    work.makesrc(&format!("-O cs -o every.cs -Dgen-standalone=1 {EVERY_TYPE}")).ok();
+    work.makesrc(&format!(
+        "-O cs -o longs.cs -Dgen-standalone=1 -Dnet-user-namespace=Longs {} {EVERY_TYPE}",
+        csharp::LONGS
+    ))
+    .ok();
+    work.run(&format!("{} -out:sample.exe every.cs longs.cs @tests/fixtures/sample/Sample.cs", csharp::MCS)).ok();
+    "mono sample.exe"
+}
+
 fn write_alike_and_read_back(programs: &[Program]) {
     let work = Work::new();
+    let sample_size = parse(read_project_file(&EVERY_TYPE[1..]))[0].table("sample").unwrap().size();
     for (at, program) in programs.iter().map(|build| build(&work)).enumerate() {
         work.run(&format!("{program} write {at}.bin")).ok();
-        assert_eq!(work.bytes(&format!("{at}.bin")), work.bytes("0.bin"), "written by {program}");
+        // Java and C# have no way to write the defaults, which follow the sample.
+        let length = if program.starts_with("./") { work.bytes("0.bin").len() } else { sample_size };
+        assert_eq!(work.bytes(&format!("{at}.bin")), work.bytes("0.bin")[..length], "written by {program}");
         work.run(&format!("{program} read 0.bin")).ok();
     }
 }
@@ -41,7 +64,16 @@ fn c_and_rust_agree() {
 }
 
 #[test]
-#[ignore = "needs fpc"]
-fn c_and_pascal_agree() {
-    write_alike_and_read_back(&[c, pascal]);
+#[ignore = "needs fpc, javac and mcs"]
+fn all_five_agree() {
+    write_alike_and_read_back(&[c, rust, pascal, java, csharp]);
+}
+
+#[test]
+fn the_c_helpers_agree_with_the_record() {
+    let work = Work::new();
+    work.run(&format!("{} write record.bin", c(&work))).ok();
+    work.makesrc(&format!("-o every.h -Dgen-helpers=1 {EVERY_TYPE}")).ok();
+    work.run(&format!("cc {STRICT_C} -O2 -I. -o helpers @tests/fixtures/sample/helpers.c")).ok();
+    insta::assert_snapshot!(work.run("./helpers record.bin").ok());
 }

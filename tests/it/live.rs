@@ -58,9 +58,16 @@ impl StandIn {
 #[test]
 fn a_fetch_gives_what_the_file_gives() {
     let sdk = StandIn::new();
-    for options in
-        ["-O ini", "-O c", "-O pas", "-O rust", "-O ini -t position --fields position=price,kind --scheme_name Mine"]
-    {
+    for options in [
+        "-O ini",
+        "-O c",
+        "-O pas",
+        "-O rust",
+        "-O java",
+        "-O cs",
+        "-O json",
+        "-O ini -t position --fields position=price,kind --scheme_name Mine",
+    ] {
         assert_eq!(
             sdk.fetch("", options).quiet(),
             sdk.0.makesrc(&format!("{LIVE_INI} {options}")).quiet(),

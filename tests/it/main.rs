@@ -4,12 +4,16 @@
 mod c;
 mod cli;
 mod consumers;
+mod csharp;
 mod diagnostics;
+mod drop_in;
 mod golden;
 mod interop;
+mod java;
 mod live;
 mod pascal;
 mod random;
 mod reading;
 mod rust;
 mod support;
+mod templates;

@@ -27,3 +27,10 @@ fn builds_without_a_warning_under_the_strictest_lints() {
         work.write("src/lib.rs", lib).cargo("clippy --quiet").quiet();
     }
 }
+
+#[test]
+fn a_request_stays_one_way_when_the_others_are_not_selected() {
+    assert!(
+        Work::new().makesrc("-O rust -t KeepAlive @schemes/commands.ini").quiet().contains("type Reply = rt::NoReply;")
+    );
+}

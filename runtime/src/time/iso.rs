@@ -15,17 +15,11 @@ impl Time {
     /// # Errors
     /// If `text` is not such a time.
     pub fn parse_at(text: &str, offset: UtcOffset) -> Result<Self, ValueError> {
-        let numeric = || {
-            let (local, zone) = text.split_at_checked(text.len().checked_sub(6)?)?;
-            let (hours, minutes) = zone.strip_prefix(['+', '-'])?.split_once(':')?;
-            let minutes = i32::from(number::<u8>(hours, 2).ok()?) * 60 + i32::from(number::<u8>(minutes, 2).ok()?);
-            Some((local, if zone.starts_with('-') { -60 * minutes } else { 60 * minutes }))
-        };
-        let Some((local, seconds)) = text.strip_suffix('Z').map(|local| (local, 0)).or_else(numeric) else {
-            return text.parse();
-        };
-        let millis = local.parse::<Self>()?.to_unix_millis(UtcOffset::from_seconds(seconds))?;
-        Self::from_unix_millis(millis.ok_or(SYNTAX)?, offset)
+        let clock_start = text.find(['T', ' ']).unwrap_or(text.len());
+        let Some(zone_start) = text[clock_start..].find(['Z', '+', '-']) else { return text.parse() };
+        let (local, zone) = text.split_at(clock_start + zone_start);
+        let zone = parse_zone(zone).ok_or(ValueError::Syntax { expected: "a zone such as Z or +03:00" })?;
+        Self::from_unix_millis(local.parse::<Self>()?.to_unix_millis(zone)?.ok_or(SYNTAX)?, offset)
     }
 
     pub(crate) fn to_text(self) -> Result<ShortText, ValueError> {
@@ -75,6 +69,17 @@ impl FromStr for Time {
         };
         time.validate().map(|_| time)
     }
+}
+
+fn parse_zone(zone: &str) -> Option<UtcOffset> {
+    if zone == "Z" {
+        return Some(UtcOffset::UTC);
+    }
+    let (hours, rest) = zone.strip_prefix(['+', '-'])?.split_at_checked(2)?;
+    let minutes = if rest.is_empty() { "00" } else { rest.strip_prefix(':').unwrap_or(rest) };
+    let below = |digits, limit| number::<i32>(digits, 2).ok().filter(|&value| value < limit);
+    let seconds = below(hours, 24)? * 3600 + below(minutes, 60)? * 60;
+    Some(UtcOffset::from_seconds(if zone.starts_with('-') { -seconds } else { seconds }))
 }
 
 fn number<T: FromStr>(digits: &str, width: usize) -> Result<T, ValueError> {

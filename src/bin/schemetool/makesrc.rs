@@ -12,11 +12,20 @@ use crate::{Outcome, output, report};
 
 const AFTER_HELP: &str = "\
 Options for -D:
-  gen-namespaces=1      C++: a namespace named after the scheme
-  gen-table-prefix=1    C: names start with the scheme's
-  gen-typedef=1         C: a typedef for each table
-  gen-scheme-string=0   leave out the scheme string
-  c-wchar-type=TYPE     C: the element type of wN fields
+  gen-namespaces=1          C++, C#: a namespace named after the scheme
+  gen-table-prefix=1        C, Pascal: names start with the scheme's
+  gen-typedef=1             C: a typedef for each table
+  gen-helpers=1             C: functions to initialise, verify, convert and print
+  gen-scheme-string=0       leave out the scheme string (not in Rust)
+  gen-standalone=1          Java, C#: carry own helpers, and need no SDK
+  c-wchar-type=TYPE         C: the element type of wN fields
+  java-class-name=NAME      by default the output file's
+  java-user-package=NAME
+  java-time-format=date|long
+  java-bcd-format=bigdecimal|long
+  net-user-namespace=NAME
+  net-time-format=datetime|long
+  net-bcd-format=decimal|long
 
 Examples:
   schemetool makesrc -o futinfo.h forts_scheme.ini FUTINFO
@@ -47,6 +56,10 @@ pub struct Args {
     #[arg(short = 'O', long, value_name = "FORMAT", ignore_case = true)]
     output_format: Option<OutputFormat>,
 
+    /// Render this minijinja template in place of a language
+    #[arg(long, value_name = "FILE", conflicts_with = "output_format")]
+    template: Option<PathBuf>,
+
     #[command(flatten)]
     subset: Subset,
 
@@ -74,6 +87,9 @@ pub struct Args {
 enum OutputFormat {
     C,
     Pas,
+    Java,
+    Cs,
+    Json,
     Rust,
     Ini,
 }
@@ -90,6 +106,9 @@ impl OutputFormat {
         match self {
             Self::C => Format::C,
             Self::Pas => Format::Pascal,
+            Self::Java => Format::Java,
+            Self::Cs => Format::CSharp,
+            Self::Json => Format::Json,
             Self::Rust => Format::Rust,
             Self::Ini => Format::Ini,
         }
@@ -97,7 +116,7 @@ impl OutputFormat {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let generator = args.generator();
+    let generator = args.generator()?;
     report::diagnostics(&generator.check()?);
     let schemes = args.read_schemes()?;
     for scheme in &schemes {
@@ -117,7 +136,7 @@ impl Args {
         self.output.as_deref().filter(|path| *path != Path::new("-"))
     }
 
-    fn generator(&self) -> Generator {
+    fn language(&self) -> Generator {
         let implied =
             self.output_file().and_then(OutputFormat::of_extension).filter(|implied| implied.format() != Format::C);
         if let (None, Some(name)) = (self.output_format, implied.and_then(|implied| implied.to_possible_value())) {
@@ -126,23 +145,42 @@ impl Args {
                 name.get_name()
             ));
         }
-        let generator = Generator::new(self.output_format.map_or(Format::C, OutputFormat::format));
+        Generator::new(self.output_format.map_or(Format::C, OutputFormat::format))
+    }
+
+    fn generator(&self) -> Result<Generator> {
+        let generator = match &self.template {
+            Some(path) => {
+                self.keep_from_overwriting(&Source::file(path))?;
+                Generator::from_template(path)?
+            }
+            None => self.language(),
+        };
         let generator = self.output_file().into_iter().fold(generator, Generator::output_name);
         let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
-        defines.fold(generator, |generator, (key, value)| generator.define(key, value))
+        Ok(defines.fold(generator, |generator, (key, value)| generator.define(key, value)))
+    }
+
+    fn keep_from_overwriting(&self, input: &Source) -> Result<()> {
+        match self.output_file().filter(|path| input.is_same_file(path)) {
+            Some(path) => bail!("{} is the input; it is not written over", path.display()),
+            None => Ok(()),
+        }
     }
 
     fn read_file(&self, operand: &Path) -> Result<Vec<Scheme>> {
         let source = Source::parse(operand)?;
-        if let Some(path) = self.output_file().filter(|path| source.is_same_file(path)) {
-            bail!("{} is the input; it is not written over", path.display());
-        }
+        self.keep_from_overwriting(&source)?;
         self.log(format_args!("reading {}", operand.display()));
         let selection = self.schemes.iter().fold(self.subset.selection(), Selection::scheme);
         source.read(if self.all { selection.all_schemes() } else { selection })
     }
 
     fn read_schemes(&self) -> Result<Vec<Scheme>> {
+        ensure!(
+            self.scheme_name.is_none() || self.connect.streams().len() < 2,
+            "--scheme_name cannot name several streams"
+        );
         let mut schemes = match self.connect.live()? {
             Some(live) => self.connect.fetch(&live, &self.subset.selection(), self.verbose)?,
             None => self.read_file(self.source.as_deref().context("name a scheme file, or a stream with --conn")?)?,

@@ -17,11 +17,18 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn file(path: &Path) -> Self {
+        Self { path: Some(path.into()), scheme: None }
+    }
+
     pub fn parse(operand: &Path) -> Result<Self> {
         let text = operand.to_str().unwrap_or_default();
         if let Some(rest) = text.strip_prefix("|FILE|") {
             let (path, scheme) = rest.rsplit_once('|').unwrap_or((rest, ""));
             return Ok(Self { path: Some(path.into()), scheme: (!scheme.is_empty()).then(|| scheme.into()) });
+        } else if text.contains("://") {
+            // It is not repeated, since it may hold a password.
+            bail!("the source is a URL; a router's goes after --conn");
         } else if text.starts_with('|') {
             bail!("a source is a path, `-` or `|FILE|path|name`");
         }

@@ -1,5 +1,6 @@
 //! A header for C and C++.
 
+mod helpers;
 mod names;
 mod view;
 
@@ -16,6 +17,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
     let style = Style {
         namespaces: defines.flag("gen-namespaces"),
         prefix: defines.flag("gen-table-prefix"),
+        helpers: defines.flag("gen-helpers"),
         typedefs: defines.flag("gen-typedef"),
     };
     let (viewer, template) =
@@ -42,8 +44,9 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
     let mut fields = schemes.iter().flat_map(Scheme::tables).flat_map(|table| table.fields());
     let frame = Template::new(include_str!("../../../templates/c_header.j2"))?.render(context! {
         origin => origin(schemes),
-        guard => format!("SCHEMETOOL_{}_{:016X}_H", schemes[0].name().to_ascii_uppercase(), fingerprint(&body)),
+        guard => format!("SCHEMETOOL_{}_{:016X}_H", schemes[0].name().to_ascii_uppercase(), naming::fingerprint(&body)),
         wide_header => fields.any(|field| matches!(field.field_type(), FieldType::WideText(_))).then(|| viewer.wide_header()).flatten(),
+        helpers => if style.helpers { include_str!("../../../templates/c_helpers.h") } else { "" },
         body => BODY_MARK,
     })?;
     // The body can be large, so it is spliced in rather than copied through the template.
@@ -52,12 +55,3 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
 }
 
 const BODY_MARK: &str = "\0";
-
-/// Tells apart the guards of headers whose schemes share a name. It must not vary by platform.
-fn fingerprint(parts: &[String]) -> u64 {
-    let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    parts.iter().fold(0, |hash, part| {
-        let (words, rest) = part.as_bytes().as_chunks();
-        words.iter().copied().map(u64::from_le_bytes).chain(rest.iter().copied().map(u64::from)).fold(hash, mix)
-    })
-}

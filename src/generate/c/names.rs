@@ -13,14 +13,14 @@ static KEYWORDS: Words = Words::new(
     typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq
     _Alignas _Alignof _Atomic _BitInt _Bool _Complex _Countof _Decimal128 _Decimal32 _Decimal64 _ExtInt _Float128
     _Float16 _Float32 _Float32x _Float64 _Float64x _Generic _Imaginary _Noreturn _Nonnull _Nullable _Pragma
-    _Static_assert _Thread_local _Accum _Fract _Sat",
+    _Static_assert _Thread_local _Float128x _Null_unspecified _Accum _Fract _Sat",
 );
 
 /// Object-like macros of the compilers and of the headers that nearly every program includes.
 static MACROS: Words = Words::new(
     "BUFSIZ CGATE_HEADER EOF FILENAME_MAX FOPEN_MAX L_ctermid L_cuserid L_tmpnam NDEBUG NULL P_tmpdir SEEK_CUR SEEK_DATA
-    SEEK_END SEEK_HOLE SEEK_SET SIZE_MAX TMP_MAX WIN32 _GNU_SOURCE _IOFBF _IOLBF _IONBF _LP64 _MSC_VER _STDC_PREDEF_H
-    _STDDEF_H _STDINT_H _STDIO_H _WIN32 _WIN64 errno i386 linux stderr stdin stdout unix",
+    SEEK_END SEEK_HOLE SEEK_SET SIZE_MAX TMP_MAX WIN32 _IOFBF _IOLBF _IONBF _LP64
+    _WIN32 _WIN64 errno i386 linux stderr stdin stdout unix",
 );
 
 /// Types of the standard headers and of `cgate.h`, which a struct must not be named after.
@@ -48,11 +48,17 @@ pub(super) const GLOBALS: Rules = Rules::reserving(|name| {
     is_reserved(name) || TYPES.contains(name) || (name.starts_with("cg_") && name.ends_with("_t"))
 });
 
-const ORDINARY_GLOBALS: Rules = Rules::reserving(|name| (GLOBALS.is_reserved)(name) || FUNCTIONS.contains(name));
+const ORDINARY_GLOBALS: Rules = Rules::reserving(|name| {
+    (GLOBALS.is_reserved)(name) || FUNCTIONS.contains(name) || (name.starts_with("cg_") && !name.ends_with('_'))
+});
 
 /// Moves a name out of the families that belong to the compiler, to `cgate.h` and to this header.
 pub(super) fn own(name: &str) -> String {
-    let is_foreign = ["__", "CG_", "SCHEMETOOL_", "schemetool_"].iter().any(|prefix| name.starts_with(prefix));
+    // The system's headers define hundreds of macros such as `_SIZE_T_`; real tables start `_TSReply`.
+    let is_like_system_macro =
+        name.starts_with('_') && name[1..].contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
+    let is_foreign = is_like_system_macro
+        || ["__", "CG_", "SCHEMETOOL_", "schemetool_"].iter().any(|prefix| name.starts_with(prefix));
     if is_foreign { format!("x{name}") } else { name.into() }
 }
 
@@ -61,12 +67,14 @@ pub(super) struct Style {
     pub namespaces: bool,
     pub prefix: bool,
     pub typedefs: bool,
+    pub helpers: bool,
 }
 
 pub(super) struct SchemeNames<'a> {
     pub scheme: &'a Scheme,
     pub namespace: Option<String>,
     pub scheme_string: String,
+    pub verify: Option<String>,
     pub tables: Vec<TableNames>,
 }
 
@@ -75,6 +83,15 @@ pub(super) struct TableNames {
     pub size: String,
     pub index: String,
     pub msg_id: Option<String>,
+    pub helpers: Option<HelperNames>,
+}
+
+pub(super) struct HelperNames {
+    pub layout: String,
+    pub init: String,
+    pub print: String,
+    /// The getter and setter of each decimal field.
+    pub decimals: Vec<[String; 2]>,
 }
 
 /// With `each_apart`, every scheme has a scope of its own, as in C++ with namespaces.
@@ -97,11 +114,23 @@ fn name_together(schemes: &[Scheme], style: Style) -> Vec<SchemeNames<'_>> {
         scheme,
         namespace: None,
         scheme_string: claim(format!("{}_scheme_string", scheme.name())),
+        verify: style.helpers.then(|| claim(format!("{}_verify", scheme.name()))),
         tables: Vec::from_iter(scheme.tables().zip(&mut named).map(|(table, (stem, tag))| TableNames {
             tag,
             size: claim(format!("sizeof_{stem}")),
             index: claim(format!("{stem}_index")),
             msg_id: table.msg_id().map(|_| claim(format!("{stem}_msgid"))),
+            helpers: style.helpers.then(|| {
+                let decimals = table.fields().filter(|field| field.field_type().decimal().is_some());
+                HelperNames {
+                    layout: claim(format!("{stem}_layout")),
+                    init: claim(format!("{stem}_init")),
+                    print: claim(format!("{stem}_print")),
+                    decimals: decimals
+                        .map(|field| ["get", "set"].map(|verb| claim(format!("{stem}_{verb}_{}", field.name()))))
+                        .collect(),
+                }
+            }),
         })),
     };
     schemes.iter().map(name_scheme).collect()

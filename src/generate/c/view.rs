@@ -48,6 +48,7 @@ impl<'a> Viewer<'a> {
             name => names.scheme.name(),
             namespace => names.namespace.as_deref(),
             typedefs => style.typedefs,
+            verify => names.verify.as_deref(),
             constants => Value::from_iter(tables().flat_map(|(table, names)| self.constants(table, names))),
             tables => Value::from_iter(tables().map(|(table, names)| self.table(table, names))),
             string_name => &names.scheme_string,
@@ -86,6 +87,7 @@ impl<'a> Viewer<'a> {
         context! {
             tag => &names.tag,
             size => table.size(),
+            helpers => names.helpers.as_ref().map(|names| super::helpers::view(table, &members, names)),
             fields => Value::from_iter(table.fields().zip(members).map(|(field, name)| self.field(field, name))),
             tail => needs_tail.then(|| format!("char {}[{}]", scope.claim("_pad"), table.size() - table.unpadded_size())),
         }

@@ -18,12 +18,17 @@ pub(super) struct Commands<'a> {
 }
 
 impl<'a> Commands<'a> {
-    pub fn new(SchemeNames { tables, .. }: &'a SchemeNames<'a>) -> Self {
+    pub fn new(SchemeNames { scheme, tables }: &'a SchemeNames<'a>) -> Self {
         let mut by_id = HashMap::<_, Vec<_>>::new();
         for (id, names) in tables.iter().filter_map(|names| Some((names.table.msg_id()?, names))) {
             by_id.entry(id).or_default().push(names);
         }
-        Self { tables, by_id, lists_replies: tables.iter().any(|names| names.table.replies().next().is_some()) }
+        Self {
+            tables,
+            by_id,
+            lists_replies: scheme.source_lists_replies
+                || tables.iter().any(|names| names.table.replies().next().is_some()),
+        }
     }
 
     pub fn items(&self, names: &TableNames<'_>, fields: &[FieldNames<'_>]) -> Vec<TokenStream> {

@@ -63,8 +63,8 @@ pub(super) fn match_msg_id<'a>(
 
 fn record_methods(SchemeNames { tables, .. }: &SchemeNames<'_>) -> TokenStream {
     let records: Vec<_> = tables.iter().map(|table| &table.record).collect();
-    let (indices, handlers) =
-        (tables.iter().map(|names| number(names.table.index())), tables.iter().map(|table| &table.handler));
+    let indices: Vec<_> = tables.iter().map(|names| number(names.table.index())).collect();
+    let handlers = tables.iter().map(|table| &table.handler);
     let by_id = match_msg_id(tables, &quote!(ref_from_bytes));
     quote! {
         #[allow(dead_code, clippy::too_many_lines)]
@@ -77,6 +77,22 @@ fn record_methods(SchemeNames { tables, .. }: &SchemeNames<'_>) -> TokenStream {
             pub fn decode(msg_index: usize, bytes: &'a [u8]) -> ::core::result::Result<Self, rt::Error> {
                 match msg_index {
                     #(#indices => rt::Message::ref_from_bytes(bytes).map(Self::#records),)*
+                    _ => Err(rt::Error::UnknownIndex(msg_index)),
+                }
+            }
+
+            #[doc = " Like `decode`, but copies to `buffer` if `bytes` are misaligned or lack tail padding."]
+            #[doc = ""]
+            #[doc = " # Errors"]
+            #[doc = " If there is no such table, or the length is wrong."]
+            #[inline]
+            pub fn decode_buffered(
+                msg_index: usize,
+                bytes: &'a [u8],
+                buffer: &'a mut rt::AlignedBuffer,
+            ) -> ::core::result::Result<Self, rt::Error> {
+                match msg_index {
+                    #(#indices => buffer.record(bytes).map(Self::#records),)*
                     _ => Err(rt::Error::UnknownIndex(msg_index)),
                 }
             }

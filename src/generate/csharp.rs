@@ -1,0 +1,170 @@
+//! A C# class for each table.
+
+use minijinja::{Value, context};
+
+use super::Generator;
+use super::naming::{Rules, Scope, Words, fingerprint, tables_clash};
+use super::template::{Template, origin, scheme_string_lines};
+use crate::{Error, Field, FieldType, Scheme, Table};
+
+/// These are escaped with `@`. Some are keywords only where a class is named.
+static KEYWORDS: Words = Words::new(
+    "__arglist __makeref __reftype __refvalue abstract as async await base bool break byte case catch char checked class
+    const continue decimal default delegate do double dynamic else enum event explicit extension extern false file
+    finally fixed float for foreach goto if implicit in int interface internal is lock long namespace new null object
+    operator out override params partial private protected public readonly record ref required return sbyte scoped
+    sealed short sizeof stackalloc static string struct switch this throw true try typeof uint ulong unchecked unsafe
+    ushort using var virtual void volatile while",
+);
+
+/// What the file refers to, and the members that every class has.
+static TAKEN: Words = Words::new(
+    "BinaryReader BinaryWriter Codec Data DateTime Equals Finalize GetHashCode GetType MemberwiseClone Offset
+    P2TypeComposer P2TypeParser ReaderAt ReferenceEquals Schemetool_Generated System ToString UnmanagedMemoryStream WriterAt _offset _reader
+    _stream _writer get_Data get_Offset set_Data set_Offset table_index",
+);
+
+const MEMBERS: Rules = Rules::reserving(|name| TAKEN.contains(name));
+const CLASSES: Rules = Rules::reserving(|name| TAKEN.contains(name) || name == "ru");
+
+fn escaped(name: &str) -> String {
+    if KEYWORDS.contains(name) { format!("@{name}") } else { name.into() }
+}
+
+#[derive(Clone, Copy)]
+struct Style {
+    standalone: bool,
+    long_times: bool,
+    long_decimals: bool,
+}
+
+pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
+    let defines = &generator.defines;
+    let style = Style {
+        standalone: defines.flag("gen-standalone"),
+        long_times: defines.get("net-time-format") == Some("long"),
+        long_decimals: defines.get("net-bcd-format") == Some("long"),
+    };
+    let own_namespaces = defines.flag("gen-namespaces") || tables_clash(schemes, CLASSES);
+    let user_namespace =
+        defines.get("net-user-namespace").map(|path| path.split('.').map(escaped).collect::<Vec<_>>().join("."));
+    let (mut shared, mut identity) = (Scope::new(CLASSES), Vec::new());
+    let views = schemes.iter().map(|scheme| {
+        let own_namespace = own_namespaces.then(|| escaped(&shared.claim(scheme.name())));
+        let namespace = user_namespace.iter().cloned().chain(own_namespace).collect::<Vec<_>>().join(".");
+        let mut own = own_namespaces.then(|| Scope::new(CLASSES));
+        let classes = own.as_mut().unwrap_or(&mut shared).claim_all(scheme.tables().map(Table::name), str::to_owned);
+        identity.push(format!("{namespace} {}", classes.join(" ")));
+        context! {
+            name => scheme.name(),
+            pad => if namespace.is_empty() { "" } else { "    " },
+            namespace,
+            string_lines => defines.wants_scheme_string().then(|| scheme_string_lines(scheme)),
+            tables => Value::from_iter(scheme.tables().zip(classes).map(|(table, class)| table_view(table, &class, style))),
+        }
+    });
+    let views = Value::from_iter(views);
+    let mut types = schemes.iter().flat_map(Scheme::tables).flat_map(Table::fields).map(Field::field_type);
+    Template::new(include_str!("../../templates/csharp.j2"))?.render(context! {
+        origin => origin(schemes),
+        standalone => style.standalone,
+        calls_sdk => !style.standalone && types.any(|kind| matches!(kind, FieldType::Text(_) | FieldType::Time) || kind.decimal().is_some()),
+        // Two files in one program cannot have the same classes, so this tells their helpers apart.
+        codec => format!("Codec{:016X}", fingerprint(&identity)),
+        schemes => views,
+    })
+}
+
+/// A property `x` also takes the names `get_x` and `set_x`. This gives the `x`.
+fn accessed(name: &str) -> Option<&str> {
+    name.strip_prefix("get_").or(name.strip_prefix("set_"))
+}
+
+fn table_view(table: &Table, class: &str, style: Style) -> Value {
+    let mut scope = Scope::new(MEMBERS);
+    scope.reserve(class);
+    let is_property = |name: &str| {
+        let bare = name.trim_end_matches('_');
+        [name, bare, bare.trim_end_matches("_scale")].iter().any(|name| table.field(name).is_some())
+    };
+    let own = |name: &str| if accessed(name).is_some_and(is_property) { format!("_{name}") } else { name.into() };
+    accessed(class).into_iter().for_each(|name| scope.reserve(name));
+
+    let names = scope.claim_all(table.fields().map(Field::name), own);
+    let fields = table.fields().zip(names).map(|(field, name)| {
+        let (net_type, read, write) = access(field, style);
+        let scale = field.field_type().decimal().map(|(_, scale)| {
+            let read = format!("P2TypeParser.ParseBCDAsScale(ReaderAt({}), _stream)", field.offset());
+            (scope.claim(format!("{}_scale", field.name())), if style.standalone { scale.to_string() } else { read })
+        });
+        context! { name => escaped(&name), net_type, read, write, scale, kind => field.field_type().to_string() }
+    });
+    let (fields, msg_id) = (Value::from_iter(fields), table.msg_id().unwrap_or(0));
+    context! {
+        class => escaped(class),
+        index => table.index(),
+        size => (scope.claim("MSG_SIZE"), table.size()),
+        msg_id => (scope.claim("MSG_ID"), msg_id, if i32::try_from(msg_id).is_ok() { "int" } else { "uint" }),
+        string_name => scope.claim("SCHEME_STRING"),
+        fields,
+    }
+}
+
+/// A field's type, the expression that reads it, and the one that writes `value` to it.
+fn access(field: &Field, style: Style) -> (&'static str, String, String) {
+    let (reader, writer, kind) =
+        (format!("ReaderAt({})", field.offset()), format!("WriterAt({})", field.offset()), field.field_type());
+    let number =
+        |net_type, suffix: &str| (net_type, format!("{reader}.Read{suffix}()"), format!("{writer}.Write(value)"));
+    let codec = |net_type, what: &str, shape: &str| {
+        (net_type, format!("Codec.Read{what}({reader}{shape})"), format!("Codec.Write{what}({writer}, value{shape})"))
+    };
+    let sdk = |net_type, parse: String, compose: String| {
+        (net_type, format!("P2TypeParser.{parse}"), format!("P2TypeComposer.{compose}"))
+    };
+    let as_long = |is_long, (net_type, read, write): (_, String, String), what: &str, shape: &str| match is_long {
+        true => (
+            "long",
+            format!("Codec.To{what}({read}{shape})"),
+            write.replace("value", &format!("Codec.From{what}(value{shape})")),
+        ),
+        false => (net_type, read, write),
+    };
+    let width = field.size().ilog2() as usize;
+    match kind {
+        FieldType::Signed(_) => {
+            number(["sbyte", "short", "int", "long"][width], ["SByte", "Int16", "Int32", "Int64"][width])
+        }
+        FieldType::Unsigned(_) => {
+            number(["byte", "ushort", "uint", "ulong"][width], ["Byte", "UInt16", "UInt32", "UInt64"][width])
+        }
+        FieldType::Float => number("double", "Double"),
+        FieldType::Char => codec("char", "Char", ""),
+        FieldType::Text(length) if style.standalone => codec("string", "Text", &format!(", {length}")),
+        FieldType::Text(length) => {
+            sdk("string", format!("ParseCXX({reader}, {length})"), format!("ComposeCXX({writer}, value, {length})"))
+        }
+        FieldType::Time => {
+            let by_sdk =
+                sdk("DateTime", format!("ParseTimeAsDate({reader})"), format!("ComposeDateAsTime({writer}, value)"));
+            as_long(
+                style.long_times,
+                if style.standalone { codec("DateTime", "Time", "") } else { by_sdk },
+                "Millis",
+                "",
+            )
+        }
+        FieldType::Decimal(digits, scale) | FieldType::SDecimal(digits, scale) => {
+            let own = codec("decimal", "Decimal", &format!(", {digits}, {scale}"));
+            let by_sdk = sdk(
+                "decimal",
+                format!("ParseBCDAsDecimal({reader}, _stream)"),
+                format!("ComposeDecimalAsBCD({writer}, \"{kind}\", value)"),
+            );
+            as_long(style.long_decimals, if style.standalone { own } else { by_sdk }, "Mantissa", &format!(", {scale}"))
+        }
+        FieldType::WideText(length) => codec("string", "WideText", &format!(", {length}")),
+        FieldType::Blob(length) => codec("byte[]", "Blob", &format!(", {length}")),
+        _ => codec("byte[]", "Bytes", &format!(", {}", field.size())),
+    }
+}

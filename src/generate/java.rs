@@ -1,0 +1,191 @@
+//! A Java class, with a nested class for each table.
+
+use minijinja::{Value, context};
+
+use super::Generator;
+use super::naming::{Rules, Scope, Words, tables_clash};
+use super::template::{Template, origin, scheme_string_lines};
+use crate::diagnostic::Quoted;
+use crate::model::is_identifier;
+use crate::{Diagnostic, Error, Field, FieldType, Scheme, Table};
+
+static KEYWORDS: Words = Words::new(
+    "_ abstract assert boolean break byte case catch char class const continue default do double else enum extends false
+    final finally float for goto if implements import instanceof int interface long native new null package private
+    protected public return short static strictfp super switch synchronized this throw throws transient true try void
+    volatile while",
+);
+
+/// What no class may be called, and what the file itself refers to.
+static NOT_FOR_CLASSES: Words = Words::new(
+    "permits record sealed var yield BigDecimal ByteBuffer ByteOrder Codec Date P2TypeComposer P2TypeParser String java",
+);
+
+/// A nested class becomes a file, whose name has those of the classes around it.
+const CLASSES: Rules =
+    Rules { max_length: 72, ..Rules::reserving(|name| KEYWORDS.contains(name) || NOT_FOR_CLASSES.contains(name)) };
+
+/// The most that one constant of a class file holds, less a margin.
+const MAX_CONSTANT_LENGTH: usize = 65_000;
+
+#[derive(Clone, Copy)]
+struct Style {
+    standalone: bool,
+    long_times: bool,
+    long_decimals: bool,
+}
+
+pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
+    let defines = &generator.defines;
+    let style = Style {
+        standalone: defines.flag("gen-standalone"),
+        long_times: defines.get("java-time-format") == Some("long"),
+        long_decimals: defines.get("java-bcd-format") == Some("long"),
+    };
+    let (outer, package) = (class_name(schemes, generator)?, defines.get("java-user-package"));
+    if let Some(keyword) = package.and_then(|package| package.split('.').find(|part| KEYWORDS.contains(part))) {
+        return Err(Error::new(format!("a Java package cannot have the keyword {}", Quoted(keyword))));
+    }
+    let inside = |enclosing: &[&str]| {
+        let mut scope = Scope::new(CLASSES);
+        enclosing.iter().for_each(|name| scope.reserve(name));
+        scope
+    };
+    let (mut shared, is_nested) = (inside(&[&outer]), tables_clash(schemes, CLASSES));
+    let views = schemes.iter().map(|scheme| {
+        let wrapper = is_nested.then(|| shared.claim(scheme.name()));
+        let mut own = wrapper.as_ref().map(|wrapper| inside(&[&outer, wrapper]));
+        let classes = own.as_mut().unwrap_or(&mut shared).claim_all(scheme.tables().map(Table::name), str::to_owned);
+        let lines = defines.wants_scheme_string().then(|| scheme_string_lines(scheme));
+        context! {
+            name => scheme.name(),
+            pad => if is_nested { "    " } else { "" },
+            wrapper,
+            string_is_constant => lines.iter().flatten().map(String::len).sum::<usize>() <= MAX_CONSTANT_LENGTH,
+            string_lines => lines,
+            tables => Value::from_iter(scheme.tables().zip(classes).map(|(table, class)| table_view(table, class, style))),
+        }
+    });
+    let views = Value::from_iter(views);
+    let types = || schemes.iter().flat_map(Scheme::tables).flat_map(Table::fields).map(Field::field_type);
+    let (has_decimals, has_times) =
+        (types().any(|kind| kind.decimal().is_some()), types().any(|kind| kind == FieldType::Time));
+    let calls_sdk =
+        !style.standalone && (has_decimals || has_times || types().any(|kind| matches!(kind, FieldType::Text(_))));
+    let imports = [
+        ("java.math.BigDecimal", has_decimals || style.standalone),
+        ("java.nio.ByteBuffer", true),
+        ("java.nio.ByteOrder", true),
+        ("java.util.Date", has_times || style.standalone),
+        ("ru.micexrts.cgate.P2TypeComposer", calls_sdk),
+        ("ru.micexrts.cgate.P2TypeParser", calls_sdk),
+    ];
+    let needs_codec = |kind| {
+        !matches!(
+            kind,
+            FieldType::Signed(_) | FieldType::Unsigned(8) | FieldType::Float | FieldType::Time | FieldType::Text(_)
+        ) && kind.decimal().is_none()
+    };
+    Template::new(include_str!("../../templates/java.j2"))?.render(context! {
+        origin => origin(schemes),
+        imports => Value::from_iter(imports.into_iter().filter_map(|(name, is_used)| is_used.then_some(name))),
+        standalone => style.standalone,
+        has_codec => style.standalone || types().any(needs_codec),
+        schemes => views,
+        package,
+        outer,
+    })
+}
+
+/// A public class must be named as its file is, so that name cannot be adjusted.
+fn class_name(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
+    match generator.defines.get("java-class-name").map(Into::into).or_else(|| generator.output_stem()) {
+        None => Ok(Scope::new(CLASSES).claim(schemes[0].name())),
+        Some(name) if is_identifier(&name) && !(CLASSES.is_reserved)(&name) => Ok(name.into()),
+        Some(name) => Err(Diagnostic::error(format!("the Java class cannot be named {}", Quoted(&name)))
+            .with_help("it takes the output file's name, or that of -Djava-class-name".to_owned())
+            .into()),
+    }
+}
+
+fn table_view(table: &Table, class: String, style: Style) -> Value {
+    let mut scope = Scope::new(Rules::reserving(|_| false));
+    let names = scope.claim_all(table.fields().map(Field::name), str::to_owned);
+    let fields = table.fields().zip(names).map(|(field, name)| {
+        let (java_type, read, write) = access(field, style);
+        let scale = field.field_type().decimal().map(|(_, scale)| {
+            let read = if style.standalone {
+                scale.to_string()
+            } else {
+                format!("P2TypeParser.parseBCDAsScale(at({}))", field.offset())
+            };
+            (scope.claim(format!("{name}_scale")), read)
+        });
+        context! { name, java_type, read, write, scale, kind => field.field_type().to_string() }
+    });
+    context! {
+        class,
+        index => table.index(),
+        size => table.size(),
+        msg_id => table.msg_id().unwrap_or(0).cast_signed(),
+        fields => Value::from_iter(fields),
+    }
+}
+
+/// A field's type, the expression that reads it, and the one that writes `value` to it.
+fn access(field: &Field, style: Style) -> (&'static str, String, String) {
+    let (at, kind) = (format!("at({})", field.offset()), field.field_type());
+    let number =
+        |java_type, suffix: &str| (java_type, format!("{at}.get{suffix}()"), format!("{at}.put{suffix}(value)"));
+    let widened = |java_type, read: &str, put: &str, bits: u8| {
+        (java_type, read.replace('@', &at), format!("{at}.{put} Codec.unsigned(value, {bits}))"))
+    };
+    let codec = |java_type, what: &str, shape: &str| {
+        (java_type, format!("Codec.get{what}({at}{shape})"), format!("Codec.put{what}({at}, value{shape})"))
+    };
+    let sdk = |java_type, parse: String, compose: String| {
+        (java_type, format!("P2TypeParser.{parse}"), format!("P2TypeComposer.{compose}"))
+    };
+    match kind {
+        FieldType::Signed(1) => number("byte", ""),
+        FieldType::Signed(2) => number("short", "Short"),
+        FieldType::Signed(4) => number("int", "Int"),
+        FieldType::Unsigned(1) => widened("short", "(short) (@.get() & 0xff)", "put((byte)", 8),
+        FieldType::Unsigned(2) => widened("int", "@.getShort() & 0xffff", "putShort((short)", 16),
+        FieldType::Unsigned(4) => widened("long", "@.getInt() & 0xffffffffL", "putInt((int)", 32),
+        FieldType::Signed(_) | FieldType::Unsigned(_) => number("long", "Long"),
+        FieldType::Float => number("double", "Double"),
+        FieldType::Char => codec("char", "Char", ""),
+        FieldType::Text(length) if style.standalone => codec("String", "Text", &format!(", {length}")),
+        FieldType::Text(length) => {
+            sdk("String", format!("parseCXX({at}, {length})"), format!("composeCXX({at}, value, {length})"))
+        }
+        FieldType::Time => match (style.standalone, style.long_times) {
+            (true, false) => codec("Date", "Date", ""),
+            (true, true) => codec("long", "Millis", ""),
+            (false, false) => sdk("Date", format!("parseTimeAsDate({at})"), format!("composeDateAsTime({at}, value)")),
+            (false, true) => sdk("long", format!("parseTimeAsLong({at})"), format!("composeLongAsTime({at}, value)")),
+        },
+        FieldType::Decimal(digits, scale) | FieldType::SDecimal(digits, scale) => {
+            let (java_type, read, write) = match style.standalone {
+                true => codec("BigDecimal", "Decimal", &format!(", {digits}, {scale}")),
+                false => sdk(
+                    "BigDecimal",
+                    format!("parseBCDAsBigDecimal({at})"),
+                    format!("composeBigDecimalAsBCD({at}, \"{kind}\", value)"),
+                ),
+            };
+            match style.long_decimals {
+                true => (
+                    "long",
+                    format!("{read}.movePointRight({scale}).longValueExact()"),
+                    write.replace("value", &format!("BigDecimal.valueOf(value, {scale})")),
+                ),
+                false => (java_type, read, write),
+            }
+        }
+        FieldType::WideText(length) => codec("String", "WideText", &format!(", {length}")),
+        FieldType::Blob(length) => codec("byte[]", "Blob", &format!(", {length}")),
+        _ => codec("byte[]", "Bytes", &format!(", {}", field.size())),
+    }
+}

@@ -1,0 +1,57 @@
+use crate::support::{Work, long_string_scheme, parse};
+
+pub const JAVAC: &str = "javac -Xlint:all -Werror -d .";
+const SDK: &str = "@tests/fixtures/sdk/P2TypeParser.java @tests/fixtures/sdk/P2TypeComposer.java";
+pub const LONGS: &str = "-Djava-time-format=long -Djava-bcd-format=long";
+
+#[test]
+#[ignore = "needs javac"]
+fn any_name_compiles_in_every_form() {
+    let (work, mut files) = (Work::new(), String::new());
+    let sources =
+        ["@schemes/every_type.ini", "@tests/fixtures/keywords.ini class", "--all @tests/fixtures/keywords.ini"];
+    let forms = sources.iter().flat_map(|source| ["", LONGS, "-Dgen-standalone=1"].map(|options| (source, options)));
+    for (at, (source, options)) in forms.enumerate() {
+        // The class has the name of a table.
+        work.write(&format!("p{at}/all.java"), "")
+            .makesrc(&format!("-O java -o p{at}/all.java -Djava-user-package=p{at} {source} {options}"))
+            .ok();
+        files += &format!(" p{at}/all.java");
+    }
+    work.run(&format!("{JAVAC} {SDK} {files}")).ok();
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn the_sdk_is_called_at_each_field_with_the_documented_arguments() {
+    let work = Work::new();
+    work.makesrc("-O java -o Trades.java -Djava-user-package=a.b @schemes/trades.ini").quiet();
+    work.makesrc(&format!("-O java -o Longs.java {LONGS} @schemes/trades.ini")).quiet();
+    work.run(&format!("{JAVAC} {SDK} Trades.java Longs.java @tests/fixtures/sdk/Calls.java")).ok();
+    let calls = "parseCXX at 119 7\ncomposeCXX at 127 text 20\n\
+        parseBCDAsBigDecimal at 62\ncomposeBigDecimalAsBCD at 108 d16.5 1.5\nparseBCDAsScale at 62\n\
+        parseTimeAsDate at 40\ncomposeDateAsTime at 40 7\n\
+        parseBCDAsBigDecimal at 62\ncomposeBigDecimalAsBCD at 108 d16.5 1.50001\n\
+        parseTimeAsLong at 40\ncomposeLongAsTime at 40 8\n";
+    assert_eq!(work.run("java -cp . Calls").ok(), calls);
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn a_long_scheme_string_arrives_whole() {
+    let (work, ini) = (Work::new(), long_string_scheme());
+    work.write("long.ini", &ini).makesrc("-O java -o Wide.java long.ini").quiet();
+    work.write(
+        "Print.java",
+        "class Print { public static void main(String[] a) { System.out.print(Wide.S_scheme_string); } }",
+    );
+    work.run(&format!("{JAVAC} Wide.java Print.java")).ok();
+    assert_eq!(work.run("java -cp . Print").ok(), parse(ini)[0].to_scheme_string());
+}
+
+#[test]
+fn a_name_that_java_cannot_take_is_refused() {
+    Work::new().makesrc("-O java -o my-class.java @schemes/trades.ini").fails(2, "-Djava-class-name");
+    Work::new().makesrc("-O java -Djava-user-package=a.int @schemes/trades.ini").fails(2, "keyword `int`");
+    Work::new().makesrc("-O java -Djava-time-format=lnog @schemes/trades.ini").fails(2, "did you mean `long`?");
+}
