@@ -27,6 +27,7 @@
 
 mod build_script;
 mod diagnostic;
+mod diff;
 mod generate;
 mod ini;
 mod input;
@@ -42,6 +43,7 @@ mod suggest;
 
 pub use build_script::Build;
 pub use diagnostic::{Diagnostic, Error, Location, Severity};
+pub use diff::{Change, Diff, Impact};
 pub use generate::{Format, Generator};
 pub use ini::{SchemeFile, Selected};
 pub use input::MAX_FILE_SIZE;

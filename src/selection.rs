@@ -62,6 +62,31 @@ impl Selection {
         self
     }
 
+    /// Checks that `schemes` have each table and field that this names.
+    ///
+    /// # Errors
+    /// Names the missing ones, with the nearest that exist.
+    pub fn check_against(&self, schemes: &[Scheme]) -> Result<(), Error> {
+        self.check_tables(schemes.iter().flat_map(Scheme::tables).map(Table::name))?;
+        for (name, fields) in &self.fields {
+            let tables: Vec<_> = schemes.iter().filter_map(|scheme| scheme.table(name)).collect();
+            let mut missing = fields.iter().filter(|field| tables.iter().all(|table| table.field(field).is_none()));
+            missing.try_for_each(|field| tables[0].require_field(field).map(drop))?;
+            if fields.is_empty() {
+                return Err(tables[0].no_fields().into());
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn takes_every_table(&self) -> bool {
+        self.tables.is_none()
+    }
+
+    pub(crate) fn takes_every_field(&self, table: &str) -> bool {
+        self.fields_of(table).is_none()
+    }
+
     /// Checks that each table named is among `available`, and is named once.
     pub(crate) fn check_tables<'a>(&self, available: impl Iterator<Item = &'a str> + Clone) -> Result<(), Error> {
         let chosen = self.tables.as_deref().unwrap_or_default();

@@ -1,5 +1,6 @@
 //! Scheme files: text to sections, sections to the model, and the model back to text.
 
+mod check;
 mod faults;
 mod file;
 mod read_index;

@@ -14,6 +14,7 @@ mod live;
 mod pascal;
 mod random;
 mod reading;
+mod releases;
 mod rust;
 mod support;
 mod templates;

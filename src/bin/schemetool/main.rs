@@ -1,11 +1,15 @@
 //! The `schemetool` command.
 
+mod check;
 mod connect;
+mod diff;
+mod grid;
 mod library_log;
 mod makesrc;
 mod output;
 mod progress;
 mod report;
+mod show;
 mod source;
 
 use std::process::ExitCode;
@@ -23,7 +27,8 @@ struct Cli {
 const AFTER_HELP: &str = "\
 Examples:
   schemetool makesrc -o futinfo.h forts_scheme.ini FUTINFO
-  schemetool makesrc --help
+  schemetool show forts_scheme.ini FUTINFO -t session
+  schemetool diff old/pos.ini new/pos.ini
 
 Exit status: 0 done, 1 a check found a difference, 2 an error.";
 
@@ -31,6 +36,12 @@ Exit status: 0 done, 1 a check found a difference, 2 an error.";
 enum Command {
     /// Generate code from a scheme
     Makesrc(makesrc::Args),
+    /// List a file's schemes or a scheme's tables, or draw a table's layout
+    Show(show::Args),
+    /// Report every fault in scheme files
+    Check(check::Args),
+    /// Tell what a new release of a scheme changes, and whom it breaks
+    Diff(diff::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  schemetool completions bash > ~/.local/share/bash-completion/completions/schemetool"
@@ -41,11 +52,13 @@ enum Command {
     },
 }
 
-/// How a command ends, short of an error.
+/// How a command ends, unless it returns an error.
 #[derive(Clone, Copy)]
 enum Outcome {
     Done = 0,
     Differs = 1,
+    /// The errors are printed already.
+    Faulty = ERROR_STATUS as isize,
 }
 
 const ERROR_STATUS: u8 = 2;
@@ -53,6 +66,9 @@ const ERROR_STATUS: u8 = 2;
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Makesrc(args) => makesrc::run(&args),
+        Command::Show(args) => show::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Diff(args) => diff::run(&args),
         Command::Completions { shell } => completions(shell),
     };
     match outcome {

@@ -11,6 +11,14 @@ pub fn to_stdout(bytes: &[u8]) -> Result<()> {
     unless_closed(stdout.write_all(bytes).and_then(|()| stdout.flush())).context("cannot write to standard output")
 }
 
+/// Prints text whose ANSI styles are kept only on a terminal, and without `NO_COLOR`.
+pub fn styled(text: &str) -> Result<()> {
+    match anstream::AutoStream::choice(&io::stdout()) {
+        anstream::ColorChoice::Never => to_stdout(anstream::adapter::strip_str(text).to_string().as_bytes()),
+        _ => unless_closed(anstream::stdout().write_all(text.as_bytes())).context("cannot write to standard output"),
+    }
+}
+
 /// A reader that has seen enough, as `head` has, is no error.
 pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
     match written {

@@ -35,6 +35,10 @@ impl Source {
         Ok(Self { path: (text != "-").then(|| operand.into()), scheme: None })
     }
 
+    pub fn scheme(&self) -> Option<&str> {
+        self.scheme.as_deref()
+    }
+
     pub fn open(&self) -> Result<SchemeFile> {
         Ok(match &self.path {
             Some(path) => SchemeFile::open(path)?,
@@ -79,7 +83,7 @@ impl Subset {
     }
 }
 
-fn names<'a>(list: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+pub fn names<'a>(list: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
     list.map(str::trim).filter(|name| !name.is_empty())
 }
 
