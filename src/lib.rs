@@ -23,11 +23,17 @@
 //! | `format` | Rust laid out for reading |
 //! | `templates` | every output other than Rust and ini |
 //! | `live` | `Live`, which fetches a scheme through the exchange's client library |
+//! | `recording` | `Dump`, reading a scheme string, and with `live` also `Live::record` |
 //! | `cli` (default) | the binary, and all of the above |
 
 mod build_script;
 mod diagnostic;
 mod diff;
+#[cfg(feature = "recording")]
+mod feed;
+#[cfg(feature = "recording")]
+#[doc(hidden)]
+pub mod gateway_support;
 mod generate;
 mod ini;
 mod input;
@@ -37,6 +43,8 @@ mod live;
 pub mod macro_support;
 mod model;
 mod parallel;
+#[cfg(feature = "recording")]
+mod recording;
 mod scheme_string;
 mod selection;
 mod suggest;
@@ -49,6 +57,10 @@ pub use ini::{SchemeFile, Selected};
 pub use input::MAX_FILE_SIZE;
 #[cfg(feature = "live")]
 pub use live::{Live, Stage};
+#[cfg(all(feature = "live", feature = "recording"))]
+pub use live::{Recorded, Until};
 pub use model::{DefaultValue, Field, Hint, Index, IndexField, Scheme, Table};
+#[cfg(feature = "recording")]
+pub use recording::{Dump, DumpFormat};
 pub use schemetool_runtime::FieldType;
 pub use selection::Selection;

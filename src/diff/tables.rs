@@ -31,6 +31,12 @@ pub(super) fn compare(old: &Scheme, new: &Scheme, place: &mut Place<'_>) {
         fields::compare(table, now, &mut place);
     }
     if !moved.is_empty() {
+        // A table that is renamed in its place moves nothing.
+        let in_place =
+            removed.iter().filter_map(|was| renames.get(was.name()).filter(|now| now.index() == was.index()));
+        let in_place: HashSet<_> = in_place.map(|table| table.index()).collect();
+        let [removed, added] = [&removed, &added]
+            .map(|tables| Vec::from_iter(tables.iter().copied().filter(|table| !in_place.contains(&table.index()))));
         place.report(Impact::BreaksStructs, "tables-moved", describe_moves(&moved, &removed, &added));
     }
     if diff.wants_additions() {

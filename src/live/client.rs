@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use schemetool_runtime::Layout;
-use schemetool_runtime::cgate::{Msg, SchemeDesc, code, kind, state};
+use schemetool_runtime::cgate::{Msg, SchemeDesc, StreamDataMsg, code, kind, state};
 
 use super::event::{Consumer, Event};
 use crate::Error;
@@ -258,9 +258,12 @@ extern "C" fn callback(_: Handle, listener: Handle, message: *const Msg, user: *
 
 /// # Safety
 /// `listener` and `message` are a callback's, and the event does not outlive that callback.
-unsafe fn event(library: &Library, listener: Handle, message: *const Msg) -> Result<Event, Error> {
+unsafe fn event<'a>(library: &Library, listener: Handle, message: *const Msg) -> Result<Event<'a>, Error> {
     // SAFETY: the caller's promise; a message's type tells its struct, and each length its bytes.
     unsafe {
+        let bytes =
+            |data: *const u8, length| if data.is_null() { &[][..] } else { std::slice::from_raw_parts(data, length) };
+        let data = bytes((*message).data.cast(), (*message).data_size);
         Ok(match (*message).kind {
             kind::OPEN => {
                 let mut scheme = std::ptr::null();
@@ -270,7 +273,11 @@ unsafe fn event(library: &Library, listener: Handle, message: *const Msg) -> Res
                     |cause| Error::new(format!("the library's description of the scheme is invalid: {cause}"));
                 Event::Open(Layout::from_raw(scheme).map_err(invalid)?)
             }
-            _ => Event::Other,
+            kind::STREAM_DATA => {
+                let row = &*message.cast::<StreamDataMsg>();
+                Event::Row { table: row.msg_index, rev: row.rev, data, nulls: bytes(row.nulls, row.num_nulls) }
+            }
+            other => Event::Other(other, data),
         })
     }
 }

@@ -65,18 +65,18 @@ pub(super) fn scheme_name(url: &str) -> String {
 struct SchemeTaker(Option<Layout>);
 
 impl Consumer for SchemeTaker {
-    fn open_settings(&mut self) -> String {
-        String::new()
+    fn open_settings(&mut self) -> Result<String, Error> {
+        Ok(String::new())
     }
 
-    fn on_event(&mut self, event: Event) -> Result<(), Error> {
+    fn on_event(&mut self, event: Event<'_>) -> Result<(), Error> {
         if let Event::Open(layout) = event {
             self.0 = Some(layout);
         }
         Ok(())
     }
 
-    fn is_done(&self) -> bool {
-        self.0.is_some()
+    fn poll(&mut self) -> Result<bool, Error> {
+        Ok(self.0.is_some())
     }
 }

@@ -153,7 +153,7 @@ impl<'a> Session<'a> {
                 state::ACTIVE => waiting_since = Instant::now(),
                 _ if self.has_used_share(waiting_since) => return Ok(false),
                 state::CLOSED if Instant::now() >= next_try => {
-                    let settings = c_string(inbox.consumer.borrow_mut().open_settings())?;
+                    let settings = c_string(inbox.consumer.borrow_mut().open_settings()?)?;
                     if let Err(failure) = listener.open(&settings) {
                         self.watch.note(self.describe(&failure));
                         listener.close();
@@ -168,7 +168,7 @@ impl<'a> Session<'a> {
                 _ => {}
             }
             self.process(connection);
-            if inbox.error.borrow().is_some() || inbox.consumer.borrow().is_done() {
+            if inbox.error.borrow().is_some() || inbox.consumer.borrow_mut().poll()? {
                 return Ok(true);
             }
             self.watch.check()?;

@@ -27,6 +27,8 @@ pub enum Stage {
     Connection(String),
     /// Opening the listener with this address.
     Stream(String),
+    /// Recording from the listener with this address.
+    Receiving(String),
 }
 
 impl fmt::Display for Stage {
@@ -35,6 +37,7 @@ impl fmt::Display for Stage {
             Self::Library => f.write_str("library"),
             Self::Environment => f.write_str("environment"),
             Self::Connection(address) => write!(f, "connection to {address}"),
+            Self::Receiving(address) => write!(f, "recording {address}"),
             Self::Stream(address) => write!(f, "stream {address}"),
         }
     }
@@ -48,7 +51,7 @@ impl Stage {
             Self::Connection(_) => {
                 "check the URL, that the router is running, its local_pass, and that no other program has this app_name"
             }
-            Self::Stream(_) => {
+            Self::Stream(_) | Self::Receiving(_) => {
                 "check the stream's name, that your login may read it, and that the exchange serves it now"
             }
         }
@@ -80,6 +83,21 @@ impl Watch {
 
     pub fn time_left(&self) -> Duration {
         self.status().deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// The stream is open, so the timeout has done its job.
+    #[cfg(feature = "recording")]
+    pub fn lift_deadline(&self) {
+        let mut status = self.status();
+        status.deadline = Instant::now() + Duration::from_secs(100 * 365 * 86_400);
+        if let Stage::Stream(address) = &status.stage {
+            status.stage = Stage::Receiving(address.clone());
+        }
+    }
+
+    #[cfg(feature = "recording")]
+    pub fn is_cancelled(&self) -> bool {
+        self.status().is_cancelled
     }
 
     /// Notes a failure that will be retried.

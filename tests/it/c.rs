@@ -20,7 +20,7 @@ fn compiles_cleanly(compilers: &[&str]) {
     for (source, options) in sources.iter().flat_map(|source| OPTION_SETS.map(|options| (source, options))) {
         work.makesrc(&format!("-o s.h {source} {options}")).ok();
         for compiler in compilers {
-            work.run(&format!("{compiler} {STRICT_C} -fsyntax-only -I@tests/fixtures/sdk use.c")).ok();
+            work.run(&format!("{compiler} {STRICT_C} -fsyntax-only -I@gateway/include use.c")).ok();
             work.run(&format!("{compiler} {STRICT_C} -c -o s.o s.h")).ok();
         }
     }
@@ -54,7 +54,7 @@ fn works_from_two_files_with_cgate_h_before_or_after() {
     work.makesrc("-o s.h @schemes/commands.ini").quiet();
     work.write("a.c", "#include <cgate.h>\n#include \"s.h\"\nint kind(size_t index) { switch (index) { case Failure_index: return Failure_msgid; default: return 0; } }\n");
     work.write("b.c", "#include \"s.h\"\n#include <cgate.h>\nint kind(size_t);\nstatic char room[sizeof_Failure];\nint main(void) { return kind(4) != 90 || sizeof room != 136 || Commands_scheme_string[0] != '|'; }\n");
-    work.run(&format!("cc {STRICT_C} -I@tests/fixtures/sdk -o both a.c b.c")).ok();
+    work.run(&format!("cc {STRICT_C} -I@gateway/include -o both a.c b.c")).ok();
     work.run("./both").ok();
 }
 
@@ -109,7 +109,7 @@ fn verify_names_the_table_and_field_that_differ() {
     ] {
         work.write("live.ini", crate::support::read_project_file("tests/fixtures/sdk/live.ini").replace(from, to));
         work.makesrc("-o live.h -Dgen-helpers=1 live.ini").quiet();
-        work.run("cc -I. -I@tests/fixtures/sdk -o verify @tests/fixtures/sdk/verify.c @tests/fixtures/sdk/stand_in.c")
+        work.run("cc -I. -I@gateway/include -o verify @tests/fixtures/sdk/verify.c @tests/fixtures/sdk/stand_in.c")
             .ok();
         assert!(work.run("./verify").ok().starts_with(verdict), "{verdict}");
     }

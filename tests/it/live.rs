@@ -16,7 +16,7 @@ impl StandIn {
     pub fn new() -> Self {
         let work = Work::new();
         work.write("sdk/lib/libcgate.so", "")
-            .run("cc -Wall -Werror -shared -fPIC -o sdk/lib/libcgate.so @tests/fixtures/sdk/stand_in.c")
+            .run("cc -Wall -Werror -shared -fPIC -I@gateway/include -o sdk/lib/libcgate.so @tests/fixtures/sdk/stand_in.c")
             .ok();
         Self(work)
     }
@@ -144,7 +144,7 @@ fn the_log_goes_to_standard_error_without_secrets() {
 fn the_library_is_looked_for_in_order() {
     let sdk = StandIn::new();
     let line = format!("makesrc {ROUTER} --stream FORTS_POS_REPL");
-    sdk.0.run("cc -shared -fPIC -DLACKS_SYMBOL -o partial.so @tests/fixtures/sdk/stand_in.c").ok();
+    sdk.0.run("cc -shared -fPIC -I@gateway/include -DLACKS_SYMBOL -o partial.so @tests/fixtures/sdk/stand_in.c").ok();
     run(sdk.command("", &line).env("CGATE_LIB", "partial.so")).fails(2, "has no function `cg_lsn_getscheme`");
     run(sdk.command("", &format!("{line} --cgate-lib sdk/lib")).env("CGATE_LIB", "partial.so")).quiet();
     run(sdk.command("", &line).env("CGATE_LIB", "typo.so")).fails(0, "warning: using sdk/lib/libcgate.so");

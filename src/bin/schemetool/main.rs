@@ -3,11 +3,13 @@
 mod check;
 mod connect;
 mod diff;
+mod dump;
 mod grid;
 mod library_log;
 mod makesrc;
 mod output;
 mod progress;
+mod record;
 mod report;
 mod show;
 mod source;
@@ -42,6 +44,10 @@ enum Command {
     Check(check::Args),
     /// Tell what a new release of a scheme changes, and whom it breaks
     Diff(diff::Args),
+    /// Append a live stream's events to a recording
+    Record(record::Args),
+    /// Print a recording's records
+    Dump(dump::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  schemetool completions bash > ~/.local/share/bash-completion/completions/schemetool"
@@ -69,6 +75,8 @@ fn main() -> ExitCode {
         Command::Show(args) => show::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Record(args) => record::run(&args),
+        Command::Dump(args) => dump::run(&args),
         Command::Completions { shell } => completions(shell),
     };
     match outcome {

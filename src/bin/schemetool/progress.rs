@@ -39,7 +39,7 @@ impl Progress {
     /// `detail` changes too often to be logged, so only the spinner shows it.
     pub fn show(&mut self, stage: &str, detail: &str) -> ControlFlow<()> {
         if self.verbose && self.stage != stage {
-            report::note(format_args!("opening the {stage}"));
+            report::note(stage);
             self.stage = stage.into();
         }
         self.ticks += 1;

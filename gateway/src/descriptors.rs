@@ -1,0 +1,123 @@
+//! A scheme as the linked C structs that `cg_lsn_getscheme` hands out.
+
+use std::any::Any;
+use std::ffi::c_char;
+use std::ptr::null;
+
+use schemetool::{Field, Hint, Index, Scheme, Table};
+use schemetool_runtime::cgate::{
+    BINARY_SCHEME, FieldDesc, IndexDesc, IndexFieldDesc, MessageDesc, SchemeDesc, ValuePair,
+};
+
+/// Owns all that its pointers lead to, and never changes it.
+pub struct Descriptors {
+    pub root: *const SchemeDesc,
+    /// Each table's message id, or 0, and its name.
+    pub tables: Vec<(u32, *const c_char)>,
+    _arena: Arena,
+}
+
+impl Descriptors {
+    pub fn new(scheme: &Scheme) -> Self {
+        let mut arena = Arena(Vec::new());
+        let messages: Vec<_> = scheme.tables().map(|table| arena.table(table)).collect();
+        let tables = messages.iter().map(|message| (message.id, message.name)).collect();
+        let root = SchemeDesc {
+            scheme_type: BINARY_SCHEME,
+            features: 0,
+            num_messages: messages.len(),
+            messages: arena.list(messages, |node| &mut node.next),
+            hints: arena.hints(scheme.hints()),
+        };
+        Self { root: arena.keep(vec![root]), tables, _arena: arena }
+    }
+}
+
+/// Vectors, whose elements stay where they are when the vector moves.
+struct Arena(Vec<Box<dyn Any>>);
+
+impl Arena {
+    fn keep<T: 'static>(&mut self, items: Vec<T>) -> *const T {
+        let first = if items.is_empty() { null() } else { items.as_ptr() };
+        self.0.push(Box::new(items));
+        first
+    }
+
+    fn list<T: 'static>(&mut self, mut nodes: Vec<T>, next: fn(&mut T) -> &mut *const T) -> *const T {
+        for at in 1..nodes.len() {
+            *next(&mut nodes[at - 1]) = nodes.as_ptr().wrapping_add(at);
+        }
+        self.keep(nodes)
+    }
+
+    fn text(&mut self, text: &str) -> *const c_char {
+        self.keep([text.as_bytes(), b"\0"].concat()).cast()
+    }
+
+    fn pairs<'a>(&mut self, pairs: impl Iterator<Item = (&'a str, &'a str)>) -> *const ValuePair {
+        let nodes = pairs
+            .map(|(key, value)| ValuePair { next: null(), key: self.text(key), value: self.text(value) })
+            .collect();
+        self.list(nodes, |node| &mut node.next)
+    }
+
+    fn hints(&mut self, hints: &[Hint]) -> *const ValuePair {
+        self.pairs(hints.iter().map(|hint| (hint.key(), hint.value())))
+    }
+
+    fn table(&mut self, table: &Table) -> MessageDesc {
+        let fields = table.fields().map(|field| self.field(field)).collect();
+        let fields = self.list(fields, |node| &mut node.next);
+        let indices = table.indices().iter().map(|index| self.index(index, table, fields)).collect();
+        MessageDesc {
+            next: null(),
+            size: table.size(),
+            num_fields: table.fields().len(),
+            fields,
+            id: table.msg_id().unwrap_or(0),
+            name: self.text(table.name()),
+            desc: null(),
+            hints: self.hints(table.hints()),
+            num_indices: table.indices().len(),
+            indices: self.list(indices, |node| &mut node.next),
+            align: 4,
+        }
+    }
+
+    fn field(&mut self, field: &Field) -> FieldDesc {
+        let mut default = field.default().map(|_| field.initial_bytes());
+        default.iter_mut().for_each(|bytes| bytes.resize(field.size(), 0));
+        FieldDesc {
+            next: null(),
+            id: 0,
+            name: self.text(field.name()),
+            desc: null(),
+            type_name: self.text(&field.field_type().to_string()),
+            size: field.size(),
+            offset: field.offset(),
+            def_value: self.keep(default.unwrap_or_default()).cast(),
+            num_values: 0,
+            values: null(),
+            hints: null(),
+            max_count: 1,
+            count_field: null(),
+            type_msg: null(),
+        }
+    }
+
+    fn index(&mut self, index: &Index, table: &Table, fields: *const FieldDesc) -> IndexDesc {
+        let parts = index.fields().iter().map(|part| IndexFieldDesc {
+            next: null(),
+            field: table.field_index(part.name()).map_or(null(), |at| fields.wrapping_add(at)),
+            sort_order: part.is_descending().into(),
+        });
+        IndexDesc {
+            next: null(),
+            num_fields: index.fields().len(),
+            fields: self.list(parts.collect(), |node| &mut node.next),
+            name: self.text(index.name()),
+            desc: null(),
+            hints: self.pairs(index.is_unique().then_some(("unique", "true")).into_iter()),
+        }
+    }
+}

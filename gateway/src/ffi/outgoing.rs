@@ -1,0 +1,78 @@
+//! The messages that a program fills in and posts.
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::ptr::null;
+use std::sync::{Arc, Mutex};
+
+use schemetool::{Scheme, Table};
+use schemetool_runtime::cgate::{DataMsg, Msg, code, kind, state};
+
+use super::{Out, Text, export};
+use crate::descriptors::Descriptors;
+use crate::publisher::Publisher;
+use crate::registry::Handle;
+use crate::{Result, lock, require_state};
+
+const NEED_REPLY: u32 = 1;
+
+/// What a lent message points into.
+struct Lent {
+    owner: Handle,
+    _data: Vec<u8>,
+    _name: Arc<Descriptors>,
+}
+
+/// By the message's address, so that a foreign or freed one is an error.
+static LENT: Mutex<BTreeMap<usize, Lent>> = Mutex::new(BTreeMap::new());
+
+fn require_lent(owner: Handle, message: *mut DataMsg) -> Result {
+    lock(&LENT).get(&message.addr()).filter(|lent| lent.owner == owner).map(drop).ok_or(code::INVALID_ARGUMENT)
+}
+
+/// # Safety
+/// `key` is null, or points to a key of this kind.
+unsafe fn find_table(scheme: &Scheme, key_kind: u32, key: *const c_void) -> Option<&Table> {
+    // SAFETY: the caller's promise. Programs pass an index as 32 or 64 bits; the low half comes first in both.
+    let number = || (!key.is_null()).then(|| unsafe { key.cast::<u32>().read_unaligned() });
+    match key_kind {
+        0 => scheme.table_at(number()? as usize),
+        1 => number().and_then(|id| scheme.tables().find(|table| table.msg_id() == Some(id))),
+        2 => scheme.table(&Text(key.cast()).get().ok()?),
+        _ => None,
+    }
+}
+
+export! {
+    fn cg_pub_msgnew(owner: Handle, key_kind: u32, key: *const c_void, out: Out<*mut DataMsg>) {
+        let publisher = owner.get::<Publisher>()?;
+        out.set(|| {
+            require_state(publisher.state() == state::ACTIVE)?;
+            // SAFETY: the key is the program's, for this kind.
+            let table = unsafe { find_table(&publisher.scheme, key_kind, key) }.ok_or(code::INVALID_ARGUMENT)?;
+            let (mut data, (msg_id, msg_name)) = (Publisher::new_record(table), publisher.descriptors.tables[table.index()]);
+            let head = Msg { kind: kind::DATA, data_size: data.len(), data: data.as_mut_ptr().cast(), owner_id: 0 };
+            let message = DataMsg { head, msg_index: table.index(), msg_id, msg_name, user_id: 0, addr: null(), ref_msg: null() };
+            let message = Box::into_raw(Box::new(message));
+            lock(&LENT).insert(message.addr(), Lent { owner, _data: data, _name: Arc::clone(&publisher.descriptors) });
+            Ok(message)
+        })
+    }
+
+    fn cg_pub_post(owner: Handle, message: *mut DataMsg, flags: u32) {
+        require_lent(owner, message)?;
+        // SAFETY: it is lent, so it is alive.
+        let DataMsg { head, msg_index, user_id, .. } = unsafe { &*message };
+        // SAFETY: the data is ours, or the program's own if it changed the pointer and the size.
+        let data = (!head.data.is_null()).then(|| unsafe { std::slice::from_raw_parts(head.data.cast(), head.data_size) });
+        owner.get::<Publisher>()?.post(*msg_index, data.unwrap_or_default(), *user_id as u32, flags & NEED_REPLY != 0)
+    }
+
+    fn cg_pub_msgfree(owner: Handle, message: *mut DataMsg) {
+        require_lent(owner, message)?;
+        lock(&LENT).remove(&message.addr()).ok_or(code::INVALID_ARGUMENT)?;
+        // SAFETY: it came from `Box::into_raw`, and only one caller can have removed it.
+        drop(unsafe { Box::from_raw(message) });
+        Ok(())
+    }
+}

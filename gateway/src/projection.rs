@@ -1,0 +1,75 @@
+//! A server's records as a client's scheme has them.
+
+use std::ops::Range;
+
+use schemetool::{Scheme, Table};
+
+use crate::{Result, invalid};
+
+/// How a server's table becomes the client's.
+pub struct Projection {
+    /// The index in the client's scheme.
+    pub index: usize,
+    size: usize,
+    /// Runs of the server's bytes, and where each goes.
+    copies: Vec<(Range<usize>, usize)>,
+    /// The server's position of each of the client's fields.
+    positions: Vec<usize>,
+    is_identity: bool,
+}
+
+impl Projection {
+    /// What the exchange does with a missing or retyped field is not documented, so both are refused.
+    pub fn new(server: &Table, client: &Table) -> Result<Self> {
+        let (mut copies, mut positions) = (Vec::<(Range<usize>, usize)>::new(), Vec::new());
+        for field in client.fields() {
+            let (table, name) = (client.name(), field.name());
+            let (source, position) = server
+                .field(name)
+                .zip(server.field_index(name))
+                .ok_or_else(|| invalid(format_args!("the feed has no field `{table}.{name}`")))?;
+            if source.field_type() != field.field_type() {
+                return Err(invalid(format_args!(
+                    "`{table}.{name}` is {} in the client scheme, but {} in the feed",
+                    field.field_type(),
+                    source.field_type()
+                )));
+            }
+            positions.push(position);
+            match copies.last_mut() {
+                Some((run, to)) if run.end == source.offset() && *to + run.len() == field.offset() => {
+                    run.end += field.size()
+                }
+                _ => copies.push((source.offset()..source.offset() + field.size(), field.offset())),
+            }
+        }
+        let is_identity = positions.iter().copied().eq(0..server.fields().len());
+        Ok(Self { index: client.index(), size: client.size(), copies, positions, is_identity })
+    }
+
+    /// One for each of the server's tables; none where the client does not take it.
+    pub fn all(server: &Scheme, client: &Scheme) -> Result<Vec<Option<Self>>> {
+        server.tables().map(|table| client.table(table.name()).map(|own| Self::new(table, own)).transpose()).collect()
+    }
+
+    #[inline]
+    pub fn data(&self, source: &[u8], out: &mut Vec<u8>) {
+        out.clear();
+        if self.is_identity {
+            return out.extend_from_slice(source);
+        }
+        out.resize(self.size, 0);
+        self.copies.iter().for_each(|(run, to)| out[*to..][..run.len()].copy_from_slice(&source[run.clone()]));
+    }
+
+    /// The client always gets a full map, even where none was recorded.
+    #[inline]
+    pub fn nulls(&self, source: &[u8], out: &mut Vec<u8>) {
+        out.clear();
+        match source {
+            [] => out.resize(self.positions.len(), 0),
+            _ if self.is_identity => out.extend_from_slice(source),
+            _ => out.extend(self.positions.iter().map(|&at| source[at])),
+        }
+    }
+}

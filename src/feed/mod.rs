@@ -1,0 +1,123 @@
+//! The offline gateway's tables of canned rows and replies.
+
+mod cell;
+mod sheet;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use self::sheet::{Line, Sheet};
+use crate::recording::event::{Event, Row};
+use crate::recording::frame::Encoder;
+use crate::recording::reader::Reader;
+use crate::{Error, FieldType, Scheme, Table, input};
+
+pub(crate) const TOPIC: &str = "TOPIC";
+pub(crate) const TIME: &str = "TIME";
+const REQUEST: &str = "REQUEST";
+
+/// NULL, also for a field that has a default.
+pub(crate) const NULL: &str = "\\N";
+
+/// In `TOPIC`: the snapshot ends here.
+const ONLINE: &str = "[online]";
+
+/// Whether text needs a `'` before it, which reading takes off again: because a spreadsheet would
+/// run it as a formula, or because it would read as an empty cell or as NULL.
+pub(crate) fn needs_guard(text: &str) -> bool {
+    let bare = text.trim_start_matches('\'');
+    bare.is_empty() || bare == NULL || bare.starts_with(|c: char| "=+-@".contains(c) || c.is_whitespace())
+}
+
+/// The bytes of a table file, or none if there is no such file.
+pub fn read_optional(path: &Path) -> Result<Vec<u8>, Error> {
+    if path.exists() { input::read(&path.display().to_string(), input::open(path)?) } else { Ok(Vec::new()) }
+}
+
+/// A table of canned rows, as a recording. Rows with the same `TIME` are one transaction.
+pub fn stream(scheme: &Arc<Scheme>, name: &str, tsv: &[u8]) -> Result<Reader, Error> {
+    let text = input::decode(name, tsv)?;
+    let (mut sheet, mut encoder) = (Sheet::new(name, &text, scheme, TIME)?, Encoder::with_file_header());
+    let (mut counters, mut clock, mut open) = (vec![[0; 2]; scheme.tables().len()], None, false);
+    encoder.push(0, &Event::LifeNum(1, 0));
+    encoder.push(0, &Event::Scheme(Arc::clone(scheme)));
+    while let Some(line) = sheet.next_line()? {
+        let time = sheet.own_cell(&line, |text| (!text.is_empty()).then(|| cell::arrival(text)).transpose())?;
+        let is_marker = sheet.topic(&line).eq_ignore_ascii_case(ONLINE);
+        if open && (is_marker || time.is_none() || time != clock) {
+            encoder.push(clock.unwrap_or(0), &Event::Commit);
+            open = false;
+        }
+        clock = time.or(clock);
+        let time = clock.unwrap_or(0);
+        if is_marker {
+            encoder.push(time, &Event::Online);
+            continue;
+        } else if !std::mem::replace(&mut open, true) {
+            encoder.push(time, &Event::Begin);
+        }
+        let (table, mut data, mut nulls) = sheet.record(&line)?;
+        let rev = fill_replication(table, &sheet, &line, &mut data, &mut nulls, &mut counters[table.index()]);
+        encoder.push(time, &Event::Row(Row { table: table.index(), rev, data: &data, nulls: &nulls }));
+        if encoder.size() > MAX_ENCODED_SIZE {
+            return Err(Error::new(format!("{name}: a feed's records are limited to 256 MiB; use a recording")));
+        }
+    }
+    if open {
+        encoder.push(clock.unwrap_or(0), &Event::Commit);
+    }
+    Reader::from_bytes(name, encoder.into_bytes())
+}
+
+/// A short line can stand for a large record, so the file's own limit does not bound the memory.
+const MAX_ENCODED_SIZE: usize = 256 << 20;
+
+/// Gives empty `repl…` cells the next key, the next revision and 0. Returns the revision.
+fn fill_replication(
+    table: &Table,
+    sheet: &Sheet<'_>,
+    line: &Line,
+    data: &mut [u8],
+    nulls: &mut [u8],
+    highest: &mut [i64; 2],
+) -> i64 {
+    let mut fill = |name: &str, next: i64| {
+        let Some(field) = table.field(name).filter(|field| field.field_type() == FieldType::Signed(8)) else {
+            return next;
+        };
+        let bytes = &mut data[field.offset()..field.end()];
+        if let (true, Some(position)) = (sheet.is_empty(line, name), table.field_index(name)) {
+            bytes.copy_from_slice(&next.to_le_bytes());
+            nulls[position] = 0;
+        }
+        bytes.first_chunk().copied().map_or(next, i64::from_le_bytes)
+    };
+    let (id, rev, _) = (
+        fill("replID", highest[0].saturating_add(1)),
+        fill("replRev", highest[1].saturating_add(1)),
+        fill("replAct", 0),
+    );
+    *highest = [highest[0].max(id), highest[1].max(rev)];
+    rev
+}
+
+/// A canned reply: its table's index, and its record.
+pub type Reply = (usize, Vec<u8>);
+
+/// A table of replies: for each request's name, its replies in order.
+pub fn replies(scheme: &Scheme, name: &str, tsv: &[u8]) -> Result<HashMap<String, Vec<Reply>>, Error> {
+    let text = input::decode(name, tsv)?;
+    let (mut sheet, mut replies, mut size) =
+        (Sheet::new(name, &text, scheme, REQUEST)?, HashMap::<_, Vec<_>>::new(), 0);
+    while let Some(line) = sheet.next_line()? {
+        let request = sheet.own_cell(&line, |text| sheet::find_table(scheme, text))?;
+        let (table, data, _) = sheet.record(&line)?;
+        size += data.len();
+        if size > MAX_ENCODED_SIZE {
+            return Err(Error::new(format!("{name}: a service's replies are limited to 256 MiB")));
+        }
+        replies.entry(request.name().into()).or_default().push((table.index(), data));
+    }
+    Ok(replies)
+}

@@ -1,0 +1,150 @@
+//! A tab-separated table whose lines are records of a scheme's tables.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::{NULL, TOPIC, cell};
+use crate::diagnostic::{Locator, Quoted};
+use crate::{Diagnostic, Error, Field, Scheme, Table, suggest};
+
+pub(super) type Line = csv::StringRecord;
+
+pub(super) struct Sheet<'a> {
+    name: &'a str,
+    text: &'a str,
+    scheme: &'a Scheme,
+    reader: csv::Reader<&'a [u8]>,
+    header: Line,
+    topic: usize,
+    /// The column of `TIME` or `REQUEST`.
+    own: Option<usize>,
+    fields: IndexMap<String, usize>,
+}
+
+pub(super) fn find_table<'a>(scheme: &'a Scheme, name: &str) -> Result<&'a Table, Diagnostic> {
+    let help = || suggest::nearest_or_all(name, scheme.tables().map(Table::name));
+    scheme.table(name).ok_or_else(|| Diagnostic::error(format!("there is no table {}", Quoted(name))).with_help(help()))
+}
+
+impl<'a> Sheet<'a> {
+    /// The first column called `own` is the sheet's own, like `TOPIC`; a second is a field.
+    pub fn new(name: &'a str, text: &'a str, scheme: &'a Scheme, own: &str) -> Result<Self, Error> {
+        if let Some(at) = text.find(char::REPLACEMENT_CHARACTER) {
+            let fault = Diagnostic::error("the text is not valid UTF-8")
+                .with_help("save the table as UTF-8, or as Unicode text".to_owned());
+            return Err(fault.at(Locator::new(name, text).locate(at..at)).into());
+        }
+        let reader =
+            csv::ReaderBuilder::new().delimiter(b'\t').has_headers(false).flexible(true).from_reader(text.as_bytes());
+        let mut sheet =
+            Self { name, text, scheme, reader, header: Line::new(), topic: 0, own: None, fields: IndexMap::new() };
+        let Some(header) = sheet.next_line()? else { return Ok(sheet) };
+        let column = |wanted: &str| {
+            let find = |equal: fn(&str, &str) -> bool| header.iter().position(|name| equal(name.trim(), wanted));
+            // A field `time` stays a field, unless the header has it twice.
+            let is_field = |at: &usize| {
+                scheme.tables().any(|table| table.field(header[*at].trim()).is_some())
+                    && header.iter().filter(|name| *name == &header[*at]).count() == 1
+            };
+            find(|a, b| a == b).or_else(|| find(str::eq_ignore_ascii_case).filter(|at| !is_field(at)))
+        };
+        let no_topic = Diagnostic::error(format!("the header has no `{TOPIC}` column"))
+            .with_help("the first line names the columns, with tabs between them".to_owned());
+        (sheet.topic, sheet.own) = (column(TOPIC).ok_or_else(|| sheet.fault(&header, 0, no_topic))?, column(own));
+        let all = || scheme.tables().flat_map(Table::fields).map(Field::name);
+        let known: HashSet<_> = all().collect();
+        for (at, name) in header.iter().map(str::trim).enumerate() {
+            if at == sheet.topic || Some(at) == sheet.own || name.is_empty() {
+                continue;
+            } else if !known.contains(name) {
+                let fault = Diagnostic::error(format!("no table has a field {}", Quoted(name)));
+                return Err(sheet.fault(&header, at, fault.with_help(suggest::did_you_mean(name, all().chain([own])))));
+            } else if sheet.fields.insert(name.into(), at).is_some() {
+                return Err(sheet.fault(
+                    &header,
+                    at,
+                    Diagnostic::error(format!("{} is in the header twice", Quoted(name))),
+                ));
+            }
+        }
+        Ok(Self { header, ..sheet })
+    }
+
+    /// The next line that is not blank.
+    pub fn next_line(&mut self) -> Result<Option<Line>, Error> {
+        let mut line = Line::new();
+        while self.reader.read_record(&mut line).map_err(|cause| Error::new(format!("{}: {cause}", self.name)))? {
+            if !line.as_slice().trim().is_empty() {
+                return Ok(Some(line));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn topic<'l>(&self, line: &'l Line) -> &'l str {
+        line.get(self.topic).unwrap_or_default().trim()
+    }
+
+    pub fn own_cell<T>(&self, line: &Line, read: impl FnOnce(&str) -> Result<T, Diagnostic>) -> Result<T, Error> {
+        let text = self.own.and_then(|at| line.get(at)).unwrap_or_default();
+        read(text.trim()).map_err(|fault| self.fault(line, self.own.unwrap_or(0), fault))
+    }
+
+    pub fn is_empty(&self, line: &Line, field: &str) -> bool {
+        self.fields.get(field).and_then(|&at| line.get(at)).is_none_or(|text| text.trim().is_empty())
+    }
+
+    /// The line's table, record and NULL map.
+    pub fn record(&self, line: &Line) -> Result<(&'a Table, Vec<u8>, Vec<u8>), Error> {
+        let table = find_table(self.scheme, self.topic(line)).map_err(|fault| self.fault(line, self.topic, fault))?;
+        for (at, _) in line
+            .iter()
+            .enumerate()
+            .filter(|&(at, text)| at != self.topic && Some(at) != self.own && !text.trim().is_empty())
+        {
+            match self.header.get(at).unwrap_or_default().trim() {
+                "" => return Err(self.fault(line, at, Diagnostic::error("the column has no name in the header"))),
+                name if table.field(name).is_none() => return Err(self.fault(line, at, table.no_such_field(name))),
+                _ => {}
+            }
+        }
+        let (mut data, mut nulls) = (vec![0; table.size()], Vec::new());
+        for field in table.fields() {
+            let cell = self.fields.get(field.name()).and_then(|&at| Some((at, line.get(at)?)));
+            let (bytes, is_null) = match cell
+                .filter(|(_, text)| !if field.is_text() { text } else { text.trim() }.is_empty())
+            {
+                None => (field.initial_bytes(), field.default().is_none()),
+                Some((_, NULL)) => {
+                    (field.field_type().decimal().map(|(digits, scale)| vec![scale, digits]).unwrap_or_default(), true)
+                }
+                Some((at, text)) => (cell::encode(field, text).map_err(|fault| self.fault(line, at, fault))?, false),
+            };
+            data[field.offset()..][..bytes.len()].copy_from_slice(&bytes);
+            nulls.push(is_null.into());
+        }
+        Ok((table, data, nulls))
+    }
+
+    /// Points at a cell. A tab inside quotes can shift the caret, but not the column's number.
+    fn fault(&self, line: &Line, column: usize, fault: Diagnostic) -> Error {
+        let rest = self
+            .text
+            .get(line.position().map_or(0, |at| at.byte() as usize)..)
+            .unwrap_or_default()
+            .trim_start_matches(['\r', '\n']);
+        let cells = || rest.split(['\r', '\n']).next().unwrap_or_default().split('\t');
+        let cell = cells().nth(column).or(cells().next_back()).unwrap_or(rest);
+        let start = nom::Offset::offset(self.text, cell);
+        let location = Locator::new(self.name, self.text).locate(start..start + cell.len());
+        let name = self
+            .header
+            .get(column)
+            .filter(|name| !name.is_empty())
+            .map(|name| format!(" ({})", Quoted(name)))
+            .unwrap_or_default();
+        let message = format!("line {}, column {}{name}: {}", location.line(), column + 1, fault.message());
+        Diagnostic::error(message).with_help(fault.help().map(String::from)).at(location).into()
+    }
+}

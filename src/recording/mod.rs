@@ -1,0 +1,15 @@
+//! Recordings of streams: the file, and printing what is in it. docs/recording-format.md has the format.
+
+mod dump;
+pub(crate) mod event;
+pub(crate) mod frame;
+pub(crate) mod json;
+mod latest;
+pub(crate) mod position;
+pub(crate) mod reader;
+mod scan;
+mod tsv;
+#[cfg(feature = "live")]
+pub(crate) mod writer;
+
+pub use dump::{Dump, DumpFormat};

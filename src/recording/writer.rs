@@ -1,0 +1,117 @@
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use super::event::Event;
+use super::frame::Encoder;
+use super::position::Position;
+use super::reader::Reader;
+use crate::{Diagnostic, Error};
+
+const FLUSH_AT: usize = 256 << 10;
+
+/// Appends to a recording, which it holds locked. Only an uncommitted tail is ever cut off.
+pub(crate) struct Writer {
+    path: PathBuf,
+    file: File,
+    is_new: bool,
+    encoder: Encoder,
+    /// The file's length; the encoder's bytes follow it.
+    written: u64,
+    /// The end of the last settled frame, in the file or in the encoder.
+    settled: u64,
+    /// The same, in the file alone.
+    settled_on_disk: u64,
+    pub position: Position,
+}
+
+impl Writer {
+    /// Also gives the warning for a tail that it cut off. `stream` must be that of what is there.
+    pub fn open(path: &Path, stream: &str) -> Result<(Self, Option<Diagnostic>), Error> {
+        let (is_new, cannot) = (!path.exists(), |cause| unwritable(path, &cause));
+        if !is_new && !path.is_file() {
+            return Err(cannot(io::Error::other("it is not a regular file")));
+        }
+        let file = File::options().write(true).create(true).truncate(false).open(path).map_err(cannot)?;
+        file.try_lock().map_err(|cause| match cause {
+            TryLockError::WouldBlock => Error::new(format!("another process is recording to {}", path.display())),
+            TryLockError::Error(cause) => cannot(cause),
+        })?;
+        let (mut reader, mut position) = (Reader::open(path)?, Position::default());
+        while let Some((_, event)) = reader.next_event()? {
+            position.apply(&event);
+        }
+        if let Some(other) = position.scheme.as_ref().filter(|scheme| scheme.name() != stream) {
+            return Err(Error::new(format!("{} is a recording of {}, not of {stream}", path.display(), other.name())));
+        }
+        let length = reader.settled_length();
+        let encoder = if length == 0 { Encoder::with_file_header() } else { Encoder::default() };
+        let settled = length + encoder.complete as u64;
+        let mut writer = Self {
+            path: path.into(),
+            file,
+            is_new,
+            encoder,
+            written: length,
+            settled,
+            settled_on_disk: length,
+            position,
+        };
+        writer.cut(length).map_err(cannot)?;
+        Ok((writer, reader.warning()))
+    }
+
+    fn cut(&mut self, length: u64) -> io::Result<()> {
+        self.written = length;
+        if self.file.metadata()?.len() != length {
+            self.file.set_len(length)?;
+        }
+        self.file.seek(SeekFrom::Start(length)).map(drop)
+    }
+
+    pub fn push(&mut self, time: i64, event: &Event<'_>) -> Result<(), Error> {
+        self.encoder.push(time, event);
+        self.position.apply(event);
+        if !self.encoder.in_transaction {
+            self.settled = self.written + self.encoder.complete as u64;
+        }
+        if self.encoder.complete >= FLUSH_AT { self.flush() } else { Ok(()) }
+    }
+
+    /// Drops the open transaction, which the stream will send again.
+    pub fn abort(&mut self) -> Result<(), Error> {
+        self.position.abort();
+        self.encoder.complete = self.settled.saturating_sub(self.written) as usize;
+        self.encoder.bytes.truncate(self.encoder.complete);
+        self.encoder.in_transaction = false;
+        self.cut(self.written.min(self.settled)).map_err(|cause| unwritable(&self.path, &cause))
+    }
+
+    /// Writes the whole frames. After a failure the file ends at a commit, and nothing more may be pushed.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        if let Err(cause) = self.file.write_all(&self.encoder.bytes[..self.encoder.complete]) {
+            (self.encoder, self.settled) = (Encoder::default(), self.settled_on_disk);
+            // If even this fails, what is left is a torn tail, which readers skip.
+            _ = self.cut(self.settled);
+            return Err(unwritable(&self.path, &cause));
+        }
+        self.written += self.encoder.complete as u64;
+        self.encoder.bytes.drain(..self.encoder.complete);
+        (self.encoder.complete, self.settled_on_disk) = (0, self.settled);
+        Ok(())
+    }
+
+    /// A new file into which no stream ever came is removed.
+    pub fn finish(mut self) -> Result<(), Error> {
+        if self.is_new && self.position.scheme.is_none() {
+            return fs::remove_file(&self.path).map_err(|cause| unwritable(&self.path, &cause));
+        }
+        self.abort()?;
+        self.flush()?;
+        self.file.sync_data().map_err(|cause| unwritable(&self.path, &cause))
+    }
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Error {
+    Error::new(format!("cannot write {}: {cause}", path.display()))
+}
