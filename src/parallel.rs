@@ -26,3 +26,12 @@ pub(crate) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) 
     done.sort_unstable_by_key(|&(at, _)| at);
     done.into_iter().map(|(_, result)| result).collect()
 }
+
+/// Appends each item's text to `out`, a batch at a time, so that the parts are never all held at once.
+pub(crate) fn append<T: Sync, E: Send>(
+    out: &mut String,
+    items: &[T],
+    work: impl Fn(&T) -> Result<String, E> + Sync,
+) -> Result<(), E> {
+    items.chunks(128).flat_map(|batch| map(batch, &work)).try_for_each(|part| part.map(|part| out.push_str(&part)))
+}

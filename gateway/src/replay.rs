@@ -51,6 +51,7 @@ struct Progress {
     life: Option<u32>,
     server: Option<Arc<Scheme>>,
     is_past_snapshot: bool,
+    in_transaction: bool,
 }
 
 impl Progress {
@@ -63,6 +64,9 @@ impl Progress {
                 Some((_, Event::Scheme(scheme))) => progress.server = Some(scheme),
                 Some((_, Event::LifeNum(life, _))) => progress.life = Some(life),
                 Some((_, Event::Online)) => progress.is_past_snapshot = true,
+                Some((_, event @ (Event::Begin | Event::Commit))) => {
+                    progress.in_transaction = matches!(event, Event::Begin)
+                }
                 Some(_) => {}
             }
             progress.events += 1;
@@ -99,8 +103,8 @@ impl Replay {
         let mut progress = Progress::skip(&mut reader, start.events, false)?;
         if start.life.is_some_and(|life| life != progress.life.unwrap_or(FIRST_LIFE)) {
             start = Start::default();
-        } else if progress.events < start.events {
-            return Err(invalid("`replstate` is past the end of the feed"));
+        } else if progress.events < start.events || progress.in_transaction {
+            return Err(invalid("the feed has changed: `replstate` is no longer at one of its commits"));
         }
         if mode == Mode::Online || start.events == 0 {
             reader.rewind().map_err(invalid)?;
@@ -131,7 +135,7 @@ impl Replay {
     }
 
     pub fn state(&self) -> String {
-        resume::state(self.life, self.settled)
+        resume::state(self.life, self.settled, &self.known_revisions)
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use self::sheet::{Line, Sheet};
 use crate::recording::event::{Event, Row};
 use crate::recording::frame::Encoder;
 use crate::recording::reader::Reader;
-use crate::{Error, FieldType, Scheme, Table, input};
+use crate::{Diagnostic, Error, FieldType, Scheme, Table, input};
 
 pub(crate) const TOPIC: &str = "TOPIC";
 pub(crate) const TIME: &str = "TIME";
@@ -58,7 +58,18 @@ pub fn stream(scheme: &Arc<Scheme>, name: &str, tsv: &[u8]) -> Result<Reader, Er
             encoder.push(time, &Event::Begin);
         }
         let (table, mut data, mut nulls) = sheet.record(&line)?;
+        let [_, last_rev] = counters[table.index()];
         let rev = fill_replication(table, &sheet, &line, &mut data, &mut nulls, &mut counters[table.index()]);
+        if rev <= last_rev {
+            let help =
+                "a listener that resumes by revision would skip this row; leave the cell empty to have it numbered"
+                    .to_owned();
+            return Err(sheet.fault_in_field(
+                &line,
+                "replRev",
+                Diagnostic::error(format!("the revision must be above {last_rev}")).with_help(help),
+            ));
+        }
         encoder.push(time, &Event::Row(Row { table: table.index(), rev, data: &data, nulls: &nulls }));
         if encoder.size() > MAX_ENCODED_SIZE {
             return Err(Error::new(format!("{name}: a feed's records are limited to 256 MiB; use a recording")));

@@ -75,11 +75,41 @@ impl<'a> Sheet<'a> {
     pub fn next_line(&mut self) -> Result<Option<Line>, Error> {
         let mut line = Line::new();
         while self.reader.read_record(&mut line).map_err(|cause| Error::new(format!("{}: {cause}", self.name)))? {
+            self.check_quotes(&line)?;
             if !line.as_slice().trim().is_empty() {
                 return Ok(Some(line));
             }
         }
         Ok(None)
+    }
+
+    /// The csv crate reads past a stray quote, which would swallow rows or drop the quotes of a name.
+    fn check_quotes(&self, line: &Line) -> Result<(), Error> {
+        let mut rest = self.text_from(line);
+        for (column, cell) in line.iter().enumerate() {
+            let quoted = rest.starts_with('"').then(|| format!("\"{}\"", cell.replace('"', "\"\"")));
+            let after = rest.strip_prefix(quoted.as_deref().unwrap_or(cell)).ok_or_else(|| {
+                let help = "put quotes around the whole cell, and write each quote inside it twice".to_owned();
+                self.fault(
+                    line,
+                    column,
+                    Diagnostic::error("the cell starts with a quote, but does not end with one").with_help(help),
+                )
+            })?;
+            rest = after.strip_prefix('\t').unwrap_or(after);
+        }
+        Ok(())
+    }
+
+    fn text_from(&self, line: &Line) -> &'a str {
+        self.text
+            .get(line.position().map_or(0, |at| at.byte() as usize)..)
+            .unwrap_or_default()
+            .trim_start_matches(['\r', '\n', '\u{feff}'])
+    }
+
+    pub fn fault_in_field(&self, line: &Line, field: &str, fault: Diagnostic) -> Error {
+        self.fault(line, self.fields.get(field).copied().unwrap_or(self.topic), fault)
     }
 
     pub fn topic<'l>(&self, line: &'l Line) -> &'l str {
@@ -129,11 +159,7 @@ impl<'a> Sheet<'a> {
 
     /// Points at a cell. A tab inside quotes can shift the caret, but not the column's number.
     fn fault(&self, line: &Line, column: usize, fault: Diagnostic) -> Error {
-        let rest = self
-            .text
-            .get(line.position().map_or(0, |at| at.byte() as usize)..)
-            .unwrap_or_default()
-            .trim_start_matches(['\r', '\n']);
+        let rest = self.text_from(line);
         let cells = || rest.split(['\r', '\n']).next().unwrap_or_default().split('\t');
         let cell = cells().nth(column).or(cells().next_back()).unwrap_or(rest);
         let start = nom::Offset::offset(self.text, cell);

@@ -70,7 +70,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
         standalone => style.standalone,
         calls_sdk => !style.standalone && types.any(|kind| matches!(kind, FieldType::Text(_) | FieldType::Time) || kind.decimal().is_some()),
         // Two files in one program cannot have the same classes, so this tells their helpers apart.
-        codec => format!("Codec{:016X}", fingerprint(&identity)),
+        codec => format!("Codec{:016X}", fingerprint(&identity.join("\n"))),
         schemes => views,
     })
 }

@@ -119,10 +119,8 @@ pub(super) fn tables_clash(schemes: &[crate::Scheme], rules: Rules) -> bool {
 
 /// Makes a name that two generated files will not share. It must not vary by platform.
 #[cfg(feature = "templates")]
-pub(super) fn fingerprint(parts: &[String]) -> u64 {
+pub(super) fn fingerprint(text: &str) -> u64 {
     let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    parts.iter().fold(0, |hash, part| {
-        let (words, rest) = part.as_bytes().as_chunks();
-        words.iter().copied().map(u64::from_le_bytes).chain(rest.iter().copied().map(u64::from)).fold(hash, mix)
-    })
+    let (words, rest) = text.as_bytes().as_chunks();
+    words.iter().copied().map(u64::from_le_bytes).chain(rest.iter().copied().map(u64::from)).fold(0, mix)
 }

@@ -8,6 +8,7 @@ use super::recorder::Recorder;
 use super::session::with_session;
 use super::settings::listener_url;
 use super::{Live, Stage, fetch, watch};
+use crate::recording::subscription::Subscription;
 use crate::recording::writer::Writer;
 use crate::{Diagnostic, Error};
 
@@ -48,11 +49,12 @@ impl Live {
         mut progress: impl FnMut(&Stage, u64) -> ControlFlow<()>,
     ) -> Result<Recorded, Error> {
         let (live, url, records) = (self.clone(), listener_url(stream), Arc::new(AtomicU64::new(0)));
-        let name = fetch::scheme_name(&url);
-        let (writer, cut_tail) = Writer::open(path.as_ref(), &name)?;
+        let options = url.split_once(';').map_or("", |(_, options)| options).into();
+        let subscription = Subscription { stream: fetch::scheme_name(&url), options };
+        let (writer, cut_tail) = Writer::open(path.as_ref(), &subscription)?;
         let counted = Arc::clone(&records);
         let work = move |watch: &watch::Watch| {
-            let recorder = RefCell::new(Recorder::new(name, writer, until, watch, &counted));
+            let recorder = RefCell::new(Recorder::new(subscription, writer, until, watch, &counted));
             let listened = with_session(&live, watch, |session| match session.listen(&url, &recorder) {
                 Err(_) if watch.is_cancelled() && recorder.borrow().may_stop() => Ok(()),
                 other => other,

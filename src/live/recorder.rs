@@ -13,13 +13,14 @@ use super::record::Until;
 use super::watch::Watch;
 use crate::model::from_layout;
 use crate::recording::event::{Event, Row};
+use crate::recording::subscription::Subscription;
 use crate::recording::writer::Writer;
 use crate::{Diagnostic, Error, Selection, Table};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(100);
 
 pub(super) struct Recorder<'a> {
-    stream: String,
+    subscription: Subscription,
     writer: Writer,
     until: Until,
     watch: &'a Watch,
@@ -35,10 +36,16 @@ pub(super) struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(stream: String, writer: Writer, until: Until, watch: &'a Watch, records: &'a AtomicU64) -> Self {
+    pub fn new(
+        subscription: Subscription,
+        writer: Writer,
+        until: Until,
+        watch: &'a Watch,
+        records: &'a AtomicU64,
+    ) -> Self {
         let (resumed_at, flushed, warnings) = (HashMap::new(), Instant::now(), Vec::new());
         Self {
-            stream,
+            subscription,
             writer,
             until,
             watch,
@@ -84,8 +91,9 @@ impl<'a> Recorder<'a> {
     }
 
     fn open(&mut self, layout: &Layout) -> Result<(), Error> {
-        let mut selected = from_layout::select(&[(&self.stream, layout)], &Selection::new())?;
-        let scheme = selected.schemes.swap_remove(0);
+        let mut selected = from_layout::select(&[(&self.subscription.stream, layout)], &Selection::new())?;
+        let mut scheme = selected.schemes.swap_remove(0);
+        self.subscription.mark(&mut scheme)?;
         self.abort()?;
         self.has_opened = true;
         self.watch.lift_deadline();

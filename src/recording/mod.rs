@@ -8,6 +8,8 @@ mod latest;
 pub(crate) mod position;
 pub(crate) mod reader;
 mod scan;
+#[cfg(feature = "live")]
+pub(crate) mod subscription;
 mod tsv;
 #[cfg(feature = "live")]
 pub(crate) mod writer;

@@ -6,6 +6,7 @@ use super::event::Event;
 use super::frame::Encoder;
 use super::position::Position;
 use super::reader::Reader;
+use super::subscription::Subscription;
 use crate::{Diagnostic, Error};
 
 const FLUSH_AT: usize = 256 << 10;
@@ -26,8 +27,8 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    /// Also gives the warning for a tail that it cut off. `stream` must be that of what is there.
-    pub fn open(path: &Path, stream: &str) -> Result<(Self, Option<Diagnostic>), Error> {
+    /// Also gives the warning for a tail that it cut off. What is there must be of the same listener.
+    pub fn open(path: &Path, listener: &Subscription) -> Result<(Self, Option<Diagnostic>), Error> {
         let (is_new, cannot) = (!path.exists(), |cause| unwritable(path, &cause));
         if !is_new && !path.is_file() {
             return Err(cannot(io::Error::other("it is not a regular file")));
@@ -41,8 +42,8 @@ impl Writer {
         while let Some((_, event)) = reader.next_event()? {
             position.apply(&event);
         }
-        if let Some(other) = position.scheme.as_ref().filter(|scheme| scheme.name() != stream) {
-            return Err(Error::new(format!("{} is a recording of {}, not of {stream}", path.display(), other.name())));
+        if let Some(other) = position.scheme.as_deref().map(Subscription::of).filter(|other| other != listener) {
+            return Err(Error::new(format!("{} is a recording of {other}, not of {listener}", path.display())));
         }
         let length = reader.settled_length();
         let encoder = if length == 0 { Encoder::with_file_header() } else { Encoder::default() };

@@ -117,6 +117,11 @@ fn listeners_get_events_in_order() {
         ),
         ("CLOSE_AT=1", "p2repl://TRADES ; p2repl://TRADES;tables=deal ;"),
         ("SCHEMETOOL_DROP_AFTER=4 REOPEN=1", "p2repl://TRADES ;"),
+        ("SCHEMETOOL_DROP_AFTER=1 REOPEN=1", "p2repl://TRADES lifenum=1;rev.orders_log=4"),
+        (
+            "",
+            "p2repl://OLD;tables=notes lifenum=9;rev.notes=2 p2repl://TRADES replstate=offline-1-4 p2repl://TRADES replstate=real",
+        ),
         ("SCHEMETOOL_SPEED=0.000001", "p2repl://TRADES ;"),
         ("FIELDS=1", "p2repl://TRADES;scheme=|FILE|client.ini|FutTrade ; p2repl://TRADES;scheme=STRING ;"),
         ("REOPEN=1", "p2repl://OLD ;"),
@@ -210,6 +215,7 @@ fn record_touches_no_file_that_is_not_its_own() {
     gateway.run("", &record("TRADES", "t.rec --snapshot")).ok();
     let mut bytes = gateway.0.bytes("t.rec");
     gateway.run("", &record("OTHER", "t.rec")).fails(2, "a recording of TRADES, not of OTHER");
+    gateway.run("", &record("TRADES;tables=deal", "t.rec")).fails(2, "not of TRADES;tables=deal");
     gateway.run("", &record("TRADES", "TRADES.ini")).fails(2, "it is not a recording");
     gateway.run("", &record("ABSENT", "absent.rec --timeout 0.5")).fails(2, "timed out");
     bytes[100] ^= 1;
@@ -220,4 +226,25 @@ fn record_touches_no_file_that_is_not_its_own() {
         (bytes, read_project_file("schemes/feeds/TRADES.ini"))
     );
     assert!(!gateway.0.path("absent.rec").exists());
+}
+
+#[test]
+fn revisions_that_restart_are_no_place_to_resume() {
+    use schemetool::gateway_support::{Encoder, Event, Row};
+    let (gateway, mut encoder) =
+        (Gateway::with_program("tests/fixtures/gateway/events.c"), Encoder::with_file_header());
+    let row = || [Event::Begin, Event::Row(Row { table: 2, rev: 1, data: &[0; 36], nulls: &[] }), Event::Commit];
+    let scheme = Event::Scheme(parse(gateway.0.read("TRADES.ini")).remove(0).into());
+    [scheme]
+        .into_iter()
+        .chain(row())
+        .chain([Event::ClearDeleted(2, i64::MAX)])
+        .chain(row())
+        .for_each(|event| encoder.push(0, &event));
+    gateway.0.write("TWICE.rec", encoder.into_bytes());
+    gateway.run("", "./program p2repl://TWICE lifenum=1;rev.heartbeat=1").fails(0, "occur twice");
+    assert_eq!(
+        gateway.run("", "./program p2repl://TWICE lifenum=1;rev.heartbeat=0").ok(),
+        "open:3 ( 2.heartbeat:1 ) online = active\n"
+    );
 }

@@ -7,6 +7,7 @@ mod consumers;
 mod csharp;
 mod diagnostics;
 mod drop_in;
+mod fuzzed;
 mod gateway;
 mod golden;
 mod interop;

@@ -90,11 +90,19 @@ fn a_feed_reads_the_same_however_a_spreadsheet_saved_it() {
 #[test]
 fn a_bad_cell_is_named_by_line_and_column() {
     let ini = read_project_file("schemes/trades.ini");
-    let rows = ["deal\t\t1.5x", "deal\t\t1,250", "deals", "deal\t10/08/2001", "heartbeat\t\t1", "deal\t\t1\textra"];
+    let rows = [
+        "deal\t\t1.5x",
+        "deal\t\t1,250",
+        "deals",
+        "deal\t10/08/2001",
+        "heartbeat\t\t1",
+        "deal\t\t1\textra",
+        "deal\t\t\"1\r\ndeal",
+    ];
     let tables = rows
         .map(|row| format!("TOPIC\tTIME\tprice\r\n\r\n{row}\r\n"))
         .into_iter()
-        .chain(["TOPIC\tprise", "TOPIC,price"].map(String::from));
+        .chain(["TOPIC\tprise", "TOPIC,price", "TOPIC\treplRev\ndeal\t9\ndeal\t5"].map(String::from));
     insta::assert_snapshot!(
         tables.map(|tsv| feed(&ini, tsv, DumpFormat::Tsv).unwrap_err() + "\n\n").collect::<String>()
     );

@@ -1,0 +1,66 @@
+//! Replay, `record` and `dump`, on recordings of two sizes.
+
+use std::sync::Arc;
+
+use schemetool::gateway_support::{Encoder, Event, Row};
+use schemetool_runtime::Message;
+
+use crate::input::{self, Random};
+use crate::measure::{Folder, medians};
+use crate::runtime::{random_order, trades::OrdersLog};
+
+/// Transactions of one to eight rows. Also gives the sum of the amounts.
+fn recording(rows: i64) -> (Vec<u8>, i64) {
+    let scheme = input::schemes(include_bytes!("../../schemes/trades.ini")).remove(0);
+    let (mut encoder, mut random, mut rev, mut sum) = (Encoder::with_file_header(), Random(5), 0, 0);
+    encoder.push(0, &Event::Scheme(Arc::new(scheme)));
+    while rev < rows {
+        let time = 1_709_276_400_000_000_000 + rev * 20_000;
+        encoder.push(time, &Event::Begin);
+        for _ in 0..(1 + random.below(8) as i64).min(rows - rev) {
+            rev += 1;
+            let order = OrdersLog { repl_id: rev, repl_rev: rev, ..random_order(&mut random) };
+            sum += order.amount();
+            encoder.push(
+                time,
+                &Event::Row(Row { table: 0, rev, data: order.as_bytes(), nulls: &[0; OrdersLog::FIELDS.len()] }),
+            );
+        }
+        encoder.push(time, &Event::Commit);
+    }
+    (encoder.into_bytes(), sum)
+}
+
+pub fn run() {
+    let folder = Folder::new("gateway");
+    folder.run("cargo build --release --manifest-path @/Cargo.toml --package schemetool-gateway --target-dir target");
+    folder.run("schemetool makesrc -o trades.h @/schemes/trades.ini");
+    folder.run("cc -O2 -I. -I@/gateway/include -o replay @/benches/compare/replay.c -Ltarget/release -lcgate");
+    let on_one_core = |line: &str| format!("taskset -c 0 env LD_LIBRARY_PATH=target/release SCHEMETOOL_FEEDS=. {line}");
+    println!("| what | records | million a second | peak MiB |\n| --- | --: | --: | --: |");
+    for rows in [300_000, 3_000_000] {
+        let (bytes, sum) = recording(rows);
+        assert_eq!(folder.write("FEED.rec", bytes).run(&on_one_core("./replay")), format!("{rows} {sum}\n"));
+        for (name, line) in [
+            ("replay", "./replay"),
+            (
+                "record, with the replay that feeds it",
+                "schemetool record --conn p2tcp://offline --stream FEED --snapshot -o out/copy.rec",
+            ),
+            ("dump", "schemetool dump FEED.rec"),
+            ("dump --format tsv", "schemetool dump FEED.rec --format tsv"),
+        ] {
+            let time = medians(1, 3, |_| {
+                folder.clear_output();
+                folder.time(&on_one_core(line), 0)
+            });
+            folder.clear_output();
+            println!(
+                "| {name} | {rows} | {:.2} | {:.0} |",
+                rows as f64 / time[0] / 1e6,
+                folder.memory(&on_one_core(line))
+            );
+        }
+    }
+    folder.write("FEED.rec", "").clear_output();
+}

@@ -1,0 +1,34 @@
+//! Runs schemetool beside its peers. docs/performance.md says what it needs and what it found.
+//!
+//! `cargo bench -- [SECTION…] [FILE.ini]`
+
+mod compile;
+mod gateway;
+mod generate;
+mod input;
+mod measure;
+mod runtime;
+
+use std::path::Path;
+
+fn main() {
+    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    let (files, sections): (Vec<_>, Vec<_>) = arguments.iter().partition(|argument| argument.ends_with(".ini"));
+    let file = files.first().map(Path::new);
+    let all: [(&str, &dyn Fn()); 5] = [
+        ("generate", &|| generate::against_flatc(file)),
+        ("growth", &generate::growth),
+        ("compile", &compile::run),
+        ("runtime", &runtime::run),
+        ("gateway", &gateway::run),
+    ];
+    if let Some(unknown) = sections.iter().find(|wanted| all.iter().all(|(name, _)| name != *wanted)) {
+        panic!("there is no section `{unknown}`; choose from {:?}", all.map(|(name, _)| name));
+    }
+    for (name, run) in
+        all.iter().filter(|(name, _)| sections.is_empty() || sections.iter().any(|wanted| wanted == name))
+    {
+        println!("\n## {name}\n");
+        run();
+    }
+}

@@ -1,0 +1,21 @@
+/* Takes the snapshot of the stream FEED, and prints its count of orders and the sum of their amounts. */
+#include <cgate.h>
+#include <stdio.h>
+
+#include "trades.h"
+
+static long long orders, amounts;
+
+static uint32_t on_message(cg_conn_t *conn, cg_listener_t *listener, struct cg_msg_t *message, void *user) {
+    if (message->type == CG_MSG_STREAM_DATA) orders++, amounts += ((struct orders_log *)message->data)->amount;
+    return 0;
+}
+
+int main(void) {
+    cg_conn_t *conn;
+    cg_listener_t *listener;
+    if (cg_env_open("") || cg_conn_new("p2tcp://offline", &conn) || cg_conn_open(conn, "") ||
+        cg_lsn_new(conn, "p2repl://FEED", on_message, NULL, &listener) || cg_lsn_open(listener, "mode=snapshot")) return 1;
+    while (cg_conn_process(conn, 0, NULL) == CG_ERR_OK) {}
+    return printf("%lld %lld\n", orders, amounts) < 0;
+}

@@ -1,0 +1,34 @@
+use std::fmt;
+
+use crate::{Error, Hint, Scheme};
+
+const HINT: &str = "listener_options";
+
+/// What a recording is of. A replication state holds only for the tables that it was given for,
+/// so resuming with other options would silently skip rows.
+#[derive(PartialEq)]
+pub(crate) struct Subscription {
+    pub stream: String,
+    /// What follows the stream in the listener's URL, such as `tables=a,b`.
+    pub options: String,
+}
+
+impl Subscription {
+    pub fn of(scheme: &Scheme) -> Self {
+        let options = scheme.hints().iter().find(|hint| hint.key() == HINT).map(|hint| hint.value().into());
+        Self { stream: scheme.name().into(), options: options.unwrap_or_default() }
+    }
+
+    /// Notes the options in a scheme that is to be recorded.
+    pub fn mark(&self, scheme: &mut Scheme) -> Result<(), Error> {
+        scheme.hints.retain(|hint| hint.key() != HINT);
+        scheme.hints.extend((!self.options.is_empty()).then(|| Hint::new(HINT, &self.options)).transpose()?);
+        Ok(())
+    }
+}
+
+impl fmt::Display for Subscription {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}{:.80}", self.stream, if self.options.is_empty() { "" } else { ";" }, self.options)
+    }
+}

@@ -1,0 +1,98 @@
+//! What the fuzzer runs on each input. Nothing may panic, and what is accepted must read back.
+
+use std::sync::{Arc, LazyLock};
+
+use base64::Engine;
+use schemetool::gateway_support::{self, Position, Reader};
+use schemetool::{Diff, Dump, DumpFormat, Format, Generator, Scheme, SchemeFile, Selection, Severity};
+
+fn select_all(bytes: &[u8]) -> Result<Vec<Scheme>, schemetool::Error> {
+    Ok(SchemeFile::from_bytes("in.ini", bytes)?.select(&Selection::new().all_schemes())?.schemes)
+}
+
+fn reads_back(schemes: &[Scheme]) {
+    let written = Generator::new(Format::Ini).generate(schemes).unwrap();
+    assert_eq!(select_all(written.as_bytes()).unwrap(), schemes);
+    for text in schemes.iter().map(Scheme::to_scheme_string) {
+        let read = Scheme::from_scheme_string("S", &text).unwrap();
+        assert_eq!(Scheme::from_scheme_string("S", &read.to_scheme_string()).unwrap(), read);
+    }
+}
+
+pub fn ini(bytes: &[u8]) {
+    let found = SchemeFile::from_bytes("in.ini", bytes).unwrap().check();
+    assert!(found.iter().all(|diagnostic| !diagnostic.to_string().is_empty()));
+    let Ok(schemes) = select_all(bytes) else {
+        return assert!(found.iter().any(|diagnostic| diagnostic.severity() == Severity::Error));
+    };
+    reads_back(&schemes);
+    for format in [Format::C, Format::Pascal, Format::Java, Format::CSharp, Format::Rust, Format::Json] {
+        let options = ["gen-helpers", "gen-standalone", "gen-namespaces"].iter().take(bytes.len() % 4);
+        options.fold(Generator::new(format), |generator, key| generator.define(*key, "1")).generate(&schemes).unwrap();
+    }
+    assert_eq!(Diff::new().compare(&schemes, &schemes).unwrap(), []);
+    let changes = Diff::new().compare(&schemes[..1], &schemes[schemes.len() - 1..]).unwrap();
+    assert!(changes.iter().all(|change| !change.message.is_empty() && !change.message.starts_with(' ')));
+}
+
+/// The input is tried as the string, and as the XML inside one.
+pub fn scheme_string(bytes: &[u8]) {
+    let encoded =
+        base64::engine::general_purpose::URL_SAFE.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 0));
+    for text in [String::from_utf8_lossy(bytes).into(), format!("|STRING|X{encoded}")] {
+        match Scheme::from_scheme_string("S", &text) {
+            Ok(scheme) => reads_back(&[scheme]),
+            Err(error) => assert!(!error.to_string().is_empty()),
+        }
+    }
+}
+
+/// Mends the checksums, so that the fuzzer gets past them.
+fn resealed(bytes: &[u8]) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    let mut rest = bytes.get_mut(16..).unwrap_or_default();
+    while let Some((header, after)) = rest.split_first_chunk_mut::<16>() {
+        let length = u32::from_le_bytes(header.as_chunks().0[0]) as usize;
+        let (payload, after) = after.split_at_mut(length.min(after.len()));
+        header[8..12].copy_from_slice(&crc32fast::hash(payload).to_le_bytes());
+        let own = crc32fast::hash(&header[..12]);
+        header[12..].copy_from_slice(&own.to_le_bytes());
+        rest = after;
+    }
+    bytes
+}
+
+fn dump(dump: &Dump, reader: Reader) -> Option<String> {
+    let mut out = Vec::new();
+    dump.write_from(reader, &mut out).ok().map(|_| String::from_utf8(out).unwrap())
+}
+
+pub fn recording(bytes: &[u8]) {
+    for bytes in [bytes.to_vec(), resealed(bytes)] {
+        let open = || Reader::from_bytes("in.rec", bytes.clone());
+        let (Ok(mut reader), mut position) = (open(), Position::default()) else { continue };
+        while let (Ok(Some(_)), Ok(Some((_, event)))) = (reader.next_time(), reader.next_event()) {
+            position.apply(&event);
+        }
+        let [all, latest, _] = [Dump::default(), Dump::default().latest(), Dump::new(DumpFormat::Tsv)]
+            .map(|how| dump(&how, open().unwrap()));
+        assert!(latest.is_none_or(|latest| latest.lines().all(|row| all.as_ref().unwrap().contains(row))));
+    }
+}
+
+pub fn feed(bytes: &[u8]) {
+    static SCHEME: LazyLock<Arc<Scheme>> = LazyLock::new(|| {
+        let ini = include_str!("../../../schemes/every_type.ini").to_owned()
+            + "field=replID,i8\nfield=replRev,i8\nfield=TIME,t\n";
+        Arc::new(select_all(ini.as_bytes()).unwrap().remove(0))
+    });
+    let tsv = |bytes: &[u8]| {
+        gateway_support::stream(&SCHEME, "in.tsv", bytes)
+            .map(|reader| dump(&Dump::new(DumpFormat::Tsv), reader).unwrap())
+    };
+    match tsv(bytes) {
+        Ok(dumped) => assert_eq!(tsv(dumped.as_bytes()).unwrap(), dumped),
+        Err(error) => assert!(!error.to_string().is_empty()),
+    }
+    assert!(gateway_support::replies(&SCHEME, "in.tsv", bytes).err().is_none_or(|error| !error.to_string().is_empty()));
+}
