@@ -1,22 +1,31 @@
 //! Hands out identifiers. Keywords, case folding and clashes with generated names are all the
 //! same problem here: a name that is taken in its scope gets `_`, or failing that `2_`, `3_`…
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 /// A set of words, given as one text with white space between them.
 pub(super) struct Words {
     text: &'static str,
-    set: OnceLock<HashSet<&'static str>>,
+    /// By length, so that a lookup needs no hashing and compares only a few words.
+    by_length: OnceLock<Vec<Vec<&'static str>>>,
 }
 
 impl Words {
     pub const fn new(text: &'static str) -> Self {
-        Self { text, set: OnceLock::new() }
+        Self { text, by_length: OnceLock::new() }
     }
 
     pub fn contains(&self, word: &str) -> bool {
-        self.set.get_or_init(|| self.text.split_whitespace().collect()).contains(word)
+        let by_length = self.by_length.get_or_init(|| {
+            let mut by_length = Vec::<Vec<_>>::new();
+            for known in self.text.split_ascii_whitespace() {
+                by_length.resize(by_length.len().max(known.len() + 1), Vec::new());
+                by_length[known.len()].push(known);
+            }
+            by_length
+        });
+        by_length.get(word.len()).is_some_and(|known| known.iter().any(|known| known.bytes().eq(word.bytes())))
     }
 }
 

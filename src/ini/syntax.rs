@@ -7,7 +7,7 @@ use nom::bytes::complete::{is_not, tag, take_till, take_while};
 use nom::character::complete::char;
 use nom::combinator::{not, opt, recognize};
 use nom::multi::many0_count;
-use nom::sequence::{delimited, preceded, terminated};
+use nom::sequence::{preceded, terminated};
 use nom::{IResult, Parser};
 
 /// A byte order mark counts, since it ends up inside files that were joined together.
@@ -29,7 +29,7 @@ fn spaces(input: &str) -> IResult<&str, &str> {
 
 /// The lines that are neither blank nor comments, trimmed.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.split('\n').flat_map(|line| line.split('\r')).map(trim);
+    let lines = text.split(['\n', '\r']).map(trim);
     // Ctrl-Z ends a file that a DOS tool wrote.
     lines.filter(|line| !line.is_empty() && !line.starts_with(is_comment_marker) && *line != "\x1a")
 }
@@ -118,7 +118,7 @@ impl<'a> Entry<'a> {
 fn item(input: &str) -> IResult<&str, Item<'_>> {
     let quoted = recognize((char('"'), many0_count(alt((is_not("\""), tag("\"\"")))), char('"')));
     let bare = preceded(not(char('"')), take_till(|c| c == ',' || is_comment_marker(c))).map(trim);
-    delimited(spaces, alt((quoted, bare)), spaces).map(Item).parse(input)
+    preceded(spaces, alt((bare, terminated(quoted, spaces)))).map(Item).parse(input)
 }
 
 pub(super) fn entry(line: &str) -> Result<Entry<'_>, SyntaxError<'_>> {
@@ -129,6 +129,17 @@ pub(super) fn entry(line: &str) -> Result<Entry<'_>, SyntaxError<'_>> {
         message: "expected `key=value`, a `[section]` or a comment",
         help: None,
     })?;
+    // Nearly every line has no quote, and then its first marker ends it.
+    let rest = match value.bytes().position(|byte| byte == b'"' || is_comment_marker(byte.into())) {
+        Some(at) if value.as_bytes()[at] == b'"' => after_items(value)?,
+        marker => &value[marker.unwrap_or(value.len())..],
+    };
+    let length = value[..value.len() - rest.len()].trim_end_matches(is_space).len();
+    Ok(Entry { key: trim(key), value: &value[..length], tail: &value[length..] })
+}
+
+/// The comment that follows a value, if its quotes are in order.
+fn after_items(value: &str) -> Result<&str, SyntaxError<'_>> {
     let help = Some("inside quotes, write a quote twice: \"say \"\"hi\"\"\"");
     let mut rest = value;
     loop {
@@ -136,10 +147,8 @@ pub(super) fn entry(line: &str) -> Result<Entry<'_>, SyntaxError<'_>> {
         rest = item(rest).map_err(unclosed)?.0;
         match rest.strip_prefix(',') {
             Some(next) => rest = next,
-            None if at_end(rest) => break,
+            None if at_end(rest) => return Ok(rest),
             None => return Err(SyntaxError { at: rest, message: "unexpected text after the closing quote", help }),
         }
     }
-    let length = value[..value.len() - rest.len()].trim_end_matches(is_space).len();
-    Ok(Entry { key: trim(key), value: &value[..length], tail: &value[length..] })
 }

@@ -1,17 +1,38 @@
+use std::cell::RefCell;
+use std::fmt::Write;
+
 use base64::Engine;
+use miniz_oxide::deflate::core::{CompressorOxide, TDEFLFlush, compress_to_output, create_comp_flags_from_zip_params};
 
 use super::PREFIX;
 use crate::model::hint::{LOCAL_TIME_FIELD, USERSTAMP};
 use crate::{Hint, Scheme, Table};
 
-const COMPRESSION_LEVEL: u8 = 2;
+const COMPRESSION_LEVEL: i32 = 2;
+
+thread_local! {
+    /// Setting one up costs more than compressing a usual scheme.
+    static COMPRESSOR: RefCell<Box<CompressorOxide>> = RefCell::new(Box::new(CompressorOxide::new(create_comp_flags_from_zip_params(COMPRESSION_LEVEL, 1, 0))));
+}
+
+fn deflate(bytes: &[u8]) -> Vec<u8> {
+    let mut compressed = Vec::new();
+    COMPRESSOR.with_borrow_mut(|compressor| {
+        compressor.reset();
+        compress_to_output(compressor, bytes, TDEFLFlush::Finish, |part| {
+            compressed.extend_from_slice(part);
+            true
+        })
+    });
+    compressed
+}
 
 pub(crate) fn encode(scheme: &Scheme) -> String {
     let mut xml = Xml("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<scheme>".into());
     scheme.tables().for_each(|table| xml.table(table));
     xml.hints(scheme.hints());
     xml.0 += "</scheme>";
-    let compressed = miniz_oxide::deflate::compress_to_vec_zlib(xml.0.as_bytes(), COMPRESSION_LEVEL);
+    let compressed = deflate(xml.0.as_bytes());
     let mut text = PREFIX.to_owned();
     base64::engine::general_purpose::URL_SAFE.encode_string(compressed, &mut text);
     text
@@ -29,7 +50,7 @@ impl Xml {
         self.0 += ">";
         for field in table.fields() {
             self.open("field", field.name());
-            self.attribute("type", '\'', &field.field_type().to_string());
+            _ = write!(self.0, " type='{}'", field.field_type());
             if let Some(default) = field.default().map(ToString::to_string).filter(|text| !text.is_empty()) {
                 self.attribute("default", '"', &default);
             }

@@ -88,20 +88,20 @@ impl<'a> Viewer<'a> {
             tag => &names.tag,
             size => table.size(),
             helpers => names.helpers.as_ref().map(|names| super::helpers::view(table, &members, names)),
-            fields => Value::from_iter(table.fields().zip(members).map(|(field, name)| self.field(field, name))),
+            members => Value::from_iter(table.fields().zip(&members).map(|(field, name)| self.declaration(field, name))),
+            checks => Value::from_iter(table.fields().zip(&members).map(|(field, name)| format!("{}, {name}, {}, {}", names.tag, field.offset(), field.size()))),
             tail => needs_tail.then(|| format!("char {}[{}]", scope.claim("_pad"), table.size() - table.unpadded_size())),
         }
     }
 
-    /// A tuple, since a map for each field would cost more than printing it.
-    fn field(&self, field: &Field, name: String) -> Value {
+    fn declaration(&self, field: &Field, name: &str) -> String {
         let integer = |sign: &str, size| match size {
             1 => format!("{sign} char {name};"),
             2 => format!("{sign} short {name};"),
             4 => format!("{sign} int {name};"),
             _ => format!("{sign} long long {name};"),
         };
-        let declaration = match field.field_type() {
+        match field.field_type() {
             FieldType::Signed(size) => integer("signed", size),
             FieldType::Unsigned(size) => integer("unsigned", size),
             FieldType::Float => format!("double {name};"),
@@ -112,7 +112,6 @@ impl<'a> Viewer<'a> {
                 format!("struct {{ unsigned int length; char data[{}]; }} {name}; /* {blob} */", field.size() - 4)
             }
             bytes => format!("char {name}[{}]; /* {bytes} */", field.size()),
-        };
-        Value::from((declaration, name, field.offset(), field.size()))
+        }
     }
 }

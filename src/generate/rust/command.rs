@@ -8,7 +8,6 @@ use quote::quote;
 
 use super::dispatch::{match_msg_id, table_doc};
 use super::names::{FieldNames, SchemeNames, TableNames, ident};
-use super::types::{field_doc, wire_type};
 
 pub(super) struct Commands<'a> {
     tables: &'a [TableNames<'a>],
@@ -72,8 +71,8 @@ impl<'a> Commands<'a> {
 fn constructor(record: &Ident, args: &Ident, fields: &[FieldNames<'_>]) -> Vec<TokenStream> {
     let required: Vec<_> = fields.iter().filter(|names| names.field.default().is_none()).collect();
     let members: Vec<_> = required.iter().map(|names| &names.member).collect();
-    let docs = required.iter().map(|names| field_doc(names.field));
-    let types = required.iter().map(|names| wire_type(names.field.field_type()));
+    let docs = required.iter().map(|names| &names.doc);
+    let types = required.iter().map(|names| &names.wire_type);
     let doc = format!(" The fields of [`{record}`] that have no default.");
     let body = if members.is_empty() {
         quote!(let _ = args; Self::default())

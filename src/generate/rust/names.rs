@@ -1,8 +1,9 @@
 //! The Rust names of a scheme's tables and fields.
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 
+use super::types::{field_doc, wire_type};
 use crate::generate::naming::{Rules, Scope, Words};
 use crate::{Field, Scheme, Table};
 
@@ -36,12 +37,25 @@ fn lettered(converted: String, letter: char) -> String {
     if converted.starts_with(|c: char| c.is_ascii_alphabetic()) { converted } else { format!("{letter}{converted}") }
 }
 
+/// Most names are, and for them the general conversion is needlessly slow.
+fn is_snake(name: &str) -> bool {
+    name.split('_').all(|word| !word.is_empty()) && !name.bytes().any(|byte| byte.is_ascii_uppercase())
+}
+
 fn snake(name: &str) -> String {
-    lettered(name.to_snake_case(), 'x')
+    lettered(if is_snake(name) { name.into() } else { name.to_snake_case() }, 'x')
 }
 
 fn camel(name: &str) -> String {
-    lettered(name.to_upper_camel_case(), 'X')
+    if !is_snake(name) {
+        return lettered(name.to_upper_camel_case(), 'X');
+    }
+    let mut converted = String::with_capacity(name.len());
+    for word in name.split('_') {
+        converted.push(word.as_bytes()[0].to_ascii_uppercase().into());
+        converted.push_str(&word[1..]);
+    }
+    lettered(converted, 'X')
 }
 
 pub(super) fn modules(schemes: &[Scheme]) -> Vec<Ident> {
@@ -87,6 +101,10 @@ pub(crate) struct FieldNames<'a> {
     pub field: &'a Field,
     pub member: Ident,
     pub variant: Ident,
+    /// The member's name without `r#`.
+    pub label: String,
+    pub doc: Literal,
+    pub wire_type: TokenStream,
     pub padding_after: usize,
 }
 
@@ -95,11 +113,14 @@ pub(crate) fn fields(table: &Table) -> Vec<FieldNames<'_>> {
     // Variants follow the members, so that `Price_` and `price_` are the same field.
     let variant = |member: &str| camel(member) + if member.ends_with('_') { "_" } else { "" };
     let variants = Scope::new(VALUE_RULES).claim_all(members.iter().map(String::as_str), variant);
-    let named = table.fields_with_padding().zip(members.iter().zip(&variants));
+    let named = table.fields_with_padding().zip(members.into_iter().zip(&variants));
     named
         .map(|((field, padding_after), (member, variant))| FieldNames {
             field,
-            member: ident(member),
+            member: ident(&member),
+            label: member,
+            doc: Literal::string(&field_doc(field)),
+            wire_type: wire_type(field.field_type()),
             variant: ident(variant),
             padding_after,
         })

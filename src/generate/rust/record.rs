@@ -1,10 +1,10 @@
 //! The items of one table.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream};
+use quote::{TokenStreamExt, format_ident, quote};
 
 use super::names::{FieldNames, TableNames};
-use super::types::{default_value, field_description, field_doc, number, wire_type};
+use super::types::{default_value, field_description, number};
 use crate::FieldType;
 
 /// The derives that a user adds to every record.
@@ -28,13 +28,12 @@ impl Derives {
 struct Member {
     name: Ident,
     offset: usize,
-    declaration: TokenStream,
 }
 
 pub(super) fn items(names: &TableNames<'_>, fields: &[FieldNames<'_>], derives: &Derives) -> Vec<TokenStream> {
-    let members = members(fields, derives);
+    let (members, declarations) = members(fields, derives);
     let mut items = vec![
-        definition(names, &members, derives),
+        definition(names, declarations, derives),
         layout_proof(names, &members),
         getters(names, fields),
         default(names, fields, members.len()),
@@ -46,36 +45,39 @@ pub(super) fn items(names: &TableNames<'_>, fields: &[FieldNames<'_>], derives: 
     items
 }
 
-fn members(fields: &[FieldNames<'_>], derives: &Derives) -> Vec<Member> {
-    let mut members = Vec::new();
-    for (position, FieldNames { field, member, padding_after, .. }) in fields.iter().enumerate() {
-        let (doc, wire_type) = (field_doc(field), wire_type(field.field_type()));
+/// The members, and their declarations.
+fn members(fields: &[FieldNames<'_>], derives: &Derives) -> (Vec<Member>, TokenStream) {
+    let (mut members, mut declarations) = (Vec::new(), TokenStream::new());
+    for (position, FieldNames { field, member, padding_after, doc, wire_type, .. }) in fields.iter().enumerate() {
         let is_array = matches!(field.field_type(), FieldType::Bytes(_));
         let serde = (derives.has_serde && is_array).then(|| quote!(#[serde(with = "rt::__private::byte_array")]));
-        let declaration = quote!(#[doc = #doc] #serde pub #member: #wire_type);
-        members.push(Member { name: member.clone(), offset: field.offset(), declaration });
+        declarations.extend(quote!(#[doc = #doc] #serde pub #member: #wire_type,));
+        members.push(Member { name: member.clone(), offset: field.offset() });
         if *padding_after > 0 {
             let (name, size) = (format_ident!("_pad{}", members.len() - position - 1), number(*padding_after));
             let serde = derives.has_serde.then(|| quote!(#[serde(skip)]));
-            let declaration = quote!(#[doc(hidden)] #serde pub #name: rt::Padding<#size>);
-            members.push(Member { name, offset: field.end(), declaration });
+            declarations.extend(quote!(#[doc(hidden)] #serde pub #name: rt::Padding<#size>,));
+            members.push(Member { name, offset: field.end() });
         }
     }
-    members
+    (members, declarations)
 }
 
-fn definition(TableNames { table, record, .. }: &TableNames<'_>, members: &[Member], derives: &Derives) -> TokenStream {
+fn definition(
+    TableNames { table, record, .. }: &TableNames<'_>,
+    declarations: TokenStream,
+    derives: &Derives,
+) -> TokenStream {
     let id = table.msg_id().map(|id| format!(", message id {id}")).unwrap_or_default();
     let doc = format!(" Table `{}`: index {}{id}, {} bytes.", table.name(), table.index(), table.size());
-    let (derives, declarations) = (&derives.paths, members.iter().map(|member| &member.declaration));
+    // As a group, the declarations are not copied again.
+    let (derives, body) = (&derives.paths, Group::new(Delimiter::Brace, declarations));
     quote! {
         #[doc = #doc]
         #[derive(Clone, Copy, PartialEq #(, #derives)*)]
         #[allow(dead_code, clippy::pub_underscore_fields, clippy::struct_field_names, clippy::upper_case_acronyms)]
         #[repr(C, packed(4))]
-        pub struct #record {
-            #(#declarations,)*
-        }
+        pub struct #record #body
     }
 }
 
@@ -94,21 +96,19 @@ fn layout_proof(TableNames { table, record, .. }: &TableNames<'_>, members: &[Me
 }
 
 fn getters(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
-    let getters = fields.iter().map(|FieldNames { field, member, .. }| {
-        let (doc, wire_type) = (field_doc(field), wire_type(field.field_type()));
-        quote! {
-            #[doc = #doc]
-            #[must_use]
-            pub const fn #member(&self) -> #wire_type {
-                self.#member
-            }
-        }
-    });
+    let (docs, types) = (fields.iter().map(|names| &names.doc), fields.iter().map(|names| &names.wire_type));
+    let members: Vec<_> = fields.iter().map(|names| &names.member).collect();
     // The scheme chose these names, so the lints about what a name promises do not apply.
     quote! {
         #[allow(dead_code, clippy::style, clippy::iter_not_returning_iterator, clippy::trivially_copy_pass_by_ref)]
         impl #record {
-            #(#getters)*
+            #(
+                #[doc = #docs]
+                #[must_use]
+                pub const fn #members(&self) -> #types {
+                    self.#members
+                }
+            )*
         }
     }
 }
@@ -134,7 +134,7 @@ fn default(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]
 
 fn debug(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
     let (name, members) = (record.to_string(), fields.iter().map(|names| &names.member));
-    let labels = fields.iter().map(|names| names.member.to_string().replace("r#", ""));
+    let labels = fields.iter().map(|names| &names.label);
     quote! {
         #[allow(clippy::too_many_lines, clippy::large_stack_arrays)]
         impl ::core::fmt::Debug for #record {
@@ -148,13 +148,18 @@ fn debug(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) 
 fn message(TableNames { table, record, field_id, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
     let (name, index) = (table.name(), number(table.index()));
     let msg_id = table.msg_id().map(number).map_or(quote!(None), |id| quote!(Some(#id)));
-    let descriptions = fields.iter().enumerate().map(|(index, names)| field_description(index, names.field));
+    let mut descriptions = TokenStream::new();
+    for (index, names) in fields.iter().enumerate() {
+        descriptions.extend(field_description(index, names.field));
+        descriptions.append(Punct::new(',', Spacing::Alone));
+    }
+    let descriptions = Group::new(Delimiter::Bracket, descriptions);
     quote! {
         impl rt::Message for #record {
             const NAME: &'static str = #name;
             const TABLE_INDEX: usize = #index;
             const MSG_ID: ::core::option::Option<u32> = #msg_id;
-            const FIELDS: &'static [rt::Field] = &[#(#descriptions),*];
+            const FIELDS: &'static [rt::Field] = &#descriptions;
             type FieldId = #field_id;
         }
     }
