@@ -1,6 +1,8 @@
 //! Generated code, beside what users write by hand.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use schemetool_runtime::{Bcd, Message};
@@ -23,10 +25,34 @@ pub fn run() {
     mantissas();
 }
 
-/// Both sides must give the same sum.
+static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[allow(unsafe_code)]
+// SAFETY: it only counts, and leaves the work to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.fetch_add(1, Ordering::Relaxed);
+        // SAFETY: the caller's promise, passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise, passed on.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+/// Both sides must give the same sum, and neither may allocate.
 fn race<T>(what: &str, items: &[T], sides: [fn(&[T]) -> i64; 2]) {
     const PASSES: usize = 500;
+    let allocations = ALLOCATIONS.load(Ordering::Relaxed);
     assert_eq!(sides[0](items), sides[1](items));
+    assert_eq!(ALLOCATIONS.load(Ordering::Relaxed), allocations);
     let times = medians(2, 101, |side| {
         let started = Instant::now();
         (0..PASSES).for_each(|_| _ = black_box(sides[side](black_box(items))));

@@ -3,6 +3,7 @@
 use minijinja::{Value, context};
 
 use super::Generator;
+use super::defines::Accessors;
 use super::naming::{Rules, Scope, Words, fingerprint, tables_clash};
 use super::template::{Template, origin, scheme_string_lines};
 use crate::{Error, Field, FieldType, Scheme, Table};
@@ -31,20 +32,9 @@ fn escaped(name: &str) -> String {
     if KEYWORDS.contains(name) { format!("@{name}") } else { name.into() }
 }
 
-#[derive(Clone, Copy)]
-struct Style {
-    standalone: bool,
-    long_times: bool,
-    long_decimals: bool,
-}
-
 pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
     let defines = &generator.defines;
-    let style = Style {
-        standalone: defines.flag("gen-standalone"),
-        long_times: defines.get("net-time-format") == Some("long"),
-        long_decimals: defines.get("net-bcd-format") == Some("long"),
-    };
+    let style = defines.accessors("net");
     let own_namespaces = defines.flag("gen-namespaces") || tables_clash(schemes, CLASSES);
     let user_namespace =
         defines.get("net-user-namespace").map(|path| path.split('.').map(escaped).collect::<Vec<_>>().join("."));
@@ -80,7 +70,7 @@ fn accessed(name: &str) -> Option<&str> {
     name.strip_prefix("get_").or(name.strip_prefix("set_"))
 }
 
-fn table_view(table: &Table, class: &str, style: Style) -> Value {
+fn table_view(table: &Table, class: &str, style: Accessors) -> Value {
     let mut scope = Scope::new(MEMBERS);
     scope.reserve(class);
     let is_property = |name: &str| {
@@ -111,7 +101,7 @@ fn table_view(table: &Table, class: &str, style: Style) -> Value {
 }
 
 /// A field's type, the expression that reads it, and the one that writes `value` to it.
-fn access(field: &Field, style: Style) -> (&'static str, String, String) {
+fn access(field: &Field, style: Accessors) -> (&'static str, String, String) {
     let (reader, writer, kind) =
         (format!("ReaderAt({})", field.offset()), format!("WriterAt({})", field.offset()), field.field_type());
     let number =

@@ -32,6 +32,14 @@ const KNOWN: &[(&str, Takes)] = &[
     ("c-wchar-type", Takes::Words(' ', "the name of a 16-bit C type")),
 ];
 
+/// How Java and C# read and write fields.
+#[derive(Clone, Copy)]
+pub(super) struct Accessors {
+    pub standalone: bool,
+    pub long_times: bool,
+    pub long_decimals: bool,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Defines(IndexMap<String, String>);
 
@@ -53,6 +61,16 @@ impl Defines {
 
     pub fn flag(&self, key: &str) -> bool {
         self.get(key) == Some("1")
+    }
+
+    /// `language` is how its options start: `java` or `net`.
+    pub fn accessors(&self, language: &str) -> Accessors {
+        let is_long = |what| self.get(&format!("{language}-{what}-format")) == Some("long");
+        Accessors {
+            standalone: self.flag("gen-standalone"),
+            long_times: is_long("time"),
+            long_decimals: is_long("bcd"),
+        }
     }
 
     pub fn wants_scheme_string(&self) -> bool {

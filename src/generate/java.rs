@@ -3,6 +3,7 @@
 use minijinja::{Value, context};
 
 use super::Generator;
+use super::defines::Accessors;
 use super::naming::{Rules, Scope, Words, tables_clash};
 use super::template::{Template, origin, scheme_string_lines};
 use crate::diagnostic::Quoted;
@@ -28,20 +29,9 @@ const CLASSES: Rules =
 /// The most that one constant of a class file holds, less a margin.
 const MAX_CONSTANT_LENGTH: usize = 65_000;
 
-#[derive(Clone, Copy)]
-struct Style {
-    standalone: bool,
-    long_times: bool,
-    long_decimals: bool,
-}
-
 pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
     let defines = &generator.defines;
-    let style = Style {
-        standalone: defines.flag("gen-standalone"),
-        long_times: defines.get("java-time-format") == Some("long"),
-        long_decimals: defines.get("java-bcd-format") == Some("long"),
-    };
+    let style = defines.accessors("java");
     let (outer, package) = (class_name(schemes, generator)?, defines.get("java-user-package"));
     if let Some(keyword) = package.and_then(|package| package.split('.').find(|part| KEYWORDS.contains(part))) {
         return Err(Error::new(format!("a Java package cannot have the keyword {}", Quoted(keyword))));
@@ -108,7 +98,7 @@ fn class_name(schemes: &[Scheme], generator: &Generator) -> Result<String, Error
     }
 }
 
-fn table_view(table: &Table, class: String, style: Style) -> Value {
+fn table_view(table: &Table, class: String, style: Accessors) -> Value {
     let mut scope = Scope::new(Rules::reserving(|_| false));
     let names = scope.claim_all(table.fields().map(Field::name), str::to_owned);
     let fields = table.fields().zip(names).map(|(field, name)| {
@@ -133,7 +123,7 @@ fn table_view(table: &Table, class: String, style: Style) -> Value {
 }
 
 /// A field's type, the expression that reads it, and the one that writes `value` to it.
-fn access(field: &Field, style: Style) -> (&'static str, String, String) {
+fn access(field: &Field, style: Accessors) -> (&'static str, String, String) {
     let (at, kind) = (format!("at({})", field.offset()), field.field_type());
     let number =
         |java_type, suffix: &str| (java_type, format!("{at}.get{suffix}()"), format!("{at}.put{suffix}(value)"));

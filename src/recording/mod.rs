@@ -1,4 +1,4 @@
-//! Recordings of streams: the file, and printing what is in it. docs/recording-format.md has the format.
+//! Recordings of streams: the file, and printing what is in it. docs/recording.md has the format.
 
 mod dump;
 pub(crate) mod event;

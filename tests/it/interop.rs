@@ -18,7 +18,7 @@ fn c(work: &Work) -> &'static str {
 fn rust(work: &Work) -> &'static str {
     work.write("src/main.rs", read_project_file("tests/fixtures/sample/sample.rs")).make_crate("sample", 2024, RUNTIME);
     work.makesrc(&format!("-O rust -o src/every.rs {EVERY_TYPE}")).ok();
-    work.cargo("install --quiet --debug --offline --path . --root .").ok();
+    work.cargo("install --quiet --debug --path . --root .").ok();
     "./bin/sample"
 }
 

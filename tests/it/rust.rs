@@ -5,6 +5,16 @@ pub const SHARED_ID: &str = "[dbscheme:Old]\ntable=Ask\ntable=A\ntable=B\n\
 
 #[test]
 fn builds_without_a_warning_under_the_strictest_lints() {
+    is_quiet_under("check");
+}
+
+#[test]
+#[ignore = "needs clippy"]
+fn is_clean_under_pedantic_clippy() {
+    is_quiet_under("clippy");
+}
+
+fn is_quiet_under(tool: &str) {
     for edition in [2021, 2024] {
         let work = Work::new();
         work.write("old.ini", SHARED_ID).write("bare.ini", one_table("field=x,f,,3.14159\nrequest=1\nreplies=7"));
@@ -19,12 +29,12 @@ fn builds_without_a_warning_under_the_strictest_lints() {
         let mut lib =
             "//! A crate.\n#![no_std]\n#![forbid(unsafe_code)]\n#![deny(missing_docs, warnings, clippy::pedantic)]\n"
                 .to_owned();
-        work.write("src/lib.rs", "").make_crate(&format!("strict{edition}"), edition, RUNTIME);
+        work.write("src/lib.rs", "").make_crate(&format!("strict_{tool}_{edition}"), edition, RUNTIME);
         for (at, source) in sources.iter().enumerate() {
             work.makesrc(&format!("-O rust -o src/s{at}.rs {source}")).ok();
             lib += &format!("/// Exported.\npub mod s{at};\nmod unused{at} {{ include!(\"s{at}.rs\"); }}\n");
         }
-        work.write("src/lib.rs", lib).cargo("clippy --quiet").quiet();
+        work.write("src/lib.rs", lib).cargo(&format!("{tool} --quiet")).quiet();
     }
 }
 
