@@ -20,6 +20,7 @@
 //!
 //! | feature | what it adds |
 //! | --- | --- |
+//! | `diff` | `Diff`, which compares two releases of a scheme |
 //! | `format` | Rust laid out for reading |
 //! | `templates` | every output other than Rust and ini |
 //! | `live` | `Live`, which fetches a scheme through the exchange's client library |
@@ -28,6 +29,7 @@
 
 mod build_script;
 mod diagnostic;
+#[cfg(feature = "diff")]
 mod diff;
 #[cfg(feature = "recording")]
 mod feed;
@@ -51,6 +53,7 @@ mod suggest;
 
 pub use build_script::Build;
 pub use diagnostic::{Diagnostic, Error, Location, Severity};
+#[cfg(feature = "diff")]
 pub use diff::{Change, Diff, Impact};
 pub use generate::{Format, Generator};
 pub use ini::{SchemeFile, Selected};

@@ -79,10 +79,12 @@ impl Selection {
         Ok(())
     }
 
+    #[cfg(feature = "diff")]
     pub(crate) fn takes_every_table(&self) -> bool {
         self.tables.is_none()
     }
 
+    #[cfg(feature = "diff")]
     pub(crate) fn takes_every_field(&self, table: &str) -> bool {
         self.fields_of(table).is_none()
     }

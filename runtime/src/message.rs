@@ -57,14 +57,10 @@ pub trait Message: Plain {
     /// 4 is always aligned enough.
     #[inline]
     fn ref_from_bytes(bytes: &[u8]) -> Result<&Self, Error> {
-        if let Some(record) = plain::borrow(bytes) {
-            return Ok(record);
+        if bytes.len() != Self::SIZE {
+            return Err(Error::Length { table: Self::NAME, expected: Self::SIZE, actual: bytes.len() });
         }
-        core::hint::cold_path();
-        Err(match bytes.len() {
-            actual if actual == Self::SIZE => Error::Misaligned { table: Self::NAME },
-            actual => Error::Length { table: Self::NAME, expected: Self::SIZE, actual },
-        })
+        plain::borrow(bytes).ok_or(Error::Misaligned { table: Self::NAME })
     }
 
     /// Copies a record from `bytes`, which may have any alignment and may lack the tail padding.
