@@ -85,10 +85,12 @@ impl<'de, const N: usize, const CAPACITY: usize> Deserialize<'de> for Blob<N, CA
 pub mod byte_array {
     use super::*;
 
+    /// Writes the bytes as a sequence.
     pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
         bytes.serialize(serializer)
     }
 
+    /// Reads a sequence of exactly `N` bytes.
     pub fn deserialize<'de, const N: usize, D: Deserializer<'de>>(deserializer: D) -> Result<[u8; N], D::Error> {
         let bytes = Vec::deserialize(deserializer)?;
         bytes.try_into().map_err(|bytes: Vec<u8>| D::Error::invalid_length(bytes.len(), &"the field's size"))
