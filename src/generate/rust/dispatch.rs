@@ -67,7 +67,7 @@ fn record_methods(SchemeNames { tables, .. }: &SchemeNames<'_>) -> TokenStream {
     let handlers = tables.iter().map(|table| &table.handler);
     let by_id = match_msg_id(tables, &quote!(ref_from_bytes));
     quote! {
-        #[allow(dead_code, clippy::too_many_lines)]
+        #[allow(dead_code, clippy::semicolon_if_nothing_returned, clippy::too_many_lines)]
         impl<'a> Record<'a> {
             #[doc = " Borrows `bytes` as a record of the table at `msg_index`."]
             #[doc = ""]
