@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use schemetool::Scheme;
-use schemetool::gateway_support::{Event, Reader};
+use schemetool::gateway_support::{Event, RESTART, Reader};
 use schemetool_runtime::cgate::{kind, reason};
 
 use crate::descriptors::Descriptors;
@@ -200,7 +200,7 @@ impl Replay {
                 Some(message.set(if self.in_transaction { kind::TN_BEGIN } else { kind::TN_COMMIT }, &[]))
             }
             Event::ClearDeleted(table, rev) => {
-                self.known_revisions.retain(|known, _| rev != i64::MAX || known != name(table));
+                self.known_revisions.retain(|known, _| rev != RESTART || known != name(table));
                 let index = self.projections[table].as_ref().map(|projection| projection.index as u32);
                 index.map(|index| message.set(kind::CLEARDELETED, &[&index.to_le_bytes(), &rev.to_le_bytes(), &[0; 4]]))
             }

@@ -7,7 +7,7 @@ use super::read_index::read_index;
 use super::sections::Section;
 use super::syntax::{self, Entry, Item};
 use crate::diagnostic::Quoted;
-use crate::model::hint::parse_msg_id;
+use crate::model::hint::{STRUCTURAL_KEYS, parse_msg_id};
 use crate::{Diagnostic, Field, FieldType, Hint, Selection, Table};
 
 /// The table, unless it has faults. `same_name` has at least one section.
@@ -151,7 +151,7 @@ fn value_text(entry: &Entry<'_>) -> String {
 
 /// `other_section` is where the structural keys go that the caller did not take.
 pub(super) fn read_hint(entry: &Entry<'_>, other_section: &str, faults: &mut Faults<'_>) -> Option<Hint> {
-    if ["field", "table", "index", "msgid"].iter().any(|key| key.eq_ignore_ascii_case(entry.key)) {
+    if STRUCTURAL_KEYS.iter().any(|key| key.eq_ignore_ascii_case(entry.key)) {
         faults
             .add(entry.key, Diagnostic::error(format!("{} belongs in a `{other_section}` section", Quoted(entry.key))));
         return None;

@@ -166,12 +166,12 @@ impl Connection<'_> {
         unsafe { state_of(self.library.cg_conn_getstate, self.handle) }
     }
 
-    /// Whether there was an event.
-    pub fn process(&self, wait: Duration) -> Result<bool, Failure> {
+    /// Having no event is no failure.
+    pub fn process(&self, wait: Duration) -> Result<(), Failure> {
         // SAFETY: the handle lives until `drop`, and the last argument is reserved.
         match unsafe { (self.library.cg_conn_process)(self.handle, wait.subsec_millis(), null_mut()) } {
-            code::TIMEOUT => Ok(false),
-            code => self.library.check("cg_conn_process", code).map(|()| true),
+            code::TIMEOUT => Ok(()),
+            code => self.library.check("cg_conn_process", code),
         }
     }
 

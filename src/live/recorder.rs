@@ -12,7 +12,7 @@ use super::event::{Consumer, Event as Message};
 use super::record::Until;
 use super::watch::Watch;
 use crate::model::from_layout;
-use crate::recording::event::{Event, Row};
+use crate::recording::event::{Event, RESTART, Row};
 use crate::recording::subscription::Subscription;
 use crate::recording::writer::Writer;
 use crate::{Diagnostic, Error, Selection, Table};
@@ -144,7 +144,7 @@ impl<'a> Recorder<'a> {
                 let rev = data.get(4..).and_then(<[u8]>::first_chunk).copied().map(i64::from_le_bytes);
                 let (table, rev) = word(0).zip(rev).ok_or_else(short)?;
                 let name = self.table(table as usize)?.name().to_owned();
-                self.resumed_at.retain(|known, _| rev != i64::MAX || *known != name);
+                self.resumed_at.retain(|known, _| rev != RESTART || *known != name);
                 self.push(&Event::ClearDeleted(table as usize, rev))
             }
             kind::REPLSTATE => {

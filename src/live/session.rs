@@ -120,7 +120,7 @@ impl<'a> Session<'a> {
         loop {
             match connection.state() {
                 state::ACTIVE => return Ok(true),
-                state::OPENING if !self.has_used_share(started) => _ = self.process(connection),
+                state::OPENING if !self.has_used_share(started) => self.process(connection),
                 state::OPENING => return Ok(self.failed("it did not open in its share of the time")),
                 _ => return Ok(self.failed("it went into the ERROR state")),
             }
@@ -133,12 +133,11 @@ impl<'a> Session<'a> {
         false
     }
 
-    /// Whether there was an event.
-    fn process(&self, connection: &Connection<'_>) -> bool {
-        connection.process(POLL).unwrap_or_else(|failure| {
+    fn process(&self, connection: &Connection<'_>) {
+        if let Err(failure) = connection.process(POLL) {
             sleep(POLL);
-            self.failed(self.describe(&failure))
-        })
+            self.watch.note(self.describe(&failure));
+        }
     }
 
     /// Whether the consumer is done; if not, this connection is of no more use.

@@ -2,7 +2,7 @@
 
 use schemetool_runtime::{FieldLayout, IndexLayout, Layout, TableLayout};
 
-use super::hint::{LOCAL_TIME_FIELD, REPLIES, USERSTAMP};
+use super::hint::REPLIES;
 use super::{Field, Hint, Index, IndexField, Scheme, Table, check_name};
 use crate::diagnostic::Quoted;
 use crate::{Diagnostic, Error, Selected, Selection};
@@ -115,7 +115,7 @@ fn index(reported: &IndexLayout) -> Result<Index, Diagnostic> {
 /// A user cannot mend the exchange's hints, and none affects the layout, so a bad one is only a warning.
 fn hints(pairs: &[(String, String)], warnings: &mut Vec<Diagnostic>) -> Vec<Hint> {
     let convert = |(key, value): &(String, String)| {
-        let hint = Hint::new(if key == USERSTAMP { LOCAL_TIME_FIELD } else { key }, value);
+        let hint = Hint::from_reported(key, value);
         let left_out = |fault: Diagnostic| {
             Diagnostic::warning(format!("the hint {} is left out: {}", Quoted(key), fault.message()))
         };

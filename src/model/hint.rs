@@ -16,7 +16,7 @@ const KNOWN_KEYS: [&str; 9] =
     [REQUEST, REPLY, REPLIES, NULLABLE, LOCAL_TIME_FIELD, "isSyncService", "hint", "eventType", "lifenumber"];
 
 /// Keys that shape a scheme, and so are never hints.
-const STRUCTURAL_KEYS: [&str; 4] = ["field", "table", "index", "msgid"];
+pub(crate) const STRUCTURAL_KEYS: [&str; 4] = ["field", "table", "index", "msgid"];
 
 /// A key of a scheme or table that does not affect the layout.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +51,11 @@ impl Hint {
             _ => Ok(()),
         }?;
         Ok(hint)
+    }
+
+    /// As a scheme string or the client library has it.
+    pub(crate) fn from_reported(key: &str, value: &str) -> Result<Self, Diagnostic> {
+        Self::new(if key == USERSTAMP { LOCAL_TIME_FIELD } else { key }, value)
     }
 
     /// Its key.

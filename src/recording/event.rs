@@ -42,7 +42,7 @@ pub enum Event<'a> {
 pub(super) const KEEP_ROWS: u32 = 1;
 
 /// The revision of a `ClearDeleted` after which revisions start again.
-pub(super) const RESTART: i64 = i64::MAX;
+pub const RESTART: i64 = i64::MAX;
 
 mod tag {
     pub const SCHEME: u8 = 1;

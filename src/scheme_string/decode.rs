@@ -6,7 +6,7 @@ use quick_xml::events::{BytesStart, Event};
 use super::PREFIX;
 use crate::diagnostic::Quoted;
 use crate::model::check_name;
-use crate::model::hint::{LOCAL_TIME_FIELD, USERSTAMP, parse_msg_id};
+use crate::model::hint::parse_msg_id;
 use crate::{Diagnostic, Error, Field, Hint, Index, IndexField, MAX_FILE_SIZE, Scheme, Table};
 
 impl Scheme {
@@ -73,10 +73,7 @@ impl Builder {
                 .transpose()
         };
         let required = |key: &str| optional(key)?.ok_or_else(|| fault(format_args!("a `{tag}` has no `{key}`")));
-        let hint = || {
-            let key = required("name")?;
-            Hint::new(if key == USERSTAMP { LOCAL_TIME_FIELD } else { &key }, &optional("value")?.unwrap_or_default())
-        };
+        let hint = || Hint::from_reported(&required("name")?, &optional("value")?.unwrap_or_default());
         match (self.depth, tag, &mut self.table, &mut self.index) {
             (0, "scheme", ..) => {}
             (1, "extra", ..) => self.scheme.hints.push(hint()?),
