@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use crate::recording::FIXTURE;
 use crate::support::{Ran, STRICT_C, Work, parse, project_file, read_project_file, run, wait_until};
 
-static LIBRARY_FOLDER: LazyLock<String> = LazyLock::new(|| {
+pub static LIBRARY_FOLDER: LazyLock<String> = LazyLock::new(|| {
     Work::new().cargo("build --manifest-path @Cargo.toml --package schemetool-gateway").ok();
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("crates/debug").display().to_string()
 });

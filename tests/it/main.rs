@@ -17,6 +17,7 @@ mod pascal;
 mod random;
 mod reading;
 mod recording;
+mod released;
 mod releases;
 mod rust;
 mod support;
