@@ -14,7 +14,7 @@ fn any_name_compiles_in_every_form() {
         work.makesrc(&format!("-O cs -o a.cs {source}")).ok();
         work.makesrc(&format!("-O cs -o b.cs {source} {LONGS} -Dnet-user-namespace=my.event")).ok();
         work.makesrc(&format!("-O cs -o c.cs {source} -Dgen-standalone=1 -Dnet-user-namespace=Alone")).ok();
-        work.run(&format!("{MCS} -target:library {SDK} a.cs b.cs c.cs")).ok();
+        work.run(&format!("{MCS} -target:library -out:all.dll {SDK} a.cs b.cs c.cs")).ok();
     }
 }
 
