@@ -44,8 +44,8 @@ pub fn wire_type(field_type: FieldType) -> TokenStream {
 
 /// The `rt::Field` that describes the field at this position.
 pub fn field_description(index: usize, field: &Field) -> TokenStream {
-    let variant = |name, arguments: &[u32]| {
-        let (name, arguments) = (super::names::ident(name), arguments.iter().copied().map(number));
+    let variant = |name: &str, arguments: &[u32]| {
+        let (name, arguments) = (format_ident!("{name}"), arguments.iter().copied().map(number));
         quote!(#name(#(#arguments),*))
     };
     let field_type = match field.field_type() {
