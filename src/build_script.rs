@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::diagnostic::Quoted;
+use schemetool_model::internal::Quoted;
+
 use crate::{Error, Format, Generator, SchemeFile, Selection};
 
 /// Generates Rust from a build script.

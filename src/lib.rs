@@ -28,7 +28,6 @@
 //! | `cli` (default) | the binary, and all of the above |
 
 mod build_script;
-mod diagnostic;
 #[cfg(feature = "diff")]
 mod diff;
 #[cfg(feature = "recording")]
@@ -37,33 +36,25 @@ mod feed;
 #[doc(hidden)]
 pub mod gateway_support;
 mod generate;
-mod ini;
-mod input;
 #[cfg(feature = "live")]
 mod live;
 #[doc(hidden)]
 pub mod macro_support;
-mod model;
 mod parallel;
 #[cfg(feature = "recording")]
 mod recording;
-mod scheme_string;
-mod selection;
-mod suggest;
 
 pub use build_script::Build;
-pub use diagnostic::{Diagnostic, Error, Location, Severity};
 #[cfg(feature = "diff")]
 pub use diff::{Change, Diff, Impact};
 pub use generate::{Format, Generator};
-pub use ini::{SchemeFile, Selected};
-pub use input::MAX_FILE_SIZE;
 #[cfg(feature = "live")]
 pub use live::{Live, Stage};
 #[cfg(all(feature = "live", feature = "recording"))]
 pub use live::{Recorded, Until};
-pub use model::{DefaultValue, Field, Hint, Index, IndexField, Scheme, Table};
 #[cfg(feature = "recording")]
 pub use recording::{Dump, DumpFormat};
-pub use schemetool_runtime::FieldType;
-pub use selection::Selection;
+pub use schemetool_model::{
+    DefaultValue, Diagnostic, Error, Field, FieldType, Hint, Index, IndexField, Location, MAX_FILE_SIZE, Scheme,
+    SchemeFile, Selected, Selection, Severity, Table,
+};

@@ -7,7 +7,9 @@ mod tables;
 
 use std::collections::HashMap;
 
-use crate::{Diagnostic, Error, Scheme, Selection, suggest};
+use schemetool_model::internal::list_names;
+
+use crate::{Diagnostic, Error, Scheme, Selection};
 
 /// Whom a [`Change`] breaks. The worst sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,7 +93,7 @@ impl Diff {
             _ => old.iter().map(|old| (old, unpaired.remove(old.name()))).collect(),
         };
         if pairs.iter().all(|(_, new)| new.is_none()) {
-            let names = |schemes: &[Scheme]| suggest::list(schemes.iter().map(Scheme::name));
+            let names = |schemes: &[Scheme]| list_names(schemes.iter().map(Scheme::name));
             let help = format!(
                 "choose one of each, with --old-scheme and --new-scheme\nold: {}\nnew: {}",
                 names(old),

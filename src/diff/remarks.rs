@@ -1,9 +1,9 @@
 //! Changes that move no byte: defaults, indices and hints.
 
 use indexmap::{IndexMap, IndexSet};
+use schemetool_model::internal::{default_item, index_value};
 
 use super::{Impact, Place, names};
-use crate::ini::write::{default_item, index_value};
 use crate::{Field, Hint, Index, Table};
 
 fn from_to(was: Option<String>, now: Option<String>) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::suggest;
+use schemetool_model::internal::typos;
 
 /// Every removed name is held against every added one, so beyond this many pairs none is guessed.
 const MAX_PAIRS: usize = 40_000;
@@ -12,7 +12,7 @@ const MAX_PAIRS: usize = 40_000;
 pub(super) fn likeness(old: &str, new: &str) -> Option<usize> {
     let (shorter, longer) = if old.len() <= new.len() { (old, new) } else { (new, old) };
     let is_inside = shorter.len() >= 3 && longer.to_ascii_lowercase().contains(&shorter.to_ascii_lowercase());
-    let typos = if is_inside { longer.len() - shorter.len() } else { suggest::typos(old, new, longer.len() / 4)? };
+    let typos = if is_inside { longer.len() - shorter.len() } else { typos(old, new, longer.len() / 4)? };
     Some(100 - 100 * typos / longer.len())
 }
 

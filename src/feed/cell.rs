@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use schemetool_model::internal::Quoted;
 use schemetool_runtime::{Time, UtcOffset, ValueError};
 
 use super::needs_guard;
-use crate::diagnostic::Quoted;
 use crate::{Diagnostic, Field, FieldType};
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];

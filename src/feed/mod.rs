@@ -7,11 +7,13 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use schemetool_model::internal::{decode_text, open_file, read_bounded};
+
 use self::sheet::{Line, Sheet};
 use crate::recording::event::{Event, Row};
 use crate::recording::frame::Encoder;
 use crate::recording::reader::Reader;
-use crate::{Diagnostic, Error, FieldType, Scheme, Table, input};
+use crate::{Diagnostic, Error, FieldType, Scheme, Table};
 
 pub(crate) const TOPIC: &str = "TOPIC";
 pub(crate) const TIME: &str = "TIME";
@@ -32,12 +34,12 @@ pub(crate) fn needs_guard(text: &str) -> bool {
 
 /// The bytes of a table file, or none if there is no such file.
 pub fn read_optional(path: &Path) -> Result<Vec<u8>, Error> {
-    if path.exists() { input::read(&path.display().to_string(), input::open(path)?) } else { Ok(Vec::new()) }
+    if path.exists() { read_bounded(&path.display().to_string(), open_file(path)?) } else { Ok(Vec::new()) }
 }
 
 /// A table of canned rows, as a recording. Rows with the same `TIME` are one transaction.
 pub fn stream(scheme: &Arc<Scheme>, name: &str, tsv: &[u8]) -> Result<Reader, Error> {
-    let text = input::decode(name, tsv)?;
+    let text = decode_text(name, tsv)?;
     let (mut sheet, mut encoder) = (Sheet::new(name, &text, scheme, TIME)?, Encoder::with_file_header());
     let (mut counters, mut clock, mut open) = (vec![[0; 2]; scheme.tables().len()], None, false);
     encoder.push(0, &Event::LifeNum(1, 0));
@@ -118,7 +120,7 @@ pub type Reply = (usize, Vec<u8>);
 
 /// A table of replies: for each request's name, its replies in order.
 pub fn replies(scheme: &Scheme, name: &str, tsv: &[u8]) -> Result<HashMap<String, Vec<Reply>>, Error> {
-    let text = input::decode(name, tsv)?;
+    let text = decode_text(name, tsv)?;
     let (mut sheet, mut replies, mut size) =
         (Sheet::new(name, &text, scheme, REQUEST)?, HashMap::<_, Vec<_>>::new(), 0);
     while let Some(line) = sheet.next_line()? {

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
+use schemetool_model::internal::{Locator, Quoted, did_you_mean, nearest_or_all};
 
 use super::{NULL, TOPIC, cell};
-use crate::diagnostic::{Locator, Quoted};
-use crate::{Diagnostic, Error, Field, Scheme, Table, suggest};
+use crate::{Diagnostic, Error, Field, Scheme, Table};
 
 pub(super) type Line = csv::StringRecord;
 
@@ -23,7 +23,7 @@ pub(super) struct Sheet<'a> {
 }
 
 pub(super) fn find_table<'a>(scheme: &'a Scheme, name: &str) -> Result<&'a Table, Diagnostic> {
-    let help = || suggest::nearest_or_all(name, scheme.tables().map(Table::name));
+    let help = || nearest_or_all(name, scheme.tables().map(Table::name));
     scheme.table(name).ok_or_else(|| Diagnostic::error(format!("there is no table {}", Quoted(name))).with_help(help()))
 }
 
@@ -59,7 +59,7 @@ impl<'a> Sheet<'a> {
                 continue;
             } else if !known.contains(name) {
                 let fault = Diagnostic::error(format!("no table has a field {}", Quoted(name)));
-                return Err(sheet.fault(&header, at, fault.with_help(suggest::did_you_mean(name, all().chain([own])))));
+                return Err(sheet.fault(&header, at, fault.with_help(did_you_mean(name, all().chain([own])))));
             } else if sheet.fields.insert(name.into(), at).is_some() {
                 return Err(sheet.fault(
                     &header,
@@ -162,7 +162,7 @@ impl<'a> Sheet<'a> {
         let rest = self.text_from(line);
         let cells = || rest.split(['\r', '\n']).next().unwrap_or_default().split('\t');
         let cell = cells().nth(column).or(cells().next_back()).unwrap_or(rest);
-        let start = nom::Offset::offset(self.text, cell);
+        let start = cell.as_ptr().addr() - self.text.as_ptr().addr();
         let location = Locator::new(self.name, self.text).locate(start..start + cell.len());
         let name = self
             .header

@@ -1,10 +1,10 @@
 //! The `-D` options.
 
 use indexmap::IndexMap;
+use schemetool_model::internal::is_identifier;
+use schemetool_model::internal::{Quoted, nearest_or_all};
 
-use crate::diagnostic::Quoted;
-use crate::model::is_identifier;
-use crate::{Diagnostic, suggest};
+use crate::Diagnostic;
 
 #[derive(Clone, Copy)]
 enum Takes {
@@ -85,13 +85,13 @@ impl Defines {
 
 fn check_one(key: &str, value: &str) -> Option<Diagnostic> {
     let Some(&(_, takes)) = KNOWN.iter().find(|(known, _)| *known == key) else {
-        let help = suggest::nearest_or_all(key, KNOWN.iter().map(|(known, _)| *known));
+        let help = nearest_or_all(key, KNOWN.iter().map(|(known, _)| *known));
         return Some(
             Diagnostic::warning(format!("the option {} is unknown, and is ignored", Quoted(key))).with_help(help),
         );
     };
     let help = match takes {
-        Takes::OneOf(values) if !values.contains(&value) => suggest::nearest_or_all(value, values.iter().copied()),
+        Takes::OneOf(values) if !values.contains(&value) => nearest_or_all(value, values.iter().copied()),
         Takes::Words(separator, what) if !value.split(separator).all(is_identifier) => format!("it takes {what}"),
         _ => return None,
     };

@@ -1,13 +1,13 @@
 //! A Java class, with a nested class for each table.
 
 use minijinja::{Value, context};
+use schemetool_model::internal::Quoted;
+use schemetool_model::internal::is_identifier;
 
 use super::Generator;
 use super::defines::Accessors;
 use super::naming::{Rules, Scope, Words, tables_clash};
 use super::template::{Template, origin, scheme_string_lines};
-use crate::diagnostic::Quoted;
-use crate::model::is_identifier;
 use crate::{Diagnostic, Error, Field, FieldType, Scheme, Table};
 
 static KEYWORDS: Words = Words::new(

@@ -22,8 +22,9 @@ mod user_template;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::diagnostic::Quoted;
-use crate::{Diagnostic, Error, Scheme, ini};
+use schemetool_model::internal::{Quoted, write_ini};
+
+use crate::{Diagnostic, Error, Scheme};
 
 /// A language to generate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,7 +152,7 @@ impl Generator {
                 None => document::Document::new(schemes).to_json(),
             },
             Format::Rust => rust::generate(schemes, &self.derives),
-            Format::Ini => Ok(ini::write::write(schemes)),
+            Format::Ini => Ok(write_ini(schemes)),
         }
     }
 }

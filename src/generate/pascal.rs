@@ -1,12 +1,12 @@
 //! A unit for Free Pascal, in syntax that Delphi shares.
 
 use minijinja::{Value, context};
+use schemetool_model::internal::Quoted;
+use schemetool_model::internal::is_identifier;
 
 use super::Generator;
 use super::naming::{Rules, Scope, Words, tables_clash};
 use super::template::{Template, origin, scheme_string_lines};
-use crate::diagnostic::Quoted;
-use crate::model::is_identifier;
 use crate::{DefaultValue, Error, Field, FieldType, Scheme, Table};
 
 /// These are escaped with `&`. They include the directives that can end a field list.

@@ -5,12 +5,12 @@ use std::path::Path;
 use heck::{ToKebabCase, ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use schemetool_model::internal::{Locator, decode_text, open_file, read_bounded};
 
 use super::defines::Defines;
 use super::document::Document;
 use super::template::environment;
-use crate::diagnostic::Locator;
-use crate::{Diagnostic, Error, Scheme, input};
+use crate::{Diagnostic, Error, Scheme};
 
 #[derive(Clone, Debug)]
 pub(super) struct UserTemplate {
@@ -21,7 +21,7 @@ pub(super) struct UserTemplate {
 impl UserTemplate {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let source = input::decode(&name, &input::read(&name, input::open(path)?)?)?;
+        let source = decode_text(&name, &read_bounded(&name, open_file(path)?)?)?;
         match source.find(char::REPLACEMENT_CHARACTER) {
             Some(at) => Err(Diagnostic::error("the template is not valid UTF-8")
                 .at(Locator::new(&name, &source).locate(at..at))

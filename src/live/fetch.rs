@@ -1,13 +1,13 @@
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
+use schemetool_model::internal::select_from_layouts;
 use schemetool_runtime::Layout;
 
 use super::event::{Consumer, Event};
 use super::session::with_session;
 use super::settings::{address, listener_url};
 use super::{Live, Stage, watch};
-use crate::model::from_layout;
 use crate::{Error, Selected, Selection};
 
 impl Live {
@@ -49,7 +49,7 @@ impl Live {
             Ok((layouts, warnings))
         })?;
         let mut selected =
-            from_layout::select(&Vec::from_iter(names.iter().map(String::as_str).zip(&layouts)), selection)?;
+            select_from_layouts(&Vec::from_iter(names.iter().map(String::as_str).zip(&layouts)), selection)?;
         selected.warnings.extend(warnings);
         Ok(selected)
     }

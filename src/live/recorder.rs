@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
+use schemetool_model::internal::select_from_layouts;
 use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::{kind, reason};
 
 use super::event::{Consumer, Event as Message};
 use super::record::Until;
 use super::watch::Watch;
-use crate::model::from_layout;
 use crate::recording::event::{Event, RESTART, Row};
 use crate::recording::subscription::Subscription;
 use crate::recording::writer::Writer;
@@ -91,7 +91,7 @@ impl<'a> Recorder<'a> {
     }
 
     fn open(&mut self, layout: &Layout) -> Result<(), Error> {
-        let mut selected = from_layout::select(&[(&self.subscription.stream, layout)], &Selection::new())?;
+        let mut selected = select_from_layouts(&[(&self.subscription.stream, layout)], &Selection::new())?;
         let mut scheme = selected.schemes.swap_remove(0);
         self.subscription.mark(&mut scheme)?;
         self.abort()?;

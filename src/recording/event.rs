@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{Scheme, SchemeFile, Selection, ini};
+use schemetool_model::internal::write_ini;
+
+use crate::{Scheme, SchemeFile, Selection};
 
 /// One change to a row.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +72,7 @@ impl<'a> Event<'a> {
         };
         match self {
             Self::Scheme(scheme) => {
-                let text = ini::write::write(std::slice::from_ref(scheme));
+                let text = write_ini(std::slice::from_ref(scheme));
                 put(tag::SCHEME, &[&count(text.len()), text.as_bytes()]);
             }
             Self::Begin => put(tag::BEGIN, &[]),

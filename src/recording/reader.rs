@@ -2,10 +2,12 @@ use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
+use schemetool_model::internal::open_file;
+
 use super::event::{Bytes, Event};
 use super::frame::{FILE_HEADER_SIZE, HEADER_SIZE, Header, Kind};
 use super::scan::{Scan, scan};
-use crate::{Diagnostic, Error, Scheme, input};
+use crate::{Diagnostic, Error, Scheme};
 
 trait Input: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Input for T {}
@@ -33,7 +35,7 @@ impl Reader {
                 "cannot read {name}: a recording is read twice, so it must be a regular file"
             )));
         }
-        Self::new(name, Box::new(input::open(path)?))
+        Self::new(name, Box::new(open_file(path)?))
     }
 
     /// Reads a recording that is in memory.

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Error, Hint, Scheme};
+use crate::{Error, Scheme};
 
 const HINT: &str = "listener_options";
 
@@ -21,9 +21,7 @@ impl Subscription {
 
     /// Notes the options in a scheme that is to be recorded.
     pub fn mark(&self, scheme: &mut Scheme) -> Result<(), Error> {
-        scheme.hints.retain(|hint| hint.key() != HINT);
-        scheme.hints.extend((!self.options.is_empty()).then(|| Hint::new(HINT, &self.options)).transpose()?);
-        Ok(())
+        Ok(scheme.set_hint(HINT, &self.options)?)
     }
 }
 

@@ -1,7 +1,6 @@
 //! One record of every type with edge values, and one of defaults, between the languages.
 
 use crate::support::{RUNTIME, STRICT_C, Work, parse, read_project_file};
-
 use crate::{csharp, java};
 
 const EVERY_TYPE: &str = "@schemes/every_type.ini";

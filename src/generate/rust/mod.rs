@@ -8,10 +8,10 @@ pub(crate) mod types;
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
+use schemetool_model::internal::Quoted;
 
 use self::names::SchemeNames;
 use self::record::Derives;
-use crate::diagnostic::Quoted;
 use crate::{Error, Scheme, parallel};
 
 /// One scheme fills the file. Of several, each gets a module, since each has a `Record`.

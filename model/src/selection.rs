@@ -11,12 +11,12 @@ use crate::{Diagnostic, Error, Scheme, Table, suggest};
 /// stream with its [scheme string](Scheme::to_scheme_string), or the records will not match it.
 ///
 /// ```
-/// use schemetool::{SchemeFile, Selection};
+/// use schemetool_model::{SchemeFile, Selection};
 ///
 /// let selection = Selection::new().scheme("FutTrade").tables(["orders_log"]).fields("orders_log", ["replID", "price"]);
-/// let selected = SchemeFile::open("schemes/trades.ini")?.select(&selection)?;
+/// let selected = SchemeFile::open("../schemes/trades.ini")?.select(&selection)?;
 /// assert_eq!(selected.schemes[0].table("orders_log").unwrap().size(), 20);
-/// # Ok::<(), schemetool::Error>(())
+/// # Ok::<(), schemetool_model::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -25,6 +25,16 @@ pub struct Selection {
     pub(crate) all_schemes: bool,
     tables: Option<Vec<String>>,
     fields: Vec<(String, Vec<String>)>,
+}
+
+/// What a [`Selection`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Selected {
+    /// The schemes: at least one, in the order selected.
+    pub schemes: Vec<Scheme>,
+    /// What is legal in them, but doubtful.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Selection {
@@ -79,18 +89,19 @@ impl Selection {
         Ok(())
     }
 
-    #[cfg(feature = "diff")]
-    pub(crate) fn takes_every_table(&self) -> bool {
+    #[doc(hidden)]
+    pub fn takes_every_table(&self) -> bool {
         self.tables.is_none()
     }
 
-    #[cfg(feature = "diff")]
-    pub(crate) fn takes_every_field(&self, table: &str) -> bool {
+    #[doc(hidden)]
+    pub fn takes_every_field(&self, table: &str) -> bool {
         self.fields_of(table).is_none()
     }
 
     /// Checks that each table named is among `available`, and is named once.
-    pub(crate) fn check_tables<'a>(&self, available: impl Iterator<Item = &'a str> + Clone) -> Result<(), Error> {
+    #[doc(hidden)]
+    pub fn check_tables<'a>(&self, available: impl Iterator<Item = &'a str> + Clone) -> Result<(), Error> {
         let chosen = self.tables.as_deref().unwrap_or_default();
         let mut faults = Vec::new();
         if self.tables.is_some() && chosen.is_empty() {
@@ -112,11 +123,13 @@ impl Selection {
         Error::unless_warnings(faults).map(drop)
     }
 
-    pub(crate) fn takes_table(&self, name: &str) -> bool {
+    #[doc(hidden)]
+    pub fn takes_table(&self, name: &str) -> bool {
         self.tables.as_ref().is_none_or(|chosen| chosen.iter().any(|known| known == name))
     }
 
-    pub(crate) fn takes_field(&self, table: &str, field: &str) -> bool {
+    #[doc(hidden)]
+    pub fn takes_field(&self, table: &str, field: &str) -> bool {
         self.fields_of(table).is_none_or(|chosen| chosen.iter().any(|known| known == field))
     }
 

@@ -145,7 +145,8 @@ impl Table {
         })
     }
 
-    pub(crate) fn no_such_field(&self, name: &str) -> Diagnostic {
+    #[doc(hidden)]
+    pub fn no_such_field(&self, name: &str) -> Diagnostic {
         Diagnostic::error(format!("table {} has no field {}", Quoted(&self.name), Quoted(name)))
     }
 

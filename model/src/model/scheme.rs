@@ -2,7 +2,7 @@ use indexmap::IndexMap;
 
 use super::{Hint, Table, check_name};
 use crate::diagnostic::Quoted;
-use crate::{Diagnostic, Error, scheme_string};
+use crate::{Diagnostic, Error};
 
 /// A data scheme: the tables of a stream, or the commands and replies of a service. It has at
 /// least one table.
@@ -75,8 +75,17 @@ impl Scheme {
         &self.hints
     }
 
-    /// The scheme as a listener's or publisher's URL takes it, after `scheme=`: `|STRING|X…`.
-    pub fn to_scheme_string(&self) -> String {
-        scheme_string::encode(self)
+    /// Whether any request listed its replies before tables were selected.
+    #[doc(hidden)]
+    pub fn source_lists_replies(&self) -> bool {
+        self.source_lists_replies
+    }
+
+    /// Replaces the hints of this key. Empty text leaves none.
+    #[doc(hidden)]
+    pub fn set_hint(&mut self, key: &str, value: &str) -> Result<(), Diagnostic> {
+        self.hints.retain(|hint| hint.key() != key);
+        self.hints.extend((!value.is_empty()).then(|| Hint::new(key, value)).transpose()?);
+        Ok(())
     }
 }

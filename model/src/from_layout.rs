@@ -2,9 +2,9 @@
 
 use schemetool_runtime::{FieldLayout, IndexLayout, Layout, TableLayout};
 
-use super::hint::REPLIES;
-use super::{Field, Hint, Index, IndexField, Scheme, Table, check_name};
 use crate::diagnostic::Quoted;
+use crate::model::hint::REPLIES;
+use crate::model::{Field, Hint, Index, IndexField, Scheme, Table, check_name};
 use crate::{Diagnostic, Error, Selected, Selection};
 
 impl Scheme {
@@ -13,11 +13,12 @@ impl Scheme {
     /// # Errors
     /// If it is no valid scheme, or any reported offset or size is not the one that its types give.
     pub fn from_layout(name: &str, layout: &Layout, selection: &Selection) -> Result<Self, Error> {
-        Ok(select(&[(name, layout)], selection)?.schemes.swap_remove(0))
+        Ok(select_from_layouts(&[(name, layout)], selection)?.schemes.swap_remove(0))
     }
 }
 
-pub(crate) fn select(layouts: &[(&str, &Layout)], selection: &Selection) -> Result<Selected, Error> {
+/// The selected parts of several streams' schemes, each with its name.
+pub fn select_from_layouts(layouts: &[(&str, &Layout)], selection: &Selection) -> Result<Selected, Error> {
     selection.check_tables(layouts.iter().flat_map(|(_, layout)| &layout.tables).map(|table| table.name.as_str()))?;
     let mut selected = Selected { schemes: Vec::new(), warnings: Vec::new() };
     for &(name, layout) in layouts {

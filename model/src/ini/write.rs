@@ -3,7 +3,8 @@
 use super::syntax::{is_comment_marker, is_space};
 use crate::{DefaultValue, Field, Hint, Index, Scheme, Table};
 
-pub(crate) fn write(schemes: &[Scheme]) -> String {
+/// The text of a file with these schemes.
+pub fn write_ini(schemes: &[Scheme]) -> String {
     let sections = schemes.iter().flat_map(|scheme| {
         let tables = scheme.tables().map(|table| table_section(scheme, table));
         std::iter::once(scheme_section(scheme)).chain(tables)
@@ -36,14 +37,16 @@ fn field_line(field: &Field) -> String {
     format!("field={},{}{rest}\n", field.name(), field.field_type())
 }
 
-pub(crate) fn default_item(default: &DefaultValue) -> String {
+/// A default, as a `field=` line has it.
+pub fn default_item(default: &DefaultValue) -> String {
     match default {
         DefaultValue::Text(text) => quoted(text),
         other => other.to_string(),
     }
 }
 
-pub(crate) fn index_value(index: &Index, table: &Table) -> String {
+/// What follows `index=`.
+pub fn index_value(index: &Index, table: &Table) -> String {
     let mut items = vec![index.name().to_owned()];
     items.extend(index.is_unique().then(|| "UNIQUE".into()));
     let any_descending = index.fields().iter().any(|field| field.is_descending());

@@ -4,7 +4,7 @@ use crate::FieldType;
 use crate::diagnostic::Quoted;
 
 /// The number of typos between two words, ignoring case, if it is at most `limit`.
-pub(crate) fn typos(a: &str, b: &str, limit: usize) -> Option<usize> {
+pub fn typos(a: &str, b: &str, limit: usize) -> Option<usize> {
     // The distance costs the product of the lengths, so rule out what cannot be near.
     if a.len().max(b.len()) > 255 || a.chars().count().abs_diff(b.chars().count()) > limit {
         return None;
@@ -12,22 +12,24 @@ pub(crate) fn typos(a: &str, b: &str, limit: usize) -> Option<usize> {
     Some(strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase())).filter(|&distance| distance <= limit)
 }
 
-pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let limit = word.len().div_ceil(3).max(1);
     let near = known.into_iter().filter_map(|candidate| Some((typos(word, candidate, limit)?, candidate)));
     near.min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
 }
 
-pub(crate) fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+/// The nearest name, as a question.
+pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     nearest(word, known).map(|name| format!("did you mean {}?", Quoted(name)))
 }
 
 /// The nearest name, or else all of them.
-pub(crate) fn nearest_or_all<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
-    did_you_mean(word, known.clone()).unwrap_or_else(|| format!("choose from: {}", list(known)))
+pub fn nearest_or_all<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    did_you_mean(word, known.clone()).unwrap_or_else(|| format!("choose from: {}", list_names(known)))
 }
 
-pub(crate) fn list<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+/// The first hundred, quoted.
+pub fn list_names<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     let shown: Vec<_> = names.by_ref().take(100).map(|name| Quoted(name).to_string()).collect();
     match names.count() {
         0 => shown.join(", "),

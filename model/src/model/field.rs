@@ -98,15 +98,18 @@ impl Field {
         }
     }
 
-    pub(crate) fn end(&self) -> usize {
+    #[doc(hidden)]
+    pub fn end(&self) -> usize {
         self.offset + self.size()
     }
 
-    pub(crate) fn is_text(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_text(&self) -> bool {
         matches!(self.field_type, FieldType::Text(_) | FieldType::Char | FieldType::WideText(_))
     }
 
-    pub(crate) fn has_unconfirmed_layout(&self) -> bool {
+    #[doc(hidden)]
+    pub fn has_unconfirmed_layout(&self) -> bool {
         matches!(self.field_type, FieldType::Blob(_) | FieldType::WideText(_))
     }
 }

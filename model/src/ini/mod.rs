@@ -10,4 +10,4 @@ mod sections;
 mod syntax;
 pub(crate) mod write;
 
-pub use file::{SchemeFile, Selected};
+pub use file::SchemeFile;

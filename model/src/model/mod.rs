@@ -1,7 +1,6 @@
 //! The typed model. It is valid by construction, and every offset is computed here, once.
 
 mod field;
-pub(crate) mod from_layout;
 pub(crate) mod hint;
 mod index;
 mod layout;
@@ -19,7 +18,8 @@ use crate::diagnostic::Quoted;
 
 const MAX_NAME_LENGTH: usize = 255;
 
-pub(crate) fn is_identifier(name: &str) -> bool {
+/// Whether every language takes it as a name.
+pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

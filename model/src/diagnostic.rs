@@ -43,7 +43,7 @@ impl Location {
 }
 
 /// Finds the lines and columns of spans that come in order, in one pass over the text.
-pub(crate) struct Locator<'a> {
+pub struct Locator<'a> {
     file: &'a str,
     text: &'a str,
     offset: usize,
@@ -55,10 +55,12 @@ impl<'a> Locator<'a> {
     /// How much of a line is shown on each side of a span's start.
     const CONTEXT: usize = 2000;
 
+    /// Diagnostics call the text `file`.
     pub fn new(file: &'a str, text: &'a str) -> Self {
         Self { file, text, offset: 0, line: 1, column: 1 }
     }
 
+    /// `span` starts no earlier than the last one did.
     pub fn locate(&mut self, span: Range<usize>) -> Location {
         for (at, c) in self.text[self.offset..span.start].char_indices() {
             let ends_line = c == '\n' || (c == '\r' && !self.text[self.offset + at..].starts_with("\r\n"));
@@ -89,15 +91,18 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub(crate) fn error(message: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn error(message: impl Into<String>) -> Self {
         Self { severity: Severity::Error, message: message.into(), help: None, location: None }
     }
 
-    pub(crate) fn warning(message: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn warning(message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
-    pub(crate) fn with_help(self, help: impl Into<Option<String>>) -> Self {
+    #[doc(hidden)]
+    pub fn with_help(self, help: impl Into<Option<String>>) -> Self {
         Self { help: help.into(), ..self }
     }
 
@@ -106,7 +111,8 @@ impl Diagnostic {
         Self { message: format!("{kind} {}: {}", Quoted(name), self.message), ..self }
     }
 
-    pub(crate) fn at(self, location: Location) -> Self {
+    #[doc(hidden)]
+    pub fn at(self, location: Location) -> Self {
         Self { location: Some(Box::new(location)), ..self }
     }
 
@@ -163,12 +169,14 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn new(message: impl Into<String>) -> Self {
         Diagnostic::error(message).into()
     }
 
     /// The diagnostics back if they are all warnings, or else an error of them all.
-    pub(crate) fn unless_warnings(diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Self> {
+    #[doc(hidden)]
+    pub fn unless_warnings(diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Self> {
         if diagnostics.iter().all(|found| found.severity == Severity::Warning) {
             Ok(diagnostics)
         } else {
@@ -204,7 +212,7 @@ impl fmt::Debug for Error {
 impl std::error::Error for Error {}
 
 /// Users' text inside a message: in backticks, cut short, with control characters escaped.
-pub(crate) struct Quoted<'a>(pub &'a str);
+pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -27,15 +27,18 @@ fn deflate(bytes: &[u8]) -> Vec<u8> {
     compressed
 }
 
-pub(crate) fn encode(scheme: &Scheme) -> String {
-    let mut xml = Xml("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<scheme>".into());
-    scheme.tables().for_each(|table| xml.table(table));
-    xml.hints(scheme.hints());
-    xml.0 += "</scheme>";
-    let compressed = deflate(xml.0.as_bytes());
-    let mut text = PREFIX.to_owned();
-    base64::engine::general_purpose::URL_SAFE.encode_string(compressed, &mut text);
-    text
+impl Scheme {
+    /// The scheme as a listener's or publisher's URL takes it, after `scheme=`: `|STRING|X…`.
+    pub fn to_scheme_string(&self) -> String {
+        let mut xml = Xml("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<scheme>".into());
+        self.tables().for_each(|table| xml.table(table));
+        xml.hints(self.hints());
+        xml.0 += "</scheme>";
+        let compressed = deflate(xml.0.as_bytes());
+        let mut text = PREFIX.to_owned();
+        base64::engine::general_purpose::URL_SAFE.encode_string(compressed, &mut text);
+        text
+    }
 }
 
 /// Quotes are those of the exchange's own strings: double for defaults, otherwise single.

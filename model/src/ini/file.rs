@@ -7,7 +7,7 @@ use super::faults::Faults;
 use super::read_scheme::Listing;
 use super::sections::{Section, Sections};
 use crate::diagnostic::Quoted;
-use crate::{Diagnostic, Error, Scheme, Selection, input, suggest};
+use crate::{Diagnostic, Error, Scheme, Selected, Selection, input, suggest};
 
 /// An ini file of one or more schemes.
 ///
@@ -20,23 +20,13 @@ pub struct SchemeFile {
     pub(super) sections: Sections,
 }
 
-/// What [`SchemeFile::select`] found.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Selected {
-    /// The schemes: at least one, in the order selected.
-    pub schemes: Vec<Scheme>,
-    /// What is legal in them, but doubtful.
-    pub warnings: Vec<Diagnostic>,
-}
-
 impl SchemeFile {
     /// Reads the file at `path`.
     ///
     /// # Errors
     /// If it cannot be read, or is above [`MAX_FILE_SIZE`](crate::MAX_FILE_SIZE).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::from_reader(&path.as_ref().display().to_string(), input::open(path.as_ref())?)
+        Self::from_reader(&path.as_ref().display().to_string(), input::open_file(path.as_ref())?)
     }
 
     /// Reads to the end of `reader`. Diagnostics call the file `name`.
@@ -44,7 +34,7 @@ impl SchemeFile {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn from_reader(name: &str, reader: impl Read) -> Result<Self, Error> {
-        Self::from_bytes(name, &input::read(name, reader)?)
+        Self::from_bytes(name, &input::read_bounded(name, reader)?)
     }
 
     /// Takes UTF-8, or UTF-16 with a byte order mark. Comments may be in any 8-bit encoding.
@@ -52,7 +42,7 @@ impl SchemeFile {
     /// # Errors
     /// If there are more than [`MAX_FILE_SIZE`](crate::MAX_FILE_SIZE) bytes.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        let text = input::decode(name, bytes)?;
+        let text = input::decode_text(name, bytes)?;
         Ok(Self { name: name.into(), sections: Sections::find(&text), text })
     }
 
@@ -112,7 +102,7 @@ impl SchemeFile {
             return by_name.into_values().collect();
         } else if selection.schemes.is_empty() {
             let fault = Diagnostic::error(format!("{} has {} schemes; name one", self.name, by_name.len()));
-            faults.add_unplaced(fault.with_help(format!("choose from: {}", suggest::list(names.clone()))));
+            faults.add_unplaced(fault.with_help(format!("choose from: {}", suggest::list_names(names.clone()))));
         }
         let mut chosen = IndexMap::new();
         for name in &selection.schemes {

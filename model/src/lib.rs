@@ -1,0 +1,30 @@
+//! Plaza-2 data schemes as a typed model: ini files, scheme strings, selection and diagnostics.
+//!
+//! The crate `schemetool` re-exports all of this. What is hidden from the documentation is for the
+//! other crates of this project, and may change.
+
+mod diagnostic;
+mod from_layout;
+mod ini;
+mod input;
+mod model;
+mod scheme_string;
+mod selection;
+mod suggest;
+
+pub use diagnostic::{Diagnostic, Error, Location, Severity};
+pub use ini::SchemeFile;
+pub use input::MAX_FILE_SIZE;
+pub use model::{DefaultValue, Field, Hint, Index, IndexField, Scheme, Table};
+pub use schemetool_runtime::FieldType;
+pub use selection::{Selected, Selection};
+
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::diagnostic::{Locator, Quoted};
+    pub use crate::from_layout::select_from_layouts;
+    pub use crate::ini::write::{default_item, index_value, write_ini};
+    pub use crate::input::{decode_text, open_file, read_bounded};
+    pub use crate::model::is_identifier;
+    pub use crate::suggest::{did_you_mean, list_names, nearest_or_all, typos};
+}
