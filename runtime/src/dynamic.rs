@@ -3,15 +3,14 @@
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
-use core::fmt::Write;
 use core::num::IntErrorKind;
 
 use crate::decimal::codec::Shape;
-use crate::plain::{bytes_of, from_wire};
-use crate::text::{cp1251, until_nul, wide};
+use crate::plain::bytes_of;
+use crate::text::{cp1251, wide};
+use crate::value::NO_SUCH_FIELD;
 use crate::{FieldType, Time, ValueError, blob};
 
-const NO_SUCH_FIELD: ValueError = ValueError::Syntax { expected: "a valid field type and bytes of its size" };
 const HEX: ValueError = ValueError::Syntax { expected: "bytes in hex, such as 0x01ff" };
 
 impl FieldType {
@@ -62,30 +61,8 @@ impl FieldType {
     /// # Errors
     /// If `bytes` is not a value of this type. Nothing is appended then.
     pub fn decode(self, bytes: &[u8], out: &mut String) -> Result<(), ValueError> {
-        if self.validate().is_err() || bytes.len() != self.size() {
-            return Err(NO_SUCH_FIELD);
-        }
         // Writing to a `String` cannot fail.
-        match self {
-            Self::Signed(size) => {
-                let unused = 64 - 8 * size;
-                _ = write!(out, "{}", from_wire::<i64>(bytes) << unused >> unused);
-            }
-            Self::Unsigned(_) => _ = write!(out, "{}", from_wire::<u64>(bytes)),
-            Self::Float => match from_wire::<f64>(bytes) {
-                plain if plain == 0.0 || (1e-5..1e16).contains(&plain.abs()) => _ = write!(out, "{plain}"),
-                extreme => _ = write!(out, "{extreme:e}"),
-            },
-            Self::Time => out.push_str(from_wire::<Time>(bytes).to_text()?.as_str()),
-            Self::Text(_) | Self::Char => out.extend(until_nul(bytes).iter().copied().map(cp1251::decode)),
-            Self::WideText(_) => out.extend(wide::decode(bytes.chunks(2).map(from_wire).take_while(|&unit| unit != 0))),
-            Self::Bytes(_) => to_hex(bytes, out),
-            Self::Blob(length) => to_hex(blob::content(from_wire(bytes), &bytes[4..4 + length as usize])?, out),
-            Self::Decimal(digits, scale) | Self::SDecimal(digits, scale) => {
-                out.push_str(Shape { digits, scale }.to_text(bytes)?.as_str());
-            }
-        }
-        Ok(())
+        self.value(bytes).map(|value| _ = value.write_to(out))
     }
 }
 
@@ -102,11 +79,4 @@ fn from_hex(text: &str) -> Result<Vec<u8>, ValueError> {
     let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).ok_or(HEX)?;
     let nibble = |digit: Option<&u8>| digit.and_then(|&digit| char::from(digit).to_digit(16)).ok_or(HEX);
     digits.as_bytes().chunks(2).map(|pair| Ok((nibble(pair.first())? * 16 + nibble(pair.get(1))?) as u8)).collect()
-}
-
-fn to_hex(bytes: &[u8], out: &mut String) {
-    out.push_str("0x");
-    out.extend(
-        bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).filter_map(|nibble| char::from_digit(nibble.into(), 16)),
-    );
 }

@@ -47,6 +47,7 @@ pub enum FieldType {
 impl FieldType {
     /// The number of bytes that the field takes in a record.
     #[must_use]
+    #[inline]
     pub const fn size(self) -> usize {
         match self {
             Self::Signed(size) | Self::Unsigned(size) => size as usize,
@@ -83,6 +84,7 @@ impl FieldType {
     }
 
     /// Whether a scheme may have this type: the variants can also spell `i3` or `d2.5`.
+    #[inline]
     pub(crate) fn validate(self) -> Result<Self, TypeError> {
         match self {
             Self::Signed(size) | Self::Unsigned(size) if !matches!(size, 1 | 2 | 4 | 8) => Err(TypeError::IntegerSize),

@@ -42,6 +42,7 @@ mod plain;
 mod request;
 mod text;
 mod time;
+mod value;
 mod verify;
 
 use compare::compare_by;
@@ -61,6 +62,7 @@ pub use plain::Plain;
 pub use request::{NoReply, Reply, Request};
 pub use text::{Char, Text, WideText};
 pub use time::{Time, UtcOffset};
+pub use value::{DecimalRef, TextRef, Value};
 pub use verify::LayoutError;
 
 /// Includes what `schemetool::Build::write` wrote under this name. Give it a module of its own:

@@ -5,6 +5,7 @@ pub(crate) mod event;
 pub(crate) mod frame;
 pub(crate) mod json;
 mod latest;
+mod plain;
 pub(crate) mod position;
 pub(crate) mod reader;
 mod scan;

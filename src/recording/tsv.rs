@@ -1,9 +1,10 @@
 //! Records as the table that the gateway takes as a feed.
 
 use indexmap::IndexSet;
+use schemetool_runtime::Value;
 
 use super::event::Row;
-use super::json::{decode, write_integer};
+use super::plain::{is_null, text_of, write_plain};
 use crate::feed::{NULL, TIME, TOPIC, needs_guard};
 use crate::{Field, Table};
 
@@ -44,18 +45,14 @@ impl TsvRecord {
         for (column, position, field) in &self.fields {
             out.extend(std::iter::repeat_n(b'\t', column + 1 - started));
             started = column + 1;
-            let bytes = &row.data[field.offset()..field.end()];
-            if row.nulls.get(*position).is_some_and(|&flag| flag != 0) {
+            let bytes = field.bytes(row.data);
+            match (!is_null(row.nulls, *position)).then(|| field.field_type().value(bytes)) {
                 // An empty cell would read back as the default, or be filled in.
-                let is_ambiguous = field.default().is_some() || field.name().starts_with("repl");
-                out.extend_from_slice(if is_ambiguous { NULL.as_bytes() } else { b"" });
-            } else if write_integer(field.field_type(), bytes, out) {
-            } else if !decode(field, bytes, &mut self.scratch) {
-                out.extend_from_slice(format!("invalid {}", self.scratch).as_bytes());
-            } else if field.is_text() {
-                write_text(&self.scratch, out);
-            } else {
-                out.extend_from_slice(self.scratch.as_bytes());
+                None if field.default().is_some() || field.name().starts_with("repl") => out.extend(NULL.bytes()),
+                None => {}
+                Some(Ok(text @ Value::Text(_))) => write_text(text_of(text, &mut self.scratch), out),
+                Some(Ok(value)) => write_plain(value, out),
+                Some(Err(_)) => out.extend(format!("invalid {}", Value::Bytes(bytes)).bytes()),
             }
         }
         out.extend(std::iter::repeat_n(b'\t', self.columns - started));

@@ -3,7 +3,7 @@
 use std::slice::from_raw_parts;
 
 use schemetool_runtime::cgate::{DataMsg, Msg, SchemeDesc, code, kind};
-use schemetool_runtime::{FieldType, Layout, TableLayout};
+use schemetool_runtime::{Decimal, FieldType, Layout, MAX_DECIMAL_DIGITS, TableLayout, Value};
 
 use super::{Out, Text, export};
 use crate::Result;
@@ -38,13 +38,11 @@ unsafe fn give_text(text: &[u8], buffer: *mut u8, size: *mut usize) -> Result {
 
 /// Text stays in Windows-1251, as the program has it, and a time has the library's slashes.
 fn field_text(field_type: FieldType, value: &[u8]) -> Result<Vec<u8>> {
-    let mut text = String::new();
-    field_type.decode(value, &mut text).map_err(invalid)?;
-    Ok(match field_type {
-        FieldType::Text(_) | FieldType::Char => value.iter().copied().take_while(|&byte| byte != 0).collect(),
-        FieldType::Time if text == "none" => b"0000/00/00 00:00:00.000".into(),
-        FieldType::Time => text.replace('-', "/").replace('T', " ").into(),
-        _ => text.into(),
+    Ok(match field_type.value(value).map_err(invalid)? {
+        Value::Text(text) if !matches!(field_type, FieldType::WideText(_)) => text.as_bytes().into(),
+        Value::Time(time) if time.is_none() => b"0000/00/00 00:00:00.000".into(),
+        Value::Time(time) => time.to_string().replace('-', "/").replace('T', " ").into(),
+        other => other.to_string().into(),
     })
 }
 
@@ -61,14 +59,19 @@ export! {
     fn cg_bcd_get(decimal: *const u8, mantissa: Out<i64>, scale: Out<i8>) {
         // SAFETY: a decimal starts with its scale and its number of digits.
         let header = unsafe { bytes(decimal, 2) }?;
-        let mut text = "0".to_owned();
+        let mut number = Decimal::ZERO;
         if header != [0, 0] {
-            let field_type: FieldType = format!("d{}.{}", header[1], header[0]).parse().map_err(invalid)?;
-            text.clear();
+            let field_type = FieldType::Decimal(header[1], header[0]);
+            if !(header[0].max(1)..=MAX_DECIMAL_DIGITS).contains(&header[1]) {
+                return Err(code::INVALID_ARGUMENT);
+            }
             // SAFETY: the header tells the decimal's size.
-            field_type.decode(unsafe { bytes(decimal, field_type.size()) }?, &mut text).map_err(invalid)?;
+            let Ok(Value::Decimal(field)) = field_type.value(unsafe { bytes(decimal, field_type.size()) }?) else {
+                return Err(code::INVALID_ARGUMENT);
+            };
+            number = field.to_decimal().map_err(|_| code::OVERFLOW)?;
         }
-        mantissa.set(|| text.replace('.', "").parse().map_err(|_| code::OVERFLOW))?;
+        mantissa.set(|| number.mantissa().try_into().map_err(|_| code::OVERFLOW))?;
         scale.set(|| Ok(header[0].cast_signed()))
     }
 

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use schemetool_runtime::{Time, TypeError, ValueError};
+use schemetool_runtime::{Time, TypeError, Value, ValueError};
 
 use super::{check_name, check_text};
 use crate::diagnostic::Quoted;
@@ -46,10 +46,8 @@ impl Field {
         if text.is_empty() && !self.is_text() {
             return Ok(());
         }
-        let encoded = self
-            .field_type
-            .encode(text)
-            .and_then(|bytes| Ok((DefaultValue::new(self.field_type, text, &bytes)?, bytes)));
+        let encoded =
+            self.field_type.encode(text).and_then(|bytes| Ok((DefaultValue::new(self.field_type, &bytes)?, bytes)));
         let (value, mut bytes) = encoded.map_err(|cause| {
             Diagnostic::error(format!("the default {} does not fit `{}`: {cause}", Quoted(text), self.field_type))
         })?;
@@ -98,7 +96,15 @@ impl Field {
         }
     }
 
+    /// Its bytes in a whole record of its table.
     #[doc(hidden)]
+    #[inline]
+    pub fn bytes<'a>(&self, record: &'a [u8]) -> &'a [u8] {
+        &record[self.offset..self.end()]
+    }
+
+    #[doc(hidden)]
+    #[inline]
     pub fn end(&self) -> usize {
         self.offset + self.size()
     }
@@ -139,30 +145,25 @@ pub enum DefaultValue {
 }
 
 impl DefaultValue {
-    /// `bytes` is `text`, encoded as `field_type`.
-    fn new(field_type: FieldType, text: &str, bytes: &[u8]) -> Result<Self, ValueError> {
-        let mut decoded = String::new();
-        Ok(match field_type {
-            FieldType::Signed(_) => Self::Signed(text.parse().map_err(|_| ValueError::Overflow)?),
-            // `-0` is a valid spelling.
-            FieldType::Unsigned(_) => {
-                Self::Unsigned(text.trim_start_matches('-').parse().map_err(|_| ValueError::Overflow)?)
+    /// `start` is the start of a field of this type.
+    fn new(field_type: FieldType, start: &[u8]) -> Result<Self, ValueError> {
+        let mut bytes = start.to_vec();
+        bytes.resize(field_type.size(), 0);
+        Ok(match (field_type.value(&bytes)?, field_type) {
+            (Value::Signed(number), _) => Self::Signed(number),
+            (Value::Unsigned(number), _) => Self::Unsigned(number),
+            (Value::Float(number), _) if number.is_finite() => Self::Float(number),
+            (Value::Float(_), _) => return Err(ValueError::Overflow),
+            (Value::Time(time), _) => Self::Time(time),
+            (Value::Bytes(bytes), FieldType::Bytes(_)) => Self::Bytes(bytes[..significant_length(bytes)].into()),
+            (Value::Bytes(bytes), _) => Self::Bytes(bytes.into()),
+            (number @ Value::Decimal(_), FieldType::Decimal(_, 0) | FieldType::SDecimal(_, 0)) => {
+                Self::Decimal(number.to_string())
             }
-            FieldType::Float => {
-                Self::Float(text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or(ValueError::Overflow)?)
+            (number @ Value::Decimal(_), _) => {
+                Self::Decimal(number.to_string().trim_end_matches('0').trim_end_matches('.').into())
             }
-            FieldType::Time => Self::Time(text.parse()?),
-            FieldType::Bytes(_) => Self::Bytes(bytes[..significant_length(bytes)].into()),
-            FieldType::Blob(_) => Self::Bytes(bytes[4..].into()),
-            FieldType::Decimal(_, scale) | FieldType::SDecimal(_, scale) => {
-                field_type.decode(bytes, &mut decoded)?;
-                Self::Decimal(if scale == 0 {
-                    decoded
-                } else {
-                    decoded.trim_end_matches('0').trim_end_matches('.').into()
-                })
-            }
-            _ => Self::Text(text.into()),
+            (text, _) => Self::Text(text.to_string()),
         })
     }
 }
@@ -175,10 +176,7 @@ impl fmt::Display for DefaultValue {
             Self::Float(value) => f.write_str(format!("{value:?}").trim_end_matches(".0")),
             Self::Time(value) => write!(f, "{value}"),
             Self::Text(text) | Self::Decimal(text) => f.write_str(text),
-            Self::Bytes(bytes) => {
-                f.write_str("0x")?;
-                bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
-            }
+            Self::Bytes(bytes) => write!(f, "{}", Value::Bytes(bytes)),
         }
     }
 }

@@ -7,7 +7,7 @@ const SIGN: u8 = 0x80;
 const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
 
 /// A valid decimal type. The slices given to its methods have the size of that type.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Shape {
     pub digits: u8,
     pub scale: u8,
@@ -70,7 +70,10 @@ impl Shape {
 
     /// The exact number, with all `scale` places.
     pub fn to_text(self, bytes: &[u8]) -> Result<ShortText, ValueError> {
-        self.validate(bytes)?;
+        self.validate(bytes).map(|()| self.valid_to_text(bytes))
+    }
+
+    pub fn valid_to_text(self, bytes: &[u8]) -> ShortText {
         let body = &bytes[2..];
         let (whole, fraction) = body.split_at(self.whole_digits().div_ceil(2).into());
         let ascii = |&pair: &u8| [b'0' + (pair & !SIGN) / 10, b'0' + (pair & !SIGN) % 10];
@@ -87,7 +90,7 @@ impl Shape {
             text.push(b'.');
             fraction.iter().flat_map(ascii).take(self.scale.into()).for_each(|digit| text.push(digit));
         }
-        Ok(text)
+        text
     }
 
     pub fn encode_text(self, text: &str, out: &mut [u8]) -> Result<(), ValueError> {
