@@ -40,6 +40,9 @@ mod nulls;
 mod padding;
 mod plain;
 mod request;
+#[cfg(feature = "descriptors")]
+#[doc(hidden)]
+pub mod stream;
 mod text;
 mod time;
 mod value;

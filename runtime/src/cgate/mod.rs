@@ -4,7 +4,11 @@
 //! [`Layout::from_raw`](crate::Layout::from_raw) copies a scheme out of these structs.
 #![allow(missing_docs)]
 
+#[doc(hidden)]
+pub mod api;
 mod copy;
+#[doc(hidden)]
+pub mod url;
 
 use core::ffi::{c_char, c_void};
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use same_file::Handle;
 use schemetool::{Scheme, SchemeFile, Selection};
+use schemetool_runtime::cgate::url::FileReference;
 
 use crate::report;
 
@@ -23,9 +24,8 @@ impl Source {
 
     pub fn parse(operand: &Path) -> Result<Self> {
         let text = operand.to_str().unwrap_or_default();
-        if let Some(rest) = text.strip_prefix("|FILE|") {
-            let (path, scheme) = rest.rsplit_once('|').unwrap_or((rest, ""));
-            return Ok(Self { path: Some(path.into()), scheme: (!scheme.is_empty()).then(|| scheme.into()) });
+        if let Some(FileReference { path, scheme }) = FileReference::parse(text) {
+            return Ok(Self { path: Some(path.into()), scheme: scheme.map(String::from) });
         } else if text.contains("://") {
             // It is not repeated, since it may hold a password.
             bail!("the source is a URL; a router's goes after --conn");

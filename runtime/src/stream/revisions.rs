@@ -1,0 +1,72 @@
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::event::{Event, RESTART, Row};
+
+/// For each table, the highest revision that has come: 0 after a restart, and none before any row.
+#[derive(Clone, Debug, Default)]
+pub struct Revisions {
+    tables: Vec<String>,
+    highest: Vec<Option<i64>>,
+}
+
+impl Revisions {
+    /// Revisions by name. Call [`set_tables`](Self::set_tables) before any event.
+    #[must_use]
+    pub fn from_names(known: &BTreeMap<String, i64>) -> Self {
+        Self { tables: known.keys().cloned().collect(), highest: known.values().copied().map(Some).collect() }
+    }
+
+    /// Follows the tables, by name, to their indices in another scheme.
+    pub fn set_tables<'a>(&mut self, tables: impl Iterator<Item = &'a str>) {
+        let known = self.by_name();
+        self.tables = tables.map(String::from).collect();
+        self.highest = self.tables.iter().map(|table| known.get(table).copied()).collect();
+    }
+
+    /// Moves past an event. A life number counts as a new one.
+    #[inline]
+    pub fn advance(&mut self, event: &Event<'_>) {
+        match *event {
+            Event::Row(row) => self.highest[row.table] = self.highest[row.table].max(Some(row.rev)),
+            Event::ClearDeleted(table, RESTART) => self.highest[table] = Some(0),
+            Event::Life(..) => self.highest.fill(None),
+            _ => {}
+        }
+    }
+
+    /// Forgets the revisions that an event lets come again.
+    #[inline]
+    pub fn expire(&mut self, event: &Event<'_>) {
+        match *event {
+            Event::ClearDeleted(table, RESTART) => self.highest[table] = None,
+            Event::Life(..) => self.highest.fill(None),
+            _ => {}
+        }
+    }
+
+    /// Whether the row is no newer than what has come.
+    #[must_use]
+    #[inline]
+    pub fn covers(&self, row: &Row<'_>) -> bool {
+        self.highest[row.table].is_some_and(|highest| row.rev <= highest)
+    }
+
+    /// Each table that has a revision.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, i64)> {
+        self.tables.iter().zip(&self.highest).filter_map(|(table, rev)| Some((table.as_str(), (*rev)?)))
+    }
+
+    /// The same, sorted and owned.
+    #[must_use]
+    pub fn by_name(&self) -> BTreeMap<String, i64> {
+        self.iter().map(|(table, rev)| (table.into(), rev)).collect()
+    }
+
+    /// `other` has the same tables.
+    #[inline]
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.highest.copy_from_slice(&other.highest);
+    }
+}
