@@ -30,19 +30,12 @@
 mod build_script;
 #[cfg(feature = "diff")]
 mod diff;
-#[cfg(feature = "recording")]
-mod feed;
-#[cfg(feature = "recording")]
-#[doc(hidden)]
-pub mod gateway_support;
 mod generate;
 #[cfg(feature = "live")]
 mod live;
 #[doc(hidden)]
 pub mod macro_support;
 mod parallel;
-#[cfg(feature = "recording")]
-mod recording;
 
 pub use build_script::Build;
 #[cfg(feature = "diff")]
@@ -52,9 +45,9 @@ pub use generate::{Format, Generator};
 pub use live::{Live, Stage};
 #[cfg(all(feature = "live", feature = "recording"))]
 pub use live::{Recorded, Until};
-#[cfg(feature = "recording")]
-pub use recording::{Dump, DumpFormat};
 pub use schemetool_model::{
     DefaultValue, Diagnostic, Error, Field, FieldType, Hint, Index, IndexField, Location, MAX_FILE_SIZE, Scheme,
     SchemeFile, Selected, Selection, Severity, Table,
 };
+#[cfg(feature = "recording")]
+pub use schemetool_recording::{Dump, DumpFormat};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use schemetool::gateway_support::{Encoder, Event, Row};
+use schemetool_recording::file::{Encoder, Event, Row};
 use schemetool_runtime::Message;
 
 use crate::input::{self, Random};

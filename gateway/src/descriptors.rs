@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ffi::c_char;
 use std::ptr::null;
 
-use schemetool::{Field, Hint, Index, Scheme, Table};
+use schemetool_model::{Field, Hint, Index, Scheme, Table};
 use schemetool_runtime::cgate::{
     BINARY_SCHEME, FieldDesc, IndexDesc, IndexFieldDesc, MessageDesc, SchemeDesc, ValuePair,
 };

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Once};
 
-use schemetool::{Scheme, SchemeFile, Selection};
+use schemetool_model::{Scheme, SchemeFile, Selection};
 use schemetool_runtime::cgate::code;
 
 use crate::url::Settings;
@@ -86,7 +86,7 @@ impl Environment {
             let file = SchemeFile::open(&path)?;
             let selection =
                 if file.scheme_names().len() > 1 { Selection::new().scheme(name) } else { Selection::new() };
-            Ok::<_, schemetool::Error>(file.select(&selection)?.schemes.swap_remove(0))
+            Ok::<_, schemetool_model::Error>(file.select(&selection)?.schemes.swap_remove(0))
         };
         path.exists().then(read).transpose().map_err(invalid)
     }

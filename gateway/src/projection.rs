@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use schemetool::{Scheme, Table};
+use schemetool_model::{Scheme, Table};
 
 use crate::{Result, invalid};
 

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use schemetool::gateway_support::{self, JsonRecord};
-use schemetool::{Scheme, Table};
+use schemetool_model::{Scheme, Table};
+use schemetool_recording::{JsonRecord, feed};
 use schemetool_runtime::cgate::{code, kind, state};
 
 use crate::connection::Connection;
@@ -94,10 +94,9 @@ impl Publisher {
             self.connection.environment.feed(&self.service, "tsv")?,
             self.connection.environment.scheme(&self.service)?,
         );
-        let (server, tsv) =
-            (server.as_ref().unwrap_or(&self.scheme), gateway_support::read_optional(&path).map_err(invalid)?);
+        let (server, tsv) = (server.as_ref().unwrap_or(&self.scheme), feed::read_optional(&path).map_err(invalid)?);
         let projections = Projection::all(server, &self.scheme)?;
-        let convert = |(table, data): gateway_support::Reply| {
+        let convert = |(table, data): feed::Reply| {
             let mut reply = Reply {
                 index: usize::MAX,
                 id: server.table_at(table).and_then(Table::msg_id).unwrap_or(0),
@@ -109,7 +108,7 @@ impl Publisher {
             }
             reply
         };
-        let replies = gateway_support::replies(server, &path.display().to_string(), &tsv).map_err(invalid)?;
+        let replies = feed::replies(server, &path.display().to_string(), &tsv).map_err(invalid)?;
         Ok(replies
             .into_iter()
             .map(|(request, replies)| (request, replies.into_iter().map(convert).collect()))

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use schemetool::Scheme;
-use schemetool::gateway_support::{Event, RESTART, Reader};
+use schemetool_model::Scheme;
+use schemetool_recording::file::{Event, RESTART, Reader};
 use schemetool_runtime::cgate::{kind, reason};
 
 use crate::descriptors::Descriptors;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use schemetool::gateway_support::{Position, Reader};
+use schemetool_recording::file::{Position, Reader};
 
 use crate::url::Settings;
 use crate::{Result, invalid};

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
-use schemetool::gateway_support::{self, Reader};
-use schemetool::{Scheme, Selection};
+use schemetool_model::{Scheme, Selection};
+use schemetool_recording::feed;
+use schemetool_recording::file::Reader;
 
 use crate::environment::Environment;
 use crate::projection::Projection;
@@ -37,8 +38,7 @@ impl Subscription {
         } else {
             let absent = || invalid(format_args!("there is neither {} nor {}.ini", recording.display(), self.stream));
             let scheme = Arc::new(environment.scheme(&self.stream)?.ok_or_else(absent)?);
-            gateway_support::read_optional(&table)
-                .and_then(|tsv| gateway_support::stream(&scheme, &table.display().to_string(), &tsv))
+            feed::read_optional(&table).and_then(|tsv| feed::stream(&scheme, &table.display().to_string(), &tsv))
         };
         reader
             .map_err(invalid)

@@ -1,6 +1,6 @@
 //! URLs, and `key=value;…` settings.
 
-use schemetool::{Scheme, SchemeFile, Selection};
+use schemetool_model::{Scheme, SchemeFile, Selection};
 use schemetool_runtime::cgate::code;
 
 use crate::{Result, invalid, log};

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use schemetool_recording::file::Subscription;
+use schemetool_recording::file::Writer;
+
 use super::recorder::Recorder;
 use super::session::with_session;
 use super::settings::listener_url;
 use super::{Live, Stage, fetch, watch};
-use crate::recording::subscription::Subscription;
-use crate::recording::writer::Writer;
 use crate::{Diagnostic, Error};
 
 /// How long [`Live::record`] goes on.

@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use schemetool_model::internal::select_from_layouts;
+use schemetool_recording::file::Subscription;
+use schemetool_recording::file::Writer;
+use schemetool_recording::file::{Event, RESTART, Row};
 use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::{kind, reason};
 
 use super::event::{Consumer, Event as Message};
 use super::record::Until;
 use super::watch::Watch;
-use crate::recording::event::{Event, RESTART, Row};
-use crate::recording::subscription::Subscription;
-use crate::recording::writer::Writer;
 use crate::{Diagnostic, Error, Selection, Table};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(100);

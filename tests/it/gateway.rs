@@ -230,7 +230,7 @@ fn record_touches_no_file_that_is_not_its_own() {
 
 #[test]
 fn revisions_that_restart_are_no_place_to_resume() {
-    use schemetool::gateway_support::{Encoder, Event, Row};
+    use schemetool_recording::file::{Encoder, Event, Row};
     let (gateway, mut encoder) =
         (Gateway::with_program("tests/fixtures/gateway/events.c"), Encoder::with_file_header());
     let row = || [Event::Begin, Event::Row(Row { table: 2, rev: 1, data: &[0; 36], nulls: &[] }), Event::Commit];

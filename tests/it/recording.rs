@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use schemetool::gateway_support::{self, Reader};
 use schemetool::{Dump, DumpFormat, Error, Scheme};
+use schemetool_recording::feed;
+use schemetool_recording::file::Reader;
 
 use crate::random::{scheme, seeded};
 use crate::support::{Work, one_table, parse, project_file, read_project_file};
@@ -21,7 +22,7 @@ fn dump(dump: &Dump, reader: Result<Reader, Error>) -> (String, Result<usize, St
 
 fn feed(ini: &str, tsv: impl AsRef<[u8]>, format: DumpFormat) -> Result<String, String> {
     let (text, result) =
-        dump(&Dump::new(format), gateway_support::stream(&Arc::new(parse(ini).remove(0)), "feed.tsv", tsv.as_ref()));
+        dump(&Dump::new(format), feed::stream(&Arc::new(parse(ini).remove(0)), "feed.tsv", tsv.as_ref()));
     result.map(|_| text)
 }
 

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use std::ptr::null;
 use std::sync::{Arc, Mutex};
 
-use schemetool::{Scheme, Table};
+use schemetool_model::{Scheme, Table};
 use schemetool_runtime::cgate::{DataMsg, Msg, code, kind, state};
 
 use super::{Out, Text, export};

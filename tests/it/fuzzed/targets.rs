@@ -3,8 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use base64::Engine;
-use schemetool::gateway_support::{self, Position, Reader};
 use schemetool::{Diff, Dump, DumpFormat, Format, Generator, Scheme, SchemeFile, Selection, Severity};
+use schemetool_recording::feed;
+use schemetool_recording::file::{Position, Reader};
 
 fn select_all(bytes: &[u8]) -> Result<Vec<Scheme>, schemetool::Error> {
     Ok(SchemeFile::from_bytes("in.ini", bytes)?.select(&Selection::new().all_schemes())?.schemes)
@@ -87,12 +88,11 @@ pub fn feed(bytes: &[u8]) {
         Arc::new(select_all(ini.as_bytes()).unwrap().remove(0))
     });
     let tsv = |bytes: &[u8]| {
-        gateway_support::stream(&SCHEME, "in.tsv", bytes)
-            .map(|reader| dump(&Dump::new(DumpFormat::Tsv), reader).unwrap())
+        feed::stream(&SCHEME, "in.tsv", bytes).map(|reader| dump(&Dump::new(DumpFormat::Tsv), reader).unwrap())
     };
     match tsv(bytes) {
         Ok(dumped) => assert_eq!(tsv(dumped.as_bytes()).unwrap(), dumped),
         Err(error) => assert!(!error.to_string().is_empty()),
     }
-    assert!(gateway_support::replies(&SCHEME, "in.tsv", bytes).err().is_none_or(|error| !error.to_string().is_empty()));
+    assert!(feed::replies(&SCHEME, "in.tsv", bytes).err().is_none_or(|error| !error.to_string().is_empty()));
 }

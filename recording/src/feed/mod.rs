@@ -8,29 +8,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use schemetool_model::internal::{decode_text, open_file, read_bounded};
+use schemetool_model::{Diagnostic, Error, FieldType, Scheme, Table};
 
 use self::sheet::{Line, Sheet};
-use crate::recording::event::{Event, Row};
-use crate::recording::frame::Encoder;
-use crate::recording::reader::Reader;
-use crate::{Diagnostic, Error, FieldType, Scheme, Table};
+use crate::file::{Encoder, Event, Reader, Row};
+use crate::sheet_syntax::TIME;
 
-pub(crate) const TOPIC: &str = "TOPIC";
-pub(crate) const TIME: &str = "TIME";
 const REQUEST: &str = "REQUEST";
-
-/// NULL, also for a field that has a default.
-pub(crate) const NULL: &str = "\\N";
 
 /// In `TOPIC`: the snapshot ends here.
 const ONLINE: &str = "[online]";
-
-/// Whether text needs a `'` before it, which reading takes off again: because a spreadsheet would
-/// run it as a formula, or because it would read as an empty cell or as NULL.
-pub(crate) fn needs_guard(text: &str) -> bool {
-    let bare = text.trim_start_matches('\'');
-    bare.is_empty() || bare == NULL || bare.starts_with(|c: char| "=+-@".contains(c) || c.is_whitespace())
-}
 
 /// The bytes of a table file, or none if there is no such file.
 pub fn read_optional(path: &Path) -> Result<Vec<u8>, Error> {

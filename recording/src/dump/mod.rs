@@ -1,14 +1,20 @@
+//! Printing what is in a recording.
+
+pub(crate) mod json;
+mod latest;
+mod plain;
+mod tsv;
+
 use std::io::{self, Write};
 use std::path::Path;
 
+use schemetool_model::{Diagnostic, Error, Scheme, Selection, Table};
 use schemetool_runtime::{Time, UtcOffset};
 
-use super::event::{Event, Row};
-use super::json::JsonRecord;
-use super::latest::Latest;
-use super::reader::Reader;
-use super::tsv::{Columns, TsvRecord};
-use crate::{Diagnostic, Error, Scheme, Selection, Table};
+use self::json::JsonRecord;
+use self::latest::Latest;
+use self::tsv::{Columns, TsvRecord};
+use crate::file::{Event, Reader, Row};
 
 /// How [`Dump`] prints records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,13 +1,13 @@
 use std::fmt;
 
-use crate::{Error, Scheme};
+use schemetool_model::{Error, Scheme};
 
 const HINT: &str = "listener_options";
 
 /// What a recording is of. A replication state holds only for the tables that it was given for,
 /// so resuming with other options would silently skip rows.
 #[derive(PartialEq)]
-pub(crate) struct Subscription {
+pub struct Subscription {
     pub stream: String,
     /// What follows the stream in the listener's URL, such as `tables=a,b`.
     pub options: String,

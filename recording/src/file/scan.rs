@@ -4,9 +4,10 @@
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
+use schemetool_model::Scheme;
+
 use super::event::{Bytes, Event};
 use super::frame::{FILE_HEADER_SIZE, HEADER_SIZE, Header, Kind, MAGIC, VERSION};
-use crate::Scheme;
 
 #[derive(Debug, Default)]
 pub(super) struct Scan {

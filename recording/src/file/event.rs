@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use schemetool_model::internal::write_ini;
-
-use crate::{Scheme, SchemeFile, Selection};
+use schemetool_model::{Scheme, SchemeFile, Selection};
 
 /// One change to a row.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +40,7 @@ pub enum Event<'a> {
 }
 
 /// The flag of a life number that keeps the rows.
-pub(super) const KEEP_ROWS: u32 = 1;
+pub const KEEP_ROWS: u32 = 1;
 
 /// The revision of a `ClearDeleted` after which revisions start again.
 pub const RESTART: i64 = i64::MAX;

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 use schemetool_model::internal::{Locator, Quoted, did_you_mean, nearest_or_all};
+use schemetool_model::{Diagnostic, Error, Field, Scheme, Table};
 
-use super::{NULL, TOPIC, cell};
-use crate::{Diagnostic, Error, Field, Scheme, Table};
+use super::cell;
+use crate::sheet_syntax::{NULL, TOPIC};
 
 pub(super) type Line = csv::StringRecord;
 

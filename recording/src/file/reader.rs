@@ -3,11 +3,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use schemetool_model::internal::open_file;
+use schemetool_model::{Diagnostic, Error, Scheme};
 
 use super::event::{Bytes, Event};
 use super::frame::{FILE_HEADER_SIZE, HEADER_SIZE, Header, Kind};
 use super::scan::{Scan, scan};
-use crate::{Diagnostic, Error, Scheme};
 
 trait Input: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Input for T {}

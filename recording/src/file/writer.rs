@@ -2,17 +2,18 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use schemetool_model::{Diagnostic, Error};
+
 use super::event::Event;
 use super::frame::Encoder;
 use super::position::Position;
 use super::reader::Reader;
 use super::subscription::Subscription;
-use crate::{Diagnostic, Error};
 
 const FLUSH_AT: usize = 256 << 10;
 
 /// Appends to a recording, which it holds locked. Only an uncommitted tail is ever cut off.
-pub(crate) struct Writer {
+pub struct Writer {
     path: PathBuf,
     file: File,
     is_new: bool,

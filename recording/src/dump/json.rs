@@ -1,9 +1,9 @@
 //! A record as a JSON object.
 
+use schemetool_model::{Field, Table};
 use schemetool_runtime::Value;
 
 use super::plain::{is_null, text_of, write_plain};
-use crate::{Field, Table};
 
 /// Writes the records of one table.
 #[derive(Debug)]

@@ -1,12 +1,12 @@
 //! Records as the table that the gateway takes as a feed.
 
 use indexmap::IndexSet;
+use schemetool_model::{Field, Table};
 use schemetool_runtime::Value;
 
-use super::event::Row;
 use super::plain::{is_null, text_of, write_plain};
-use crate::feed::{NULL, TIME, TOPIC, needs_guard};
-use crate::{Field, Table};
+use crate::file::Row;
+use crate::sheet_syntax::{NULL, TIME, TOPIC, needs_guard};
 
 /// Every field name of the tables to be printed, once.
 pub(super) struct Columns(IndexSet<String>);

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use schemetool_model::internal::Quoted;
+use schemetool_model::{Diagnostic, Field, FieldType};
 use schemetool_runtime::{Time, UtcOffset, ValueError};
 
-use super::needs_guard;
-use crate::{Diagnostic, Field, FieldType};
+use crate::sheet_syntax::needs_guard;
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 

@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use schemetool_model::Scheme;
+
 use super::event::{Event, RESTART};
-use crate::Scheme;
 
 /// How far a stream has come, as of its last commit.
 #[derive(Debug, Default)]

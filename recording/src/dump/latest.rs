@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::event::{Event, KEEP_ROWS, Row};
-use crate::{Error, FieldType, Scheme, Selection, Table};
+use schemetool_model::{Error, FieldType, Scheme, Selection, Table};
+
+use crate::file::{Event, KEEP_ROWS, Row};
 
 pub(super) struct Kept {
     /// Its place among the rows as they came.

@@ -1,7 +1,8 @@
 //! Frames: runs of events under a checksum.
 
+use schemetool_model::MAX_FILE_SIZE;
+
 use super::event::{Event, count};
-use crate::MAX_FILE_SIZE;
 
 pub(super) const MAGIC: &[u8; 12] = b"schemetool\x1a\n";
 pub(super) const VERSION: u32 = 1;
