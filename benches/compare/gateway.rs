@@ -1,9 +1,8 @@
 //! Replay, `record` and `dump`, on recordings of two sizes.
 
-use std::sync::Arc;
-
-use schemetool_recording::file::{Encoder, Event, Row};
+use schemetool_recording::file::Encoder;
 use schemetool_runtime::Message;
+use schemetool_runtime::stream::{Event, Row};
 
 use crate::input::{self, Random};
 use crate::measure::{Folder, medians};
@@ -13,7 +12,7 @@ use crate::runtime::{random_order, trades::OrdersLog};
 fn recording(rows: i64) -> (Vec<u8>, i64) {
     let scheme = input::schemes(include_bytes!("../../schemes/trades.ini")).remove(0);
     let (mut encoder, mut random, mut rev, mut sum) = (Encoder::with_file_header(), Random(5), 0, 0);
-    encoder.push(0, &Event::Scheme(Arc::new(scheme)));
+    encoder.push_scheme(0, &scheme);
     while rev < rows {
         let time = 1_709_276_400_000_000_000 + rev * 20_000;
         encoder.push(time, &Event::Begin);

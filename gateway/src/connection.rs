@@ -1,71 +1,88 @@
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::{code, reason, state};
 
+use crate::callback::Callback;
 use crate::environment::Environment;
-use crate::listener::Listener;
-use crate::message::Message;
+use crate::link::Link;
+use crate::listener::{Listener, Turn};
+use crate::outcome::{Result, lock, require_state};
 use crate::publisher::Publisher;
 use crate::registry::Handle;
-use crate::url::Url;
-use crate::{Result, lock, require_state};
+use crate::source::Buffers;
+use crate::{kinds, url};
 
 /// How soon a waiting `process` notices what another thread has posted.
 const LONGEST_SLEEP: Duration = Duration::from_millis(5);
 
-/// Its listeners and publishers refer back to it; destroying them breaks the cycle.
 pub struct Connection {
-    pub handle: Handle,
-    pub environment: Arc<Environment>,
-    pub listeners: Mutex<Vec<Arc<Listener>>>,
-    pub publishers: Mutex<Vec<Arc<Publisher>>>,
-    state: AtomicU32,
+    pub link: Arc<Link>,
+    listeners: Children<Listener>,
+    publishers: Children<Publisher>,
+}
+
+/// In the order of their making. The registry owns them, so one that is destroyed drops out.
+struct Children<T>(Mutex<Vec<Weak<T>>>);
+
+impl<T> Children<T> {
+    fn add(&self, child: &Arc<T>) {
+        let mut children = lock(&self.0);
+        children.retain(|known| known.strong_count() > 0);
+        children.push(Arc::downgrade(child));
+    }
+
+    fn all(&self) -> Vec<Arc<T>> {
+        lock(&self.0).iter().filter_map(Weak::upgrade).collect()
+    }
 }
 
 impl Connection {
-    pub fn create(url: &str) -> Result<Handle> {
-        let environment = Environment::current()?;
-        Url::parse(url, &["p2tcp", "p2lrpcq"])?;
-        let new = |handle| Self {
+    pub fn create(environment: Arc<Environment>, url: &str) -> Result<Handle> {
+        url::parse(url, &["p2tcp", "p2lrpcq"])?;
+        let handle = Handle::new();
+        let link = Arc::new(Link::new(handle, environment));
+        handle.register(Self { link, listeners: Children(Mutex::default()), publishers: Children(Mutex::default()) });
+        Ok(handle)
+    }
+
+    pub fn add_listener(&self, url: &str, callback: Callback) -> Result<Handle> {
+        let handle = Handle::new();
+        self.listeners.add(&handle.register(Listener::new(
             handle,
-            environment,
-            listeners: Mutex::default(),
-            publishers: Mutex::default(),
-            state: state::CLOSED.into(),
-        };
-        Ok(Handle::register(new).handle)
+            Arc::clone(&self.link),
+            kinds::source(url)?,
+            callback,
+        )));
+        Ok(handle)
     }
 
-    pub fn state(&self) -> u32 {
-        self.state.load(Ordering::Relaxed)
-    }
-
-    pub fn is_active(&self) -> bool {
-        self.state() == state::ACTIVE
+    pub fn add_publisher(&self, url: &str) -> Result<Handle> {
+        let handle = Handle::new();
+        self.publishers.add(&handle.register(Publisher::new(handle, Arc::clone(&self.link), url)?));
+        Ok(handle)
     }
 
     /// Active at once, since many programs call `process` only on an active connection.
     pub fn open(&self) -> Result {
-        require_state(
-            self.state.compare_exchange(state::CLOSED, state::ACTIVE, Ordering::Relaxed, Ordering::Relaxed).is_ok(),
-        )
-    }
-
-    pub fn publisher(&self, name: &str) -> Option<Arc<Publisher>> {
-        lock(&self.publishers).iter().find(|publisher| publisher.name.as_deref() == Some(name)).cloned()
+        require_state(self.link.state() == state::CLOSED).map(|()| self.link.set_state(state::ACTIVE))
     }
 
     pub fn process(&self, timeout: Duration) -> Result {
-        let (deadline, mut message) = (Instant::now() + timeout, Message::default());
+        let deadline = Instant::now() + timeout;
+        let mut buffers = Buffers::default();
         loop {
-            require_state(self.is_active())?;
-            let (listeners, mut wake, mut has_delivered) = (lock(&self.listeners).clone(), deadline, false);
-            for listener in listeners {
-                match listener.pump(&mut message) {
-                    Ok(()) => has_delivered = true,
-                    Err(due) => wake = wake.min(due.unwrap_or(wake)),
+            require_state(self.link.is_active())?;
+            let mut wake = deadline;
+            let mut has_delivered = false;
+            for listener in self.listeners.all() {
+                match listener.pump(&mut buffers) {
+                    Turn::Idle(due) => wake = wake.min(due.unwrap_or(wake)),
+                    Turn::Delivered => has_delivered = true,
+                    Turn::Break => {
+                        self.shut(reason::ERROR, state::ERROR);
+                        return Ok(());
+                    }
                 }
             }
             match Instant::now() {
@@ -78,16 +95,15 @@ impl Connection {
 
     /// Its publishers and listeners end in the same state.
     pub fn shut(&self, why: u32, end_state: u32) {
-        self.state.store(end_state, Ordering::Relaxed);
-        lock(&self.publishers).iter().for_each(|publisher| publisher.shut(end_state));
-        let listeners = lock(&self.listeners).clone();
-        listeners.iter().for_each(|listener| listener.shut(why, end_state));
+        self.link.set_state(end_state);
+        self.publishers.all().iter().for_each(|publisher| publisher.shut(end_state));
+        self.listeners.all().iter().for_each(|listener| listener.shut(why, end_state));
     }
 
     pub fn destroy(&self) -> Result {
-        require_state(lock(&self.listeners).is_empty() && lock(&self.publishers).is_empty())?;
+        require_state(self.listeners.all().is_empty() && self.publishers.all().is_empty())?;
         self.shut(reason::USER, state::CLOSED);
-        self.handle.unregister();
+        self.link.handle.unregister();
         Ok(())
     }
 }

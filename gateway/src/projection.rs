@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use schemetool_model::{Scheme, Table};
+use schemetool_runtime::stream::Row;
 
-use crate::{Result, invalid};
+use crate::outcome::Fault;
+use crate::source::Buffers;
 
 /// How a server's table becomes the client's.
 pub struct Projection {
@@ -20,16 +22,17 @@ pub struct Projection {
 
 impl Projection {
     /// What the exchange does with a missing or retyped field is not documented, so both are refused.
-    pub fn new(server: &Table, client: &Table) -> Result<Self> {
-        let (mut copies, mut positions) = (Vec::<(Range<usize>, usize)>::new(), Vec::new());
+    pub fn new(server: &Table, client: &Table) -> Result<Self, Fault> {
+        let mut copies = Vec::<(Range<usize>, usize)>::new();
+        let mut positions = Vec::new();
         for field in client.fields() {
             let (table, name) = (client.name(), field.name());
             let (source, position) = server
                 .field(name)
                 .zip(server.field_index(name))
-                .ok_or_else(|| invalid(format_args!("the feed has no field `{table}.{name}`")))?;
+                .ok_or_else(|| Fault(format!("the feed has no field `{table}.{name}`")))?;
             if source.field_type() != field.field_type() {
-                return Err(invalid(format_args!(
+                return Err(Fault(format!(
                     "`{table}.{name}` is {} in the client scheme, but {} in the feed",
                     field.field_type(),
                     source.field_type()
@@ -48,8 +51,15 @@ impl Projection {
     }
 
     /// One for each of the server's tables; none where the client does not take it.
-    pub fn all(server: &Scheme, client: &Scheme) -> Result<Vec<Option<Self>>> {
+    pub fn all(server: &Scheme, client: &Scheme) -> Result<Vec<Option<Self>>, Fault> {
         server.tables().map(|table| client.table(table.name()).map(|own| Self::new(table, own)).transpose()).collect()
+    }
+
+    #[inline]
+    pub fn row<'b>(&self, row: &Row<'_>, buffers: &'b mut Buffers) -> Row<'b> {
+        self.data(row.data, &mut buffers.data);
+        self.nulls(row.nulls, &mut buffers.nulls);
+        Row { table: self.index, rev: row.rev, data: &buffers.data, nulls: &buffers.nulls }
     }
 
     #[inline]
@@ -64,7 +74,7 @@ impl Projection {
 
     /// The client always gets a full map, even where none was recorded.
     #[inline]
-    pub fn nulls(&self, source: &[u8], out: &mut Vec<u8>) {
+    fn nulls(&self, source: &[u8], out: &mut Vec<u8>) {
         out.clear();
         match source {
             [] => out.resize(self.positions.len(), 0),

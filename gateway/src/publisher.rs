@@ -1,37 +1,29 @@
 //! A `p2mq` publisher, and the canned replies to what it posts.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use schemetool_model::{Scheme, Table};
 use schemetool_recording::{JsonRecord, feed};
-use schemetool_runtime::cgate::{code, kind, state};
+use schemetool_runtime::cgate::{code, state};
 
-use crate::connection::Connection;
 use crate::descriptors::Descriptors;
-use crate::message::{Message, Step};
+use crate::link::Link;
+use crate::mailbox::{Letter, Mailbox, Reply};
+use crate::outcome::{Fault, Result, invalid, lock, require_state};
 use crate::projection::Projection;
 use crate::registry::Handle;
-use crate::url::Url;
-use crate::{Result, invalid, lock, require_state};
+use crate::{log, url};
 
 const DEFAULT_TIMEOUT_MS: u32 = 5000;
 
-#[derive(Clone)]
-struct Reply {
-    /// In the publisher's scheme; `usize::MAX` for a table that it lacks.
-    index: usize,
-    id: u32,
-    data: Vec<u8>,
-}
-
 pub struct Publisher {
-    pub handle: Handle,
-    pub connection: Arc<Connection>,
-    pub name: Option<String>,
+    handle: Handle,
+    link: Arc<Link>,
+    name: Option<String>,
     pub scheme: Scheme,
-    pub descriptors: Arc<Descriptors>,
+    pub mailbox: Arc<Mailbox>,
     service: String,
     timeout: Duration,
     inner: Mutex<Inner>,
@@ -42,37 +34,30 @@ struct Inner {
     state: u32,
     /// By request. The last one stays, and answers all further ones.
     canned: HashMap<String, VecDeque<Reply>>,
-    has_listener: bool,
-    posts: u64,
-    /// By when it is due: the `user_id`, and the reply unless it is a timeout.
-    pending: BTreeMap<(Instant, u64), (u32, Option<Reply>)>,
 }
 
 impl Publisher {
-    pub fn create(connection: Arc<Connection>, url: &str) -> Result<Handle> {
-        let url = Url::parse(url, &["p2mq"])?;
-        let (service, name) = (url.name.to_owned(), url.settings.get("name").map(String::from));
-        let scheme =
-            url.settings.scheme()?.map_or_else(|| connection.environment.scheme(&service), |own| Ok(Some(own)))?;
+    pub fn new(handle: Handle, link: Arc<Link>, url: &str) -> Result<Self> {
+        let url = url::parse(url, &["p2mq"])?;
+        let service = url.name.to_owned();
+        let scheme = match url::scheme(url.settings, "scheme")? {
+            Some(own) => Some(own),
+            None => link.environment.feeds.scheme(&service).map_err(invalid)?,
+        };
         let scheme = scheme
             .ok_or_else(|| invalid(format_args!("the publisher has no `scheme`, and there is no {service}.ini")))?;
-        let timeout = Duration::from_millis(url.settings.number("timeout")?.unwrap_or(DEFAULT_TIMEOUT_MS).into());
-        if name.as_ref().is_some_and(|name| connection.publisher(name).is_some()) {
-            return Err(code::DUPLICATE_ID);
+        let timeout = url.settings.number("timeout").map_err(invalid)?.unwrap_or(DEFAULT_TIMEOUT_MS);
+        let mailbox = Arc::new(Mailbox::new(Descriptors::new(&scheme)));
+        let name = url.settings.get("name").map(String::from);
+        if let Some(name) = &name {
+            let mut mailboxes = lock(&link.mailboxes);
+            if mailboxes.contains_key(name) {
+                return Err(code::DUPLICATE_ID);
+            }
+            mailboxes.insert(name.clone(), Arc::clone(&mailbox));
         }
-        let descriptors = Arc::new(Descriptors::new(&scheme));
-        let publisher = Handle::register(|handle| Self {
-            handle,
-            connection,
-            name,
-            scheme,
-            descriptors,
-            service,
-            timeout,
-            inner: Mutex::default(),
-        });
-        lock(&publisher.connection.publishers).push(Arc::clone(&publisher));
-        Ok(publisher.handle)
+        let timeout = Duration::from_millis(timeout.into());
+        Ok(Self { handle, link, name, scheme, mailbox, service, timeout, inner: Mutex::default() })
     }
 
     pub fn state(&self) -> u32 {
@@ -80,8 +65,8 @@ impl Publisher {
     }
 
     pub fn open(&self) -> Result {
-        require_state(self.state() == state::CLOSED && self.connection.is_active())?;
-        let canned = self.read_replies();
+        require_state(self.state() == state::CLOSED && self.link.is_active())?;
+        let canned = self.read_replies().inspect_err(|fault| log::own(&fault.0));
         let mut inner = lock(&self.inner);
         (inner.state, inner.canned) =
             canned.map_or_else(|_| (state::ERROR, HashMap::new()), |canned| (state::ACTIVE, canned));
@@ -89,26 +74,24 @@ impl Publisher {
     }
 
     /// The table is written against `SERVICE.ini` if there is one, since the program's scheme may be a part of it.
-    fn read_replies(&self) -> Result<HashMap<String, VecDeque<Reply>>> {
-        let (path, server) = (
-            self.connection.environment.feed(&self.service, "tsv")?,
-            self.connection.environment.scheme(&self.service)?,
-        );
-        let (server, tsv) = (server.as_ref().unwrap_or(&self.scheme), feed::read_optional(&path).map_err(invalid)?);
+    fn read_replies(&self) -> Result<HashMap<String, VecDeque<Reply>>, Fault> {
+        let feeds = &self.link.environment.feeds;
+        let server = feeds.scheme(&self.service)?;
+        let server = server.as_ref().unwrap_or(&self.scheme);
         let projections = Projection::all(server, &self.scheme)?;
         let convert = |(table, data): feed::Reply| {
             let mut reply = Reply {
-                index: usize::MAX,
+                table: usize::MAX,
                 id: server.table_at(table).and_then(Table::msg_id).unwrap_or(0),
                 data: data.clone(),
             };
             if let Some(projection) = &projections[table] {
                 projection.data(&data, &mut reply.data);
-                reply.index = projection.index;
+                reply.table = projection.index;
             }
             reply
         };
-        let replies = feed::replies(server, &path.display().to_string(), &tsv).map_err(invalid)?;
+        let replies = feeds.replies(&self.service, server)?;
         Ok(replies
             .into_iter()
             .map(|(request, replies)| (request, replies.into_iter().map(convert).collect()))
@@ -121,12 +104,12 @@ impl Publisher {
         if inner.state != state::CLOSED {
             inner.state = end_state;
         }
-        inner.pending.clear();
+        self.mailbox.clear();
     }
 
     pub fn destroy(&self) {
         self.shut(state::CLOSED);
-        lock(&self.connection.publishers).retain(|other| other.handle != self.handle);
+        lock(&self.link.mailboxes).retain(|name, _| Some(name) != self.name.as_ref());
         self.handle.unregister();
     }
 
@@ -139,13 +122,13 @@ impl Publisher {
         data
     }
 
-    pub fn post(&self, index: usize, data: &[u8], user_id: u32, wants_reply: bool) -> Result {
+    pub fn post(&self, index: usize, data: &[u8], user_id: usize, wants_reply: bool) -> Result {
         let table =
             self.scheme.table_at(index).filter(|table| (table.unpadded_size()..=table.size()).contains(&data.len()));
         let table = table.ok_or_else(|| invalid("the posted message's index and size are not those of a table"))?;
         let inner = &mut *lock(&self.inner);
         require_state(inner.state == state::ACTIVE)?;
-        self.connection.environment.log_sent(|| {
+        self.link.environment.log_sent(|| {
             let (service, name, id) = (&self.service, table.name(), table.msg_id().unwrap_or(0));
             let service = serde_json::Value::from(service.as_str());
             let mut line = format!(
@@ -155,37 +138,14 @@ impl Publisher {
             JsonRecord::new(table).write(data, &[], &mut line);
             [&line[..], b"}\n"].concat()
         })?;
-        if wants_reply && inner.has_listener {
+        if wants_reply {
             let next = |replies: &mut VecDeque<Reply>| {
                 if replies.len() > 1 { replies.pop_front() } else { replies.front().cloned() }
             };
             let reply = inner.canned.get_mut(table.name()).and_then(next);
             let delay = if reply.is_some() { Duration::ZERO } else { self.timeout };
-            inner.posts += 1;
-            inner.pending.insert((Instant::now() + delay, inner.posts), (user_id, reply));
+            self.mailbox.put(Letter { user_id, reply }, delay);
         }
         Ok(())
-    }
-
-    /// Replies are kept only while a listener is there to take them.
-    pub fn set_listening(&self, is_listening: bool) {
-        let mut inner = lock(&self.inner);
-        inner.has_listener = is_listening;
-        inner.pending.clear();
-    }
-
-    pub fn next_reply(&self, message: &mut Message) -> Step {
-        let mut inner = lock(&self.inner);
-        let Some(first) = inner.pending.first_entry() else { return Step::Wait(None) };
-        if first.key().0 > Instant::now() {
-            return Step::Wait(Some(first.key().0));
-        }
-        let (user_id, reply) = first.remove();
-        message.set_table(&self.descriptors, reply.as_ref().map_or(usize::MAX, |reply| reply.index));
-        (message.user_id, message.id) = (user_id, reply.as_ref().map_or(0, |reply| reply.id));
-        match reply {
-            Some(reply) => message.set(kind::DATA, &[&reply.data]),
-            None => message.set(kind::P2MQ_TIMEOUT, &[]),
-        }
     }
 }

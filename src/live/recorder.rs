@@ -1,16 +1,15 @@
 //! A listener's events to a recording, so that no committed row is lost or doubled.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use schemetool_model::internal::select_from_layouts;
 use schemetool_recording::file::Subscription;
 use schemetool_recording::file::Writer;
-use schemetool_recording::file::{Event, RESTART, Row};
 use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::{kind, reason};
+use schemetool_runtime::stream::{Event, Mode, RESTART, Row};
 
 use super::event::{Consumer, Event as Message};
 use super::record::Until;
@@ -70,8 +69,7 @@ impl<'a> Recorder<'a> {
     }
 
     fn push(&mut self, event: &Event<'_>) -> Result<(), Error> {
-        let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_nanos() as i64);
-        self.writer.push(now, event)?;
+        self.writer.push(now(), event)?;
         if !self.writer.position.in_transaction() {
             self.records.fetch_add(std::mem::take(&mut self.uncommitted), Ordering::Relaxed);
         }
@@ -84,7 +82,7 @@ impl<'a> Recorder<'a> {
     }
 
     fn table(&self, index: usize) -> Result<&Table, Error> {
-        let table = self.writer.position.scheme.as_ref().and_then(|scheme| scheme.table_at(index));
+        let table = self.writer.scheme.as_ref().and_then(|scheme| scheme.table_at(index));
         table.ok_or_else(|| {
             Error::new(format!("the stream sent something for table {index}, which its scheme does not have"))
         })
@@ -97,11 +95,11 @@ impl<'a> Recorder<'a> {
         self.abort()?;
         self.has_opened = true;
         self.watch.lift_deadline();
-        if self.writer.position.scheme.as_deref() == Some(&scheme) {
+        if self.writer.scheme.as_deref() == Some(&scheme) {
             return Ok(());
         }
         self.warnings.extend(selected.warnings);
-        self.push(&Event::Scheme(Arc::new(scheme)))
+        self.writer.push_scheme(now(), scheme)
     }
 
     fn row(&mut self, row: Row<'_>) -> Result<(), Error> {
@@ -134,11 +132,11 @@ impl<'a> Recorder<'a> {
                 self.push(&Event::Online)
             }
             // The life that the file has already must not drop its rows.
-            kind::LIFENUM if word(0).is_some() && word(0) == self.writer.position.life => Ok(()),
+            kind::LIFENUM if word(0).is_some() && word(0) == self.writer.position.life() => Ok(()),
             kind::LIFENUM => {
                 self.resumed_at.clear();
                 self.abort()?;
-                self.push(&Event::LifeNum(word(0).ok_or_else(short)?, word(4).unwrap_or(0)))
+                self.push(&Event::Life(word(0).ok_or_else(short)?, word(4).unwrap_or(0)))
             }
             kind::CLEARDELETED => {
                 let rev = data.get(4..).and_then(<[u8]>::first_chunk).copied().map(i64::from_le_bytes);
@@ -151,7 +149,7 @@ impl<'a> Recorder<'a> {
                 self.abort()?;
                 // Without a usable state, the revisions will do.
                 let state = data.split(|&byte| byte == 0).next().and_then(|state| str::from_utf8(state).ok());
-                let is_news = |state: &&str| !state.is_empty() && self.writer.position.state.as_deref() != Some(state);
+                let is_news = |state: &&str| !state.is_empty() && self.writer.position.state() != Some(state);
                 state.filter(is_news).map_or(Ok(()), |state| self.push(&Event::State(state)))
             }
             kind::CLOSE => {
@@ -168,17 +166,10 @@ impl Consumer for Recorder<'_> {
         self.abort()?;
         self.resumed_at.clear();
         let position = &self.writer.position;
-        let mut settings =
-            if self.until == Until::SnapshotEnds { "mode=snapshot" } else { "mode=snapshot+online" }.to_owned();
-        if let Some(state) = &position.state {
-            return Ok(format!("{settings};replstate={state}"));
+        if position.state().is_none() {
+            self.resumed_at.extend(position.revisions().by_name());
         }
-        self.resumed_at.extend(position.revisions().into_iter().map(|(table, rev)| (table.into(), rev)));
-        if let Some(life) = position.life {
-            settings += &format!(";lifenum={life}");
-            settings.extend(position.revisions().iter().map(|(table, rev)| format!(";rev.{table}={rev}")));
-        }
-        Ok(settings)
+        Ok(position.resume().to_settings(if self.until == Until::SnapshotEnds { Mode::Snapshot } else { Mode::Both }))
     }
 
     fn on_event(&mut self, message: Message<'_>) -> Result<(), Error> {
@@ -201,4 +192,8 @@ impl Consumer for Recorder<'_> {
         }
         Ok(self.is_done)
     }
+}
+
+fn now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_nanos() as i64)
 }

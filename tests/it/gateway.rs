@@ -29,9 +29,13 @@ impl Gateway {
         let gateway = Self::new();
         gateway.0.makesrc("-Dgen-helpers=1 -o trades.h TRADES.ini").quiet();
         gateway.0.makesrc("-Dgen-helpers=1 -o commands.h commands.ini").quiet();
+        let compiler = if source.ends_with(".cpp") { "g++" } else { "cc" };
         gateway
             .0
-            .run(&format!("cc {STRICT_C} -I. -I@gateway/include -o program @{source} -L{} -lcgate", *LIBRARY_FOLDER))
+            .run(&format!(
+                "{compiler} {STRICT_C} -I. -I@gateway/include -o program @{source} -L{} -lcgate",
+                *LIBRARY_FOLDER
+            ))
             .ok();
         gateway
     }
@@ -96,6 +100,12 @@ fn every_function_is_exported_and_refuses_misuse() {
     let ran = Gateway::with_program("tests/fixtures/gateway/calls.c").run("", "./program");
     assert!(ran.stderr.contains("`p2ordbook://` is not supported"), "{}", ran.stderr);
     assert_eq!(ran.ok(), "info: i 2 0.5\nerror: e\ninfo: 100%s\nerror: e\ninfo: va 7\nerror: va 7\n");
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn an_exception_passes_from_a_callback_to_the_caller() {
+    Gateway::with_program("tests/fixtures/gateway/throws.cpp").run("", "./program").ok();
 }
 
 #[test]
@@ -230,17 +240,13 @@ fn record_touches_no_file_that_is_not_its_own() {
 
 #[test]
 fn revisions_that_restart_are_no_place_to_resume() {
-    use schemetool_recording::file::{Encoder, Event, Row};
+    use schemetool_recording::file::Encoder;
+    use schemetool_runtime::stream::{Event, Row};
     let (gateway, mut encoder) =
         (Gateway::with_program("tests/fixtures/gateway/events.c"), Encoder::with_file_header());
     let row = || [Event::Begin, Event::Row(Row { table: 2, rev: 1, data: &[0; 36], nulls: &[] }), Event::Commit];
-    let scheme = Event::Scheme(parse(gateway.0.read("TRADES.ini")).remove(0).into());
-    [scheme]
-        .into_iter()
-        .chain(row())
-        .chain([Event::ClearDeleted(2, i64::MAX)])
-        .chain(row())
-        .for_each(|event| encoder.push(0, &event));
+    encoder.push_scheme(0, &parse(gateway.0.read("TRADES.ini"))[0]);
+    row().into_iter().chain([Event::ClearDeleted(2, i64::MAX)]).chain(row()).for_each(|event| encoder.push(0, &event));
     gateway.0.write("TWICE.rec", encoder.into_bytes());
     gateway.run("", "./program p2repl://TWICE lifenum=1;rev.heartbeat=1").fails(0, "occur twice");
     assert_eq!(

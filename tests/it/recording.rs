@@ -1,7 +1,5 @@
 //! Reading recordings and feed tables, with no library.
 
-use std::sync::Arc;
-
 use proptest::prelude::*;
 use schemetool::{Dump, DumpFormat, Error, Scheme};
 use schemetool_recording::feed;
@@ -21,8 +19,7 @@ fn dump(dump: &Dump, reader: Result<Reader, Error>) -> (String, Result<usize, St
 }
 
 fn feed(ini: &str, tsv: impl AsRef<[u8]>, format: DumpFormat) -> Result<String, String> {
-    let (text, result) =
-        dump(&Dump::new(format), feed::stream(&Arc::new(parse(ini).remove(0)), "feed.tsv", tsv.as_ref()));
+    let (text, result) = dump(&Dump::new(format), feed::stream(&parse(ini)[0], "feed.tsv", tsv.as_ref()));
     result.map(|_| text)
 }
 

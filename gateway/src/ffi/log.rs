@@ -1,14 +1,48 @@
 //! The log functions. A cdylib exports no symbol of a C file, so each variadic one is a bare jump
 //! into `log.c`, which leaves the arguments where the caller put them.
 
+use std::io::{self, Write};
+use std::sync::Mutex;
+
+use schemetool_runtime::cgate::url::Settings;
+
 use super::{Text, export};
-use crate::log;
+use crate::outcome::{Result, invalid, lock};
+
+const LEVELS: [&str; 7] = ["trace", "debug", "info", "notice", "warning", "error", "critical"];
+
+#[derive(Clone, Copy)]
+struct Sink {
+    to_stdout: bool,
+    lowest_level: usize,
+}
+
+static SINK: Mutex<Sink> = Mutex::new(Sink { to_stdout: false, lowest_level: 1 });
+
+pub(super) fn configure(settings: Settings<'_>) -> Result {
+    let level = settings.get("minloglevel").unwrap_or("debug");
+    let level = LEVELS.iter().position(|known| *known == level);
+    let level = level.ok_or_else(|| invalid(format_args!("minloglevel is one of {}", LEVELS.join(", "))))?;
+    let log = settings.get("log");
+    *lock(&SINK) =
+        Sink { to_stdout: log == Some("std"), lowest_level: if log == Some("null") { LEVELS.len() } else { level } };
+    Ok(())
+}
+
+fn write(level: &str, text: Text) -> Result {
+    let sink = *lock(&SINK);
+    let line = [level.as_bytes(), b": ", text.bytes()?.trim_ascii_end(), b"\n"].concat();
+    if LEVELS[sink.lowest_level..].contains(&level) {
+        _ = if sink.to_stdout { io::stdout().write_all(&line) } else { io::stderr().write_all(&line) };
+    }
+    Ok(())
+}
 
 export! {
-    fn cg_log_tracestr(text: Text) { text.bytes().map(|text| log::program("trace", text)) }
-    fn cg_log_debugstr(text: Text) { text.bytes().map(|text| log::program("debug", text)) }
-    fn cg_log_infostr(text: Text) { text.bytes().map(|text| log::program("info", text)) }
-    fn cg_log_errorstr(text: Text) { text.bytes().map(|text| log::program("error", text)) }
+    fn cg_log_tracestr(text: Text) { write("trace", text) }
+    fn cg_log_debugstr(text: Text) { write("debug", text) }
+    fn cg_log_infostr(text: Text) { write("info", text) }
+    fn cg_log_errorstr(text: Text) { write("error", text) }
 }
 
 macro_rules! jumps {

@@ -1,48 +1,74 @@
-//! The exported C functions. All of the gateway's `unsafe` is in this module.
+//! The library's C functions.
 //!
-//! Each function trusts its caller as the real library does: a pointer is null, which is an
-//! error, or is valid for what the interface says it is.
+//! Each trusts its caller as the real library does: a pointer is null, which is an error, or is
+//! valid for what the interface says it is.
 #![allow(unsafe_code)]
 
-mod callback;
 mod log;
 mod objects;
 mod outgoing;
+mod process;
 mod values;
 
 use std::borrow::Cow;
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub use callback::Callback;
-use schemetool_runtime::cgate::code;
+use schemetool_runtime::cgate::{api, code};
 
-use crate::Result;
-use crate::descriptors::Descriptors;
+use crate::outcome::Result;
+use crate::registry::Handle;
 
-// SAFETY: its pointers lead only into vectors that it owns, and that nothing changes once it is built.
-unsafe impl Send for Descriptors {}
-// SAFETY: as above.
-unsafe impl Sync for Descriptors {}
-
-/// Exports functions whose bodies give a [`Result`], and stops any panic at the boundary.
+/// Defines functions whose bodies give a [`Result`]. A panic stops at the boundary, unless the
+/// function `calls_back`: catching there would also catch a C++ exception, which must pass.
 macro_rules! export {
-    ($(fn $name:ident($($argument:ident: $type:ty),*) $body:block)*) => {$(
+    (calls_back $($functions:tt)*) => { export!(@with (|body: &dyn Fn() -> $crate::outcome::Result| body()) $($functions)*); };
+    (fn $($functions:tt)*) => { export!(@with ($crate::ffi::without_panic) fn $($functions)*); };
+    (@with $run:tt $(fn $name:ident($($argument:ident: $type:ty),*) $body:block)*) => {$(
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name($($argument: $type),*) -> u32 {
-            $crate::ffi::guard(|| $body)
+        pub(super) unsafe extern "C-unwind" fn $name($($argument: <$type as $crate::ffi::Argument>::Raw),*) -> u32 {
+            $(let $argument = <$type as $crate::ffi::Argument>::from_raw($argument);)*
+            $run(&|| $body).err().unwrap_or(schemetool_runtime::cgate::code::OK)
         }
     )*};
 }
 use export;
 
-fn guard(body: impl FnOnce() -> Result) -> u32 {
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(code::INTERNAL)).err().unwrap_or(code::OK)
+fn without_panic(body: &dyn Fn() -> Result) -> Result {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(code::INTERNAL))
 }
 
-/// A `const char *` argument. Only C can make one.
+/// A type that stands for a C argument. Only `export!` makes one.
+trait Argument {
+    type Raw;
+
+    fn from_raw(raw: Self::Raw) -> Self;
+}
+
+macro_rules! arguments {
+    ($([$($generics:tt)*] $type:ty = $raw:ty, $convert:expr;)*) => {$(
+        impl<$($generics)*> Argument for $type {
+            type Raw = $raw;
+
+            fn from_raw(raw: $raw) -> Self {
+                $convert(raw)
+            }
+        }
+    )*};
+}
+
+arguments! {
+    [] Handle = *mut c_void, Handle::from_pointer;
+    [] Text = *const c_char, Text;
+    [T] Out<T> = *mut T, Out;
+    [] u32 = Self, Self::from;
+    [] Option<api::Callback> = Self, Self::from;
+    [T] *const T = Self, Self::from;
+    [T] *mut T = Self, Self::from;
+}
+
+/// A `const char *` argument.
 #[derive(Clone, Copy)]
-#[repr(transparent)]
 struct Text(*const c_char);
 
 impl Text {
@@ -61,13 +87,12 @@ impl Text {
     }
 }
 
-/// An argument through which a result goes back. Only C can make one.
-#[repr(transparent)]
+/// An argument through which a result goes back.
 struct Out<T>(*mut T);
 
 impl<T> Out<T> {
     /// Does not call `make` if the pointer is null.
-    fn set(self, make: impl FnOnce() -> Result<T>) -> Result {
+    fn set(&self, make: impl FnOnce() -> Result<T>) -> Result {
         let pointer = std::ptr::NonNull::new(self.0).ok_or(code::INVALID_ARGUMENT)?;
         // SAFETY: not null, and so valid for one `T`.
         make().map(|value| unsafe { pointer.write(value) })

@@ -1,61 +1,57 @@
-//! The environment, connections, listeners and publishers.
+//! Connections, listeners and publishers.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_void;
 use std::time::Duration;
 
-use schemetool_runtime::cgate::{SchemeDesc, code, reason, state};
+use schemetool_runtime::cgate::{SchemeDesc, api, code, reason, state};
 
-use super::callback::{Callback, Function};
 use super::{Out, Text, export};
+use crate::callback::Callback;
 use crate::connection::Connection;
-use crate::environment::Environment;
 use crate::listener::Listener;
+use crate::outcome::require_state;
 use crate::publisher::Publisher;
 use crate::registry::Handle;
-use crate::require_state;
-
-/// The version whose structs the gateway has: its CLEARDELETED carries flags.
-const VERSION: [c_int; 3] = [6, 0, 0];
 
 export! {
-    fn cg_env_open(settings: Text) { Environment::open(&settings.get()?) }
-    fn cg_env_close() { Environment::close() }
-    fn cg_env_getcomp_ver(name: Text, major: Out<c_int>, minor: Out<c_int>, patch: Out<c_int>) {
-        name.get()?;
-        [major, minor, patch].into_iter().zip(VERSION).try_for_each(|(out, number)| out.set(|| Ok(number)))
-    }
-
-    fn cg_conn_new(url: Text, out: Out<Handle>) { out.set(|| Connection::create(&url.get()?)) }
     fn cg_conn_open(handle: Handle, _settings: Text) { handle.get::<Connection>()?.open() }
-    fn cg_conn_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<Connection>()?.state())) }
-    fn cg_conn_process(handle: Handle, timeout_ms: u32, _reserved: *mut c_void) {
-        handle.get::<Connection>()?.process(Duration::from_millis(timeout_ms.into()))
-    }
-    fn cg_conn_close(handle: Handle) { handle.get::<Connection>().map(|found| found.shut(reason::USER, state::CLOSED)) }
-    fn cg_conn_destroy(handle: Handle) { handle.get::<Connection>()?.destroy() }
+    fn cg_conn_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<Connection>()?.link.state())) }
 
-    fn cg_lsn_new(connection: Handle, url: Text, function: Option<Function>, user: usize, out: Out<Handle>) {
-        out.set(|| Listener::create(connection.get()?, &url.get()?, Callback::new(function, user)?))
+    fn cg_lsn_new(parent: Handle, url: Text, function: Option<api::Callback>, user: *mut c_void, out: Out<api::Handle>) {
+        // SAFETY: the program gives the two for this purpose.
+        let callback = || function.map(|function| unsafe { Callback::new(function, user) }).ok_or(code::INVALID_ARGUMENT);
+        out.set(|| parent.get::<Connection>()?.add_listener(&url.get()?, callback()?).map(Handle::to_pointer))
     }
     fn cg_lsn_open(handle: Handle, settings: Text) { handle.get::<Listener>()?.open(&settings.or_empty()) }
     fn cg_lsn_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<Listener>()?.state())) }
     fn cg_lsn_getscheme(handle: Handle, out: Out<*const SchemeDesc>) { out.set(|| handle.get::<Listener>()?.scheme()) }
-    fn cg_lsn_close(handle: Handle) { handle.get::<Listener>().map(|found| found.shut(reason::USER, state::CLOSED)) }
-    fn cg_lsn_destroy(handle: Handle) { handle.get::<Listener>().map(|found| found.destroy()) }
 
-    fn cg_pub_new(connection: Handle, url: Text, out: Out<Handle>) { out.set(|| Publisher::create(connection.get()?, &url.get()?)) }
+    fn cg_pub_new(parent: Handle, url: Text, out: Out<api::Handle>) {
+        out.set(|| parent.get::<Connection>()?.add_publisher(&url.get()?).map(Handle::to_pointer))
+    }
     fn cg_pub_open(handle: Handle, _settings: Text) { handle.get::<Publisher>()?.open() }
     fn cg_pub_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<Publisher>()?.state())) }
     fn cg_pub_getscheme(handle: Handle, out: Out<*const SchemeDesc>) {
         let publisher = handle.get::<Publisher>()?;
-        out.set(|| require_state(publisher.state() == state::ACTIVE).map(|()| publisher.descriptors.root))
+        out.set(|| require_state(publisher.state() == state::ACTIVE).map(|()| publisher.mailbox.descriptors.root))
     }
     fn cg_pub_close(handle: Handle) { handle.get::<Publisher>().map(|found| found.shut(state::CLOSED)) }
     fn cg_pub_destroy(handle: Handle) { handle.get::<Publisher>().map(|found| found.destroy()) }
 }
 
+export! {
+    calls_back
+    fn cg_conn_process(handle: Handle, timeout_ms: u32, _reserved: *mut c_void) {
+        handle.get::<Connection>()?.process(Duration::from_millis(timeout_ms.into()))
+    }
+    fn cg_conn_close(handle: Handle) { handle.get::<Connection>().map(|found| found.shut(reason::USER, state::CLOSED)) }
+    fn cg_conn_destroy(handle: Handle) { handle.get::<Connection>()?.destroy() }
+    fn cg_lsn_close(handle: Handle) { handle.get::<Listener>().map(|found| found.shut(reason::USER, state::CLOSED)) }
+    fn cg_lsn_destroy(handle: Handle) { handle.get::<Listener>().map(|found| found.destroy()) }
+}
+
 #[unsafe(no_mangle)]
-extern "C" fn cg_err_getstr(error: u32) -> *const std::ffi::c_char {
+pub(super) extern "C-unwind" fn cg_err_getstr(error: u32) -> *const std::ffi::c_char {
     let text = match error {
         code::OK => c"CG_ERR_OK",
         code::INTERNAL => c"CG_ERR_INTERNAL",

@@ -6,15 +6,14 @@ use std::ptr::null;
 use std::sync::{Arc, Mutex};
 
 use schemetool_model::{Scheme, Table};
+use schemetool_runtime::cgate::api::{NEED_REPLY, key};
 use schemetool_runtime::cgate::{DataMsg, Msg, code, kind, state};
 
 use super::{Out, Text, export};
 use crate::descriptors::Descriptors;
+use crate::outcome::{Result, lock, require_state};
 use crate::publisher::Publisher;
 use crate::registry::Handle;
-use crate::{Result, lock, require_state};
-
-const NEED_REPLY: u32 = 1;
 
 /// What a lent message points into.
 struct Lent {
@@ -36,9 +35,9 @@ unsafe fn find_table(scheme: &Scheme, key_kind: u32, key: *const c_void) -> Opti
     // SAFETY: the caller's promise. Programs pass an index as 32 or 64 bits; the low half comes first in both.
     let number = || (!key.is_null()).then(|| unsafe { key.cast::<u32>().read_unaligned() });
     match key_kind {
-        0 => scheme.table_at(number()? as usize),
-        1 => number().and_then(|id| scheme.tables().find(|table| table.msg_id() == Some(id))),
-        2 => scheme.table(&Text(key.cast()).get().ok()?),
+        key::INDEX => scheme.table_at(number()? as usize),
+        key::ID => number().and_then(|id| scheme.tables().find(|table| table.msg_id() == Some(id))),
+        key::NAME => scheme.table(&Text(key.cast()).get().ok()?),
         _ => None,
     }
 }
@@ -50,11 +49,12 @@ export! {
             require_state(publisher.state() == state::ACTIVE)?;
             // SAFETY: the key is the program's, for this kind.
             let table = unsafe { find_table(&publisher.scheme, key_kind, key) }.ok_or(code::INVALID_ARGUMENT)?;
-            let (mut data, (msg_id, msg_name)) = (Publisher::new_record(table), publisher.descriptors.tables[table.index()]);
+            let mut data = Publisher::new_record(table);
+            let (msg_id, msg_name) = publisher.mailbox.descriptors.tables[table.index()];
             let head = Msg { kind: kind::DATA, data_size: data.len(), data: data.as_mut_ptr().cast(), owner_id: 0 };
             let message = DataMsg { head, msg_index: table.index(), msg_id, msg_name, user_id: 0, addr: null(), ref_msg: null() };
             let message = Box::into_raw(Box::new(message));
-            lock(&LENT).insert(message.addr(), Lent { owner, _data: data, _name: Arc::clone(&publisher.descriptors) });
+            lock(&LENT).insert(message.addr(), Lent { owner, _data: data, _name: Arc::clone(&publisher.mailbox.descriptors) });
             Ok(message)
         })
     }
@@ -65,7 +65,7 @@ export! {
         let DataMsg { head, msg_index, user_id, .. } = unsafe { &*message };
         // SAFETY: the data is ours, or the program's own if it changed the pointer and the size.
         let data = (!head.data.is_null()).then(|| unsafe { std::slice::from_raw_parts(head.data.cast(), head.data_size) });
-        owner.get::<Publisher>()?.post(*msg_index, data.unwrap_or_default(), *user_id as u32, flags & NEED_REPLY != 0)
+        owner.get::<Publisher>()?.post(*msg_index, data.unwrap_or_default(), *user_id as u32 as usize, flags & NEED_REPLY != 0)
     }
 
     fn cg_pub_msgfree(owner: Handle, message: *mut DataMsg) {

@@ -6,7 +6,7 @@ use schemetool_runtime::cgate::{DataMsg, Msg, SchemeDesc, code, kind};
 use schemetool_runtime::{Decimal, FieldType, Layout, MAX_DECIMAL_DIGITS, TableLayout, Value};
 
 use super::{Out, Text, export};
-use crate::Result;
+use crate::outcome::Result;
 
 fn invalid<E>(_: E) -> u32 {
     code::INVALID_ARGUMENT

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use schemetool_model::{Error, FieldType, Scheme, Selection, Table};
+use schemetool_runtime::stream::{Event, Row, deletes_row};
 
-use crate::file::{Event, KEEP_ROWS, Row};
+use crate::file::Entry;
 
 pub(super) struct Kept {
     /// Its place among the rows as they came.
@@ -41,17 +42,17 @@ impl<'a> Latest<'a> {
         Self { selection, scheme: None, schemes_seen: 0, rows_seen: 0, rows: HashMap::new() }
     }
 
-    pub fn apply(&mut self, time: i64, event: Event<'_>) -> Result<(), Error> {
+    pub fn apply(&mut self, time: i64, entry: Entry<'_>) -> Result<(), Error> {
         let table_at = |index| self.scheme.as_ref()?.table_at(index);
-        match event {
-            Event::Row(row) => {
+        match entry {
+            Entry::Event(Event::Row(row)) => {
                 let Some(table) = table_at(row.table) else { return Ok(()) };
                 let Some(rows) = self.rows.get_mut(table.name()) else { return Ok(()) };
                 let no_key =
                     || Error::new(format!("table `{}` has no `replID`, so it has no latest rows", table.name()));
                 let key = integer(table, "replID", &row).ok_or_else(no_key)?;
                 self.rows_seen += 1;
-                if integer(table, "replAct", &row).is_some_and(|action| action != 0) {
+                if integer(table, "replAct", &row).is_some_and(deletes_row) {
                     rows.remove(&key);
                 } else {
                     let (order, scheme, bytes) =
@@ -62,19 +63,19 @@ impl<'a> Latest<'a> {
                     );
                 }
             }
-            Event::ClearDeleted(table, below) => {
-                if let Some(rows) = table_at(table).and_then(|table| self.rows.get_mut(table.name())) {
-                    rows.retain(|_, kept| kept.rev >= below);
+            Entry::Event(event) => {
+                let Some(removal) = event.removal() else { return Ok(()) };
+                let only = removal.table.and_then(table_at).map(Table::name);
+                for (_, rows) in self.rows.iter_mut().filter(|(name, _)| only.is_none_or(|only| only == *name)) {
+                    rows.retain(|_, kept| !removal.takes(kept.rev));
                 }
             }
-            Event::LifeNum(_, flags) if flags & KEEP_ROWS == 0 => self.rows.values_mut().for_each(HashMap::clear),
-            Event::Scheme(scheme) => {
+            Entry::Scheme(scheme) => {
                 for table in scheme.tables().filter(|table| self.selection.takes_table(table.name())) {
                     self.rows.entry(table.name().into()).or_default();
                 }
                 (self.scheme, self.schemes_seen) = (Some(scheme), self.schemes_seen + 1);
             }
-            _ => {}
         }
         Ok(())
     }

@@ -9,12 +9,13 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use schemetool_model::{Diagnostic, Error, Scheme, Selection, Table};
+use schemetool_runtime::stream::{Event, Row};
 use schemetool_runtime::{Time, UtcOffset};
 
 use self::json::JsonRecord;
 use self::latest::Latest;
 use self::tsv::{Columns, TsvRecord};
-use crate::file::{Event, Reader, Row};
+use crate::file::{Entry, Reader};
 
 /// How [`Dump`] prints records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -100,8 +101,8 @@ impl Dump {
 
     fn print_latest(&self, reader: &mut Reader, printer: &mut Printer<impl Write>) -> Result<(), Error> {
         let mut latest = Latest::new(&self.selection);
-        while let Some((time, event)) = reader.next_event()? {
-            latest.apply(time, event)?;
+        while let Some((time, entry)) = reader.next_entry()? {
+            latest.apply(time, entry)?;
         }
         latest.into_rows().iter().for_each(|kept| printer.print(kept.scheme, kept.time, &kept.row()));
         Ok(())
@@ -110,10 +111,10 @@ impl Dump {
 
 fn print_all(reader: &mut Reader, printer: &mut Printer<impl Write>) -> Result<(), Error> {
     let mut schemes_seen = 0;
-    while let Some((time, event)) = reader.next_event()?.filter(|_| printer.failure.is_none()) {
-        match event {
-            Event::Scheme(_) => schemes_seen += 1,
-            Event::Row(row) => printer.print(schemes_seen - 1, time, &row),
+    while let Some((time, entry)) = reader.next_entry()?.filter(|_| printer.failure.is_none()) {
+        match entry {
+            Entry::Scheme(_) => schemes_seen += 1,
+            Entry::Event(Event::Row(row)) => printer.print(schemes_seen - 1, time, &row),
             _ => {}
         }
     }

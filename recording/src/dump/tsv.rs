@@ -3,9 +3,9 @@
 use indexmap::IndexSet;
 use schemetool_model::{Field, Table};
 use schemetool_runtime::Value;
+use schemetool_runtime::stream::Row;
 
 use super::plain::{is_null, text_of, write_plain};
-use crate::file::Row;
 use crate::sheet_syntax::{NULL, TIME, TOPIC, needs_guard};
 
 /// Every field name of the tables to be printed, once.

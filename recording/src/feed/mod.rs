@@ -4,14 +4,13 @@ mod cell;
 mod sheet;
 
 use std::collections::HashMap;
-use std::path::Path;
-use std::sync::Arc;
 
-use schemetool_model::internal::{decode_text, open_file, read_bounded};
+use schemetool_model::internal::decode_text;
 use schemetool_model::{Diagnostic, Error, FieldType, Scheme, Table};
+use schemetool_runtime::stream::{Event, Row};
 
 use self::sheet::{Line, Sheet};
-use crate::file::{Encoder, Event, Reader, Row};
+use crate::file::{Encoder, Reader};
 use crate::sheet_syntax::TIME;
 
 const REQUEST: &str = "REQUEST";
@@ -19,18 +18,13 @@ const REQUEST: &str = "REQUEST";
 /// In `TOPIC`: the snapshot ends here.
 const ONLINE: &str = "[online]";
 
-/// The bytes of a table file, or none if there is no such file.
-pub fn read_optional(path: &Path) -> Result<Vec<u8>, Error> {
-    if path.exists() { read_bounded(&path.display().to_string(), open_file(path)?) } else { Ok(Vec::new()) }
-}
-
 /// A table of canned rows, as a recording. Rows with the same `TIME` are one transaction.
-pub fn stream(scheme: &Arc<Scheme>, name: &str, tsv: &[u8]) -> Result<Reader, Error> {
+pub fn stream(scheme: &Scheme, name: &str, tsv: &[u8]) -> Result<Reader, Error> {
     let text = decode_text(name, tsv)?;
     let (mut sheet, mut encoder) = (Sheet::new(name, &text, scheme, TIME)?, Encoder::with_file_header());
     let (mut counters, mut clock, mut open) = (vec![[0; 2]; scheme.tables().len()], None, false);
-    encoder.push(0, &Event::LifeNum(1, 0));
-    encoder.push(0, &Event::Scheme(Arc::clone(scheme)));
+    encoder.push(0, &Event::Life(1, 0));
+    encoder.push_scheme(0, scheme);
     while let Some(line) = sheet.next_line()? {
         let time = sheet.own_cell(&line, |text| (!text.is_empty()).then(|| cell::arrival(text)).transpose())?;
         let is_marker = sheet.topic(&line).eq_ignore_ascii_case(ONLINE);

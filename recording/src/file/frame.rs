@@ -1,8 +1,9 @@
 //! Frames: runs of events under a checksum.
 
-use schemetool_model::MAX_FILE_SIZE;
+use schemetool_model::{MAX_FILE_SIZE, Scheme};
+use schemetool_runtime::stream::Event;
 
-use super::event::{Event, count};
+use super::entry::{count, encode_event, encode_scheme};
 
 pub(super) const MAGIC: &[u8; 12] = b"schemetool\x1a\n";
 pub(super) const VERSION: u32 = 1;
@@ -64,16 +65,26 @@ impl Encoder {
 
     /// Adds an event that came `time` nanoseconds after the start of 1970 UTC.
     pub fn push(&mut self, time: i64, event: &Event<'_>) {
+        self.start_frame();
+        encode_event(time, event, &mut self.bytes);
+        self.in_transaction = matches!(event, Event::Begin) || (self.in_transaction && !matches!(event, Event::Commit));
+        if !self.in_transaction {
+            self.end_frame(Kind::Settled);
+        } else if self.bytes.len() - self.complete >= USUAL_PAYLOAD {
+            self.end_frame(Kind::Open);
+        }
+    }
+
+    /// Adds a scheme, outside a transaction.
+    pub fn push_scheme(&mut self, time: i64, scheme: &Scheme) {
+        self.start_frame();
+        encode_scheme(time, scheme, &mut self.bytes);
+        self.end_frame(Kind::Scheme);
+    }
+
+    fn start_frame(&mut self) {
         if self.bytes.len() == self.complete {
             self.bytes.extend([0; HEADER_SIZE]);
-        }
-        event.encode(time, &mut self.bytes);
-        self.in_transaction = matches!(event, Event::Begin) || (self.in_transaction && !matches!(event, Event::Commit));
-        match event {
-            Event::Scheme(_) => self.end_frame(Kind::Scheme),
-            _ if !self.in_transaction => self.end_frame(Kind::Settled),
-            _ if self.bytes.len() - self.complete >= USUAL_PAYLOAD => self.end_frame(Kind::Open),
-            _ => {}
         }
     }
 

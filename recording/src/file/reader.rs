@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemetool_model::internal::open_file;
 use schemetool_model::{Diagnostic, Error, Scheme};
 
-use super::event::{Bytes, Event};
+use super::entry::{Bytes, Entry, decode};
 use super::frame::{FILE_HEADER_SIZE, HEADER_SIZE, Header, Kind};
 use super::scan::{Scan, scan};
 
@@ -101,23 +101,23 @@ impl Reader {
         Ok(Some(i64::from_le_bytes(*time)))
     }
 
-    /// The next event and when it came; `None` at the end. An error gives the offset of the damage.
+    /// The next entry and when it came; `None` at the end. An error gives the offset of the damage.
     #[inline]
-    pub fn next_event(&mut self) -> Result<Option<(i64, Event<'_>)>, Error> {
+    pub fn next_entry(&mut self) -> Result<Option<(i64, Entry<'_>)>, Error> {
         if self.taken == self.payload.len() && !self.load_frame()? {
             return Ok(None);
         }
         let mut rest = Bytes(&self.payload[self.taken..]);
         // The scan must have seen every scheme that the events have.
         let is_in_place =
-            |event: &Event<'_>| matches!(event, Event::Scheme(_)) == (self.is_scheme_frame && self.taken == 0);
-        let decoded = Event::decode(&mut rest, &self.shapes).filter(|(_, event)| is_in_place(event));
-        let (time, event) = decoded.ok_or_else(|| damaged(&self.name, self.frame_offset))?;
+            |entry: &Entry<'_>| matches!(entry, Entry::Scheme(_)) == (self.is_scheme_frame && self.taken == 0);
+        let decoded = decode(&mut rest, &self.shapes).filter(|(_, entry)| is_in_place(entry));
+        let (time, entry) = decoded.ok_or_else(|| damaged(&self.name, self.frame_offset))?;
         self.taken = self.payload.len() - rest.0.len();
-        if let Event::Scheme(scheme) = &event {
+        if let Entry::Scheme(scheme) = &entry {
             self.shapes = scheme.tables().map(|table| (table.size(), table.fields().len())).collect();
         }
-        Ok(Some((time, event)))
+        Ok(Some((time, entry)))
     }
 
     fn load_frame(&mut self) -> Result<bool, Error> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use schemetool_model::Scheme;
 
-use super::event::{Bytes, Event};
+use super::entry::{Bytes, Entry, decode};
 use super::frame::{FILE_HEADER_SIZE, HEADER_SIZE, Header, Kind, MAGIC, VERSION};
 
 #[derive(Debug, Default)]
@@ -25,7 +25,8 @@ pub(super) fn scan(input: &mut BufReader<impl Read + Seek>) -> io::Result<Scan> 
     if !has_file_header(input)? {
         return Ok(scan);
     }
-    let (mut offset, mut bytes) = (FILE_HEADER_SIZE as u64, [0; HEADER_SIZE]);
+    let mut offset = FILE_HEADER_SIZE as u64;
+    let mut bytes = [0; HEADER_SIZE];
     scan.settled = offset;
     while offset + HEADER_SIZE as u64 <= scan.length {
         input.read_exact(&mut bytes)?;
@@ -83,8 +84,8 @@ fn is_all_zero(mut input: impl BufRead) -> io::Result<bool> {
 fn read_scheme(input: &mut impl Read, header: &Header) -> io::Result<Option<Arc<Scheme>>> {
     let mut payload = vec![0; header.length];
     input.read_exact(&mut payload)?;
-    Ok(match header.matches(&payload).then(|| Event::decode(&mut Bytes(&payload), &[])) {
-        Some(Some((_, Event::Scheme(scheme)))) => Some(scheme),
+    Ok(match header.matches(&payload).then(|| decode(&mut Bytes(&payload), &[])) {
+        Some(Some((_, Entry::Scheme(scheme)))) => Some(scheme),
         _ => None,
     })
 }

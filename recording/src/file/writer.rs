@@ -1,12 +1,12 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use schemetool_model::{Diagnostic, Error};
+use schemetool_model::{Diagnostic, Error, Scheme, Table};
+use schemetool_runtime::stream::{Event, Position};
 
-use super::event::Event;
 use super::frame::Encoder;
-use super::position::Position;
 use super::reader::Reader;
 use super::subscription::Subscription;
 
@@ -24,13 +24,15 @@ pub struct Writer {
     settled: u64,
     /// The same, in the file alone.
     settled_on_disk: u64,
+    pub scheme: Option<Arc<Scheme>>,
     pub position: Position,
 }
 
 impl Writer {
     /// Also gives the warning for a tail that it cut off. What is there must be of the same listener.
     pub fn open(path: &Path, listener: &Subscription) -> Result<(Self, Option<Diagnostic>), Error> {
-        let (is_new, cannot) = (!path.exists(), |cause| unwritable(path, &cause));
+        let is_new = !path.exists();
+        let cannot = |cause| unwritable(path, &cause);
         if !is_new && !path.is_file() {
             return Err(cannot(io::Error::other("it is not a regular file")));
         }
@@ -39,11 +41,13 @@ impl Writer {
             TryLockError::WouldBlock => Error::new(format!("another process is recording to {}", path.display())),
             TryLockError::Error(cause) => cannot(cause),
         })?;
-        let (mut reader, mut position) = (Reader::open(path)?, Position::default());
-        while let Some((_, event)) = reader.next_event()? {
-            position.apply(&event);
+        let mut reader = Reader::open(path)?;
+        let mut position = Position::default();
+        while let Some((_, entry)) = reader.next_entry()? {
+            entry.advance(&mut position);
         }
-        if let Some(other) = position.scheme.as_deref().map(Subscription::of).filter(|other| other != listener) {
+        let scheme = reader.schemes().last().cloned();
+        if let Some(other) = scheme.as_deref().map(Subscription::of).filter(|other| other != listener) {
             return Err(Error::new(format!("{} is a recording of {other}, not of {listener}", path.display())));
         }
         let length = reader.settled_length();
@@ -57,6 +61,7 @@ impl Writer {
             written: length,
             settled,
             settled_on_disk: length,
+            scheme,
             position,
         };
         writer.cut(length).map_err(cannot)?;
@@ -74,6 +79,17 @@ impl Writer {
     pub fn push(&mut self, time: i64, event: &Event<'_>) -> Result<(), Error> {
         self.encoder.push(time, event);
         self.position.apply(event);
+        self.settle()
+    }
+
+    pub fn push_scheme(&mut self, time: i64, scheme: Scheme) -> Result<(), Error> {
+        self.encoder.push_scheme(time, &scheme);
+        self.position.set_tables(scheme.tables().map(Table::name));
+        self.scheme = Some(Arc::new(scheme));
+        self.settle()
+    }
+
+    fn settle(&mut self) -> Result<(), Error> {
         if !self.encoder.in_transaction {
             self.settled = self.written + self.encoder.complete as u64;
         }
@@ -105,7 +121,7 @@ impl Writer {
 
     /// A new file into which no stream ever came is removed.
     pub fn finish(mut self) -> Result<(), Error> {
-        if self.is_new && self.position.scheme.is_none() {
+        if self.is_new && self.scheme.is_none() {
             return fs::remove_file(&self.path).map_err(|cause| unwritable(&self.path, &cause));
         }
         self.abort()?;

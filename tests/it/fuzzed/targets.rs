@@ -1,11 +1,12 @@
 //! What the fuzzer runs on each input. Nothing may panic, and what is accepted must read back.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use base64::Engine;
 use schemetool::{Diff, Dump, DumpFormat, Format, Generator, Scheme, SchemeFile, Selection, Severity};
 use schemetool_recording::feed;
-use schemetool_recording::file::{Position, Reader};
+use schemetool_recording::file::Reader;
+use schemetool_runtime::stream::Position;
 
 fn select_all(bytes: &[u8]) -> Result<Vec<Scheme>, schemetool::Error> {
     Ok(SchemeFile::from_bytes("in.ini", bytes)?.select(&Selection::new().all_schemes())?.schemes)
@@ -72,8 +73,8 @@ pub fn recording(bytes: &[u8]) {
     for bytes in [bytes.to_vec(), resealed(bytes)] {
         let open = || Reader::from_bytes("in.rec", bytes.clone());
         let (Ok(mut reader), mut position) = (open(), Position::default()) else { continue };
-        while let (Ok(Some(_)), Ok(Some((_, event)))) = (reader.next_time(), reader.next_event()) {
-            position.apply(&event);
+        while let (Ok(Some(_)), Ok(Some((_, entry)))) = (reader.next_time(), reader.next_entry()) {
+            entry.advance(&mut position);
         }
         let [all, latest, _] = [Dump::default(), Dump::default().latest(), Dump::new(DumpFormat::Tsv)]
             .map(|how| dump(&how, open().unwrap()));
@@ -82,10 +83,10 @@ pub fn recording(bytes: &[u8]) {
 }
 
 pub fn feed(bytes: &[u8]) {
-    static SCHEME: LazyLock<Arc<Scheme>> = LazyLock::new(|| {
+    static SCHEME: LazyLock<Scheme> = LazyLock::new(|| {
         let ini = include_str!("../../../schemes/every_type.ini").to_owned()
             + "field=replID,i8\nfield=replRev,i8\nfield=TIME,t\n";
-        Arc::new(select_all(ini.as_bytes()).unwrap().remove(0))
+        select_all(ini.as_bytes()).unwrap().remove(0)
     });
     let tsv = |bytes: &[u8]| {
         feed::stream(&SCHEME, "in.tsv", bytes).map(|reader| dump(&Dump::new(DumpFormat::Tsv), reader).unwrap())

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use schemetool_recording::file::{Position, Reader};
+use schemetool_recording::file::{Entry, Reader};
+use schemetool_runtime::stream::{Position, Resume, Revisions};
 
-use crate::url::Settings;
-use crate::{Result, invalid};
+use crate::outcome::Fault;
 
 /// The life number of a feed that has none.
 pub const FIRST_LIFE: u32 = 1;
@@ -20,7 +20,7 @@ pub struct Start {
     pub revisions: BTreeMap<String, i64>,
 }
 
-pub fn state(life: u32, events: u64, revisions: &BTreeMap<String, i64>) -> String {
+pub fn state(life: u32, events: u64, revisions: &Revisions) -> String {
     revisions.iter().fold(format!("offline-{life}-{events}"), |state, (table, rev)| format!("{state},{table}:{rev}"))
 }
 
@@ -36,20 +36,17 @@ fn parse_state(state: &str) -> Option<Start> {
 }
 
 /// Leaves the reader at its first event. `is_wanted` tells the tables that the program takes.
-pub fn find(reader: &mut Reader, settings: &Settings<'_>, is_wanted: impl Fn(&str) -> bool) -> Result<Start> {
-    if let Some(state) = settings.get("replstate") {
-        return parse_state(state).ok_or_else(|| invalid("`replstate` is not one that this gateway gave"));
+pub fn find(reader: &mut Reader, resume: Resume, is_wanted: impl Fn(&str) -> bool) -> Result<Start, Fault> {
+    match resume {
+        Resume::Anew => Ok(Start::default()),
+        Resume::State(state) => {
+            parse_state(&state).ok_or_else(|| Fault("`replstate` is not one that this gateway gave".into()))
+        }
+        Resume::Revisions(life, revisions) => {
+            let start = search(reader, life, revisions, is_wanted)?;
+            Ok(reader.rewind().map(|()| start)?)
+        }
     }
-    let mut revisions = BTreeMap::new();
-    for (key, table) in settings.pairs().filter_map(|(key, _)| Some((key, key.strip_prefix("rev.")?))) {
-        revisions.extend(settings.number(key)?.map(|rev: i64| (table.to_owned(), rev)));
-    }
-    let life = settings.number("lifenum")?;
-    if life.is_none() && revisions.is_empty() {
-        return Ok(Start::default());
-    }
-    let start = search(reader, life, revisions, is_wanted)?;
-    reader.rewind().map(|()| start).map_err(invalid)
 }
 
 /// The commit that leaves exactly these revisions; or else the start of the life, with the
@@ -59,28 +56,33 @@ fn search(
     life: Option<u32>,
     revisions: BTreeMap<String, i64>,
     is_wanted: impl Fn(&str) -> bool,
-) -> Result<Start> {
-    let (mut position, mut events, mut life_start) = (Position::default(), 0, None);
-    let (mut exact, mut is_at_exact) = (None, false);
-    while let Some((_, event)) = reader.next_event().map_err(invalid)? {
-        position.apply(&event);
+) -> Result<Start, Fault> {
+    let mut position = Position::default();
+    let mut events = 0;
+    let mut life_start = None;
+    let mut exact = None;
+    let mut was_at_exact = false;
+    let mut has_scheme = false;
+    while let Some((_, entry)) = reader.next_entry()? {
+        entry.advance(&mut position);
+        has_scheme |= matches!(entry, Entry::Scheme(_));
         events += 1;
         let life = life.or(life_start.map(|(life, _)| life));
-        let current = position.life.unwrap_or(FIRST_LIFE);
-        if position.scheme.is_none() || position.in_transaction() || life.is_some_and(|life| life != current) {
+        let current = position.life().unwrap_or(FIRST_LIFE);
+        if !has_scheme || position.in_transaction() || life.is_some_and(|life| life != current) {
             continue;
         }
         life_start.get_or_insert((current, events));
-        let reached = position.revisions().into_iter().filter(|(table, _)| is_wanted(table));
-        let was_at_exact = std::mem::replace(
-            &mut is_at_exact,
-            reached.eq(revisions.iter().map(|(table, &rev)| (table.as_str(), rev))),
-        );
+        let reached = || position.revisions().iter().filter(|(table, _)| is_wanted(table));
+        let is_at_exact =
+            reached().count() == revisions.len() && reached().all(|(table, rev)| revisions.get(table) == Some(&rev));
         if is_at_exact && !was_at_exact && exact.replace(events).is_some() {
-            return Err(invalid(
-                "the feed's revisions restart, and these occur twice in it; only `replstate` can tell where to resume",
+            return Err(Fault(
+                "the feed's revisions restart, and these occur twice in it; only `replstate` can tell where to resume"
+                    .into(),
             ));
         }
+        was_at_exact = is_at_exact;
     }
     Ok(match (exact, life_start) {
         (Some(events), _) => Start { events, life, revisions: BTreeMap::new() },
