@@ -7,8 +7,11 @@ mod dump;
 pub mod feed;
 #[doc(hidden)]
 pub mod file;
+mod recorder;
 mod sheet_syntax;
 
 #[doc(hidden)]
 pub use dump::json::JsonRecord;
 pub use dump::{Dump, DumpFormat};
+#[doc(hidden)]
+pub use recorder::Recorder;

@@ -1,13 +1,13 @@
-use std::cell::RefCell;
 use std::ops::ControlFlow;
 
+use schemetool_client::internal::{ListenerId, Observer, Signal};
 use schemetool_model::internal::select_from_layouts;
 use schemetool_runtime::Layout;
+use schemetool_runtime::cgate::url::Url;
 
-use super::event::{Consumer, Event};
-use super::session::with_session;
-use super::settings::{address, listener_url};
-use super::{Live, Stage, watch};
+use super::run::Run;
+use super::settings::Live;
+use super::watch::{self, Stage};
 use crate::{Error, Selected, Selection};
 
 impl Live {
@@ -36,17 +36,18 @@ impl Live {
         if streams.is_empty() {
             return Err(Error::new("there is no stream to fetch"));
         }
-        let (live, urls) = (self.clone(), Vec::from_iter(streams.iter().map(|stream| listener_url(stream.as_ref()))));
-        let names: Vec<_> = urls.iter().map(|url| scheme_name(url)).collect();
+        let live = self.clone();
+        let urls: Vec<_> = streams.iter().map(|stream| Url::complete("p2repl", stream.as_ref())).collect();
+        let names: Vec<_> = urls.iter().map(|url| Url::scheme_name(url)).collect();
         let (layouts, warnings) = watch::run(self.timeout, progress, move |watch| {
+            let mut run = Run::start(&live, watch)?;
             let mut layouts = Vec::new();
-            let warnings = with_session(&live, watch, |session| {
-                urls.iter().try_for_each(|url| {
-                    let taker = RefCell::new(SchemeTaker(None));
-                    session.listen(url, &taker).map(|()| layouts.extend(taker.into_inner().0))
-                })
-            })?;
-            Ok((layouts, warnings))
+            for url in &urls {
+                let mut taker = SchemeTaker(None);
+                run.listen(url, &mut taker, |taker| Ok(taker.0.is_some()))?;
+                layouts.extend(taker.0);
+            }
+            Ok((layouts, run.warnings()))
         })?;
         let mut selected =
             select_from_layouts(&Vec::from_iter(names.iter().map(String::as_str).zip(&layouts)), selection)?;
@@ -55,28 +56,17 @@ impl Live {
     }
 }
 
-/// The stream's name, made an identifier.
-pub(super) fn scheme_name(url: &str) -> String {
-    let stream = address(url).rsplit('/').next().unwrap_or_default();
-    let name = stream.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    if name.starts_with(|c: char| !c.is_ascii_digit()) { name } else { format!("scheme{name}") }
-}
-
 struct SchemeTaker(Option<Layout>);
 
-impl Consumer for SchemeTaker {
-    fn open_settings(&mut self) -> Result<String, Error> {
-        Ok(String::new())
+impl Observer for SchemeTaker {
+    fn open_settings(&mut self, _: ListenerId) -> String {
+        String::new()
     }
 
-    fn on_event(&mut self, event: Event<'_>) -> Result<(), Error> {
-        if let Event::Open(layout) = event {
-            self.0 = Some(layout);
+    fn on_signal(&mut self, signal: Signal<'_>) -> ControlFlow<()> {
+        if let Signal::Opened(_, layout) = signal {
+            self.0 = Some(*layout);
         }
-        Ok(())
-    }
-
-    fn poll(&mut self) -> Result<bool, Error> {
-        Ok(self.0.is_some())
+        ControlFlow::Continue(())
     }
 }

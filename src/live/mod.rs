@@ -1,14 +1,9 @@
 //! Live streams, through the exchange's own client library.
 
-mod client;
-mod event;
 mod fetch;
-mod locate;
 #[cfg(feature = "recording")]
 mod record;
-#[cfg(feature = "recording")]
-mod recorder;
-mod session;
+mod run;
 mod settings;
 mod watch;
 

@@ -1,16 +1,15 @@
-use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use schemetool_recording::file::Subscription;
-use schemetool_recording::file::Writer;
+use schemetool_recording::Recorder;
+use schemetool_runtime::cgate::url::Url;
+use schemetool_runtime::stream::Mode;
 
-use super::recorder::Recorder;
-use super::session::with_session;
-use super::settings::listener_url;
-use super::{Live, Stage, fetch, watch};
+use super::run::Run;
+use super::settings::Live;
+use super::watch::{self, Stage};
 use crate::{Diagnostic, Error};
 
 /// How long [`Live::record`] goes on.
@@ -49,19 +48,24 @@ impl Live {
         until: Until,
         mut progress: impl FnMut(&Stage, u64) -> ControlFlow<()>,
     ) -> Result<Recorded, Error> {
-        let (live, url, records) = (self.clone(), listener_url(stream), Arc::new(AtomicU64::new(0)));
-        let options = url.split_once(';').map_or("", |(_, options)| options).into();
-        let subscription = Subscription { stream: fetch::scheme_name(&url), options };
-        let (writer, cut_tail) = Writer::open(path.as_ref(), &subscription)?;
+        let live = self.clone();
+        let url = Url::complete("p2repl", stream);
+        let mode = if until == Until::SnapshotEnds { Mode::Snapshot } else { Mode::Both };
+        let mut recorder = Recorder::open(path.as_ref(), &url, mode)?;
+        let records = Arc::new(AtomicU64::new(0));
         let counted = Arc::clone(&records);
         let work = move |watch: &watch::Watch| {
-            let recorder = RefCell::new(Recorder::new(subscription, writer, until, watch, &counted));
-            let listened = with_session(&live, watch, |session| match session.listen(&url, &recorder) {
-                Err(_) if watch.is_cancelled() && recorder.borrow().may_stop() => Ok(()),
-                other => other,
-            });
-            let finished = recorder.into_inner().finish();
-            Ok([Vec::from_iter(cut_tail), listened?, finished?].concat())
+            let is_done = |recorder: &mut Recorder| {
+                counted.store(recorder.records, Ordering::Relaxed);
+                if recorder.has_opened {
+                    watch.lift_deadline();
+                }
+                Ok(recorder.poll()? || (recorder.has_opened && watch.is_cancelled()))
+            };
+            let listened = Run::start(&live, watch)
+                .and_then(|mut run| run.listen(&url, &mut recorder, is_done).map(|()| run.warnings()));
+            let finished = recorder.finish();
+            Ok([listened?, finished?].concat())
         };
         let warnings = watch::run(self.timeout, |stage| progress(stage, records.load(Ordering::Relaxed)), work)?;
         Ok(Recorded { records: records.load(Ordering::Relaxed), warnings })

@@ -60,7 +60,7 @@ impl Stage {
 
 struct Status {
     stage: Stage,
-    deadline: Instant,
+    deadline: Option<Instant>,
     is_cancelled: bool,
     /// The last failure at each place that was tried.
     failures: Vec<(Stage, String)>,
@@ -81,15 +81,15 @@ impl Watch {
         self.status().stage = stage;
     }
 
-    pub fn time_left(&self) -> Duration {
-        self.status().deadline.saturating_duration_since(Instant::now())
+    pub fn deadline(&self) -> Option<Instant> {
+        self.status().deadline
     }
 
     /// The stream is open, so the timeout has done its job.
     #[cfg(feature = "recording")]
     pub fn lift_deadline(&self) {
         let mut status = self.status();
-        status.deadline = Instant::now() + Duration::from_secs(100 * 365 * 86_400);
+        status.deadline = None;
         if let Stage::Stream(address) = &status.stage {
             status.stage = Stage::Receiving(address.clone());
         }
@@ -107,20 +107,12 @@ impl Watch {
         failures.push((stage.clone(), failure.into()));
     }
 
-    /// A failure at the current stage that no retry would mend.
-    pub fn fatal(&self, failure: &str, likely_cause: Option<&str>) -> Error {
-        let stage = &self.status().stage;
-        Diagnostic::error(format!("{stage}: {failure}"))
-            .with_help(likely_cause.unwrap_or(stage.likely_cause()).to_owned())
-            .into()
-    }
-
     /// Fails once the time is up or the caller has cancelled.
     pub fn check(&self) -> Result<(), Error> {
         let Status { stage, deadline, is_cancelled, failures } = &*self.status();
         if *is_cancelled {
             return Err(Error::new(format!("{stage}: interrupted")));
-        } else if Instant::now() < *deadline {
+        } else if deadline.is_none_or(|deadline| Instant::now() < deadline) {
             return Ok(());
         }
         let failures: String = failures.iter().map(|(stage, failure)| format!("{stage}: {failure}\n")).collect();
@@ -136,10 +128,15 @@ pub(super) fn run<T: Send + 'static>(
     mut progress: impl FnMut(&Stage) -> ControlFlow<()>,
     work: impl FnOnce(&Watch) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
-    let status =
-        Status { stage: Stage::Library, deadline: Instant::now() + timeout, is_cancelled: false, failures: Vec::new() };
+    let status = Status {
+        stage: Stage::Library,
+        deadline: Some(Instant::now() + timeout),
+        is_cancelled: false,
+        failures: Vec::new(),
+    };
     let watch = Arc::new(Watch { timeout, status: Mutex::new(status) });
-    let ((sender, receiver), shared) = (mpsc::channel(), Arc::clone(&watch));
+    let (sender, receiver) = mpsc::channel();
+    let shared = Arc::clone(&watch);
     let worker = thread::Builder::new().spawn(move || drop(sender.send(work(&shared))));
     let worker = worker.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
     let mut overdue = None;

@@ -10,5 +10,5 @@ mod writer;
 pub use entry::Entry;
 pub use frame::Encoder;
 pub use reader::Reader;
-pub use subscription::Subscription;
-pub use writer::Writer;
+pub(crate) use subscription::Subscription;
+pub(crate) use writer::Writer;

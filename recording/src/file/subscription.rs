@@ -1,6 +1,7 @@
 use std::fmt;
 
 use schemetool_model::{Error, Scheme};
+use schemetool_runtime::cgate::url::Url;
 
 const HINT: &str = "listener_options";
 
@@ -14,6 +15,10 @@ pub struct Subscription {
 }
 
 impl Subscription {
+    pub fn of_url(url: &str) -> Self {
+        Self { stream: Url::scheme_name(url), options: url.split_once(';').map_or("", |(_, options)| options).into() }
+    }
+
     pub fn of(scheme: &Scheme) -> Self {
         let options = scheme.hints().iter().find(|hint| hint.key() == HINT).map(|hint| hint.value().into());
         Self { stream: scheme.name().into(), options: options.unwrap_or_default() }

@@ -47,12 +47,18 @@ pub trait Symbols {
 }
 
 functions! {
-    /// What a program that only listens needs.
-    Listening {
+    /// What works on the process's one environment.
+    Global {
         cg_env_open(*const c_char) -> u32;
         cg_env_close() -> u32;
-        cg_err_getstr(u32) -> *const c_char;
         cg_conn_new(*const c_char, *mut Handle) -> u32;
+    }
+}
+
+functions! {
+    /// What a program that only listens needs beside that.
+    Listening {
+        cg_err_getstr(u32) -> *const c_char;
         cg_conn_open(Handle, *const c_char) -> u32;
         cg_conn_getstate(Handle, *mut u32) -> u32;
         cg_conn_process(Handle, u32, *mut c_void) -> u32;

@@ -62,6 +62,13 @@ impl<'a> Url<'a> {
     pub fn address(url: &str) -> &str {
         url.split([';', '=']).next().unwrap_or_default()
     }
+
+    /// A listener's stream, made an identifier.
+    pub fn scheme_name(url: &str) -> String {
+        let stream = Url::address(url).rsplit('/').next().unwrap_or_default();
+        let name = stream.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        if name.starts_with(|c: char| !c.is_ascii_digit()) { name } else { format!("scheme{name}") }
+    }
 }
 
 /// `|FILE|path|name`

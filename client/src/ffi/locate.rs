@@ -4,8 +4,10 @@ use std::env;
 use std::error::Error as _;
 use std::path::{Path, PathBuf};
 
-use super::client::{Library, Loaded};
-use crate::{Diagnostic, Error};
+use schemetool_runtime::cgate::api::{Global, Listening};
+
+use super::library::Loaded;
+use crate::error::{Error, ErrorKind};
 
 const FILE_NAMES: &[&str] = if cfg!(windows) { &["cgate64.dll", "cgate.dll"] } else { &["libcgate.so"] };
 const USUAL_HOME: &str = "/opt/moex/cgate";
@@ -22,8 +24,15 @@ fn files_under(home: &Path) -> Vec<PathBuf> {
     [files_in(&home.join("lib")), files_in(&home.join("bin")), files_in(home)].concat()
 }
 
-/// The library, and a warning if it is not the one that was asked for.
-pub(super) fn load(chosen: Option<&Path>) -> Result<(Library, Option<Diagnostic>), Error> {
+pub(super) struct Found {
+    pub loaded: Loaded,
+    pub global: Global,
+    pub listening: Listening,
+    /// If it is not the one that was asked for.
+    pub warning: Option<String>,
+}
+
+pub(super) fn load(chosen: Option<&Path>) -> Result<Found, Error> {
     let chosen = match chosen.map(PathBuf::from).or_else(|| variable("CGATE_LIB")) {
         Some(folder) if folder.is_dir() => files_in(&folder),
         // The loader would look for a bare name only on its own search path.
@@ -34,17 +43,19 @@ pub(super) fn load(chosen: Option<&Path>) -> Result<(Library, Option<Diagnostic>
     let usual = files_under(Path::new(USUAL_HOME)).into_iter().filter(|path| path.exists()).collect();
     let mut tried = Vec::new();
     for path in [chosen.clone(), home, files_in(Path::new("")), usual].concat() {
-        match Loaded::open(&path).map(Library::bind) {
-            Ok(Ok(library)) => {
+        match Loaded::open(&path) {
+            Ok(loaded) => {
+                let lacks = |function| {
+                    Error::new(ErrorKind::Library, format!("library: {} has no function `{function}`", path.display()))
+                        .with_help("it is not the CGate client library, or is too old")
+                };
                 let is_other = !chosen.is_empty() && !chosen.contains(&path);
-                return Ok((
-                    library,
-                    is_other.then(|| Diagnostic::warning(format!("using {}, after {}", path.display(), tried[0]))),
-                ));
-            }
-            Ok(Err(function)) => {
-                let fault = Diagnostic::error(format!("library: {} has no function `{function}`", path.display()));
-                return Err(fault.with_help("it is not the CGate client library, or is too old".to_owned()).into());
+                return Ok(Found {
+                    global: Global::find(&loaded).map_err(lacks)?,
+                    listening: Listening::find(&loaded).map_err(lacks)?,
+                    warning: is_other.then(|| format!("using {}, after {}", path.display(), tried[0])),
+                    loaded,
+                });
             }
             Err(cause) => {
                 let place = if path.parent() == Some(Path::new("")) { " on the system's search path" } else { "" };
@@ -57,6 +68,6 @@ pub(super) fn load(chosen: Option<&Path>) -> Result<(Library, Option<Diagnostic>
             }
         }
     }
-    let help = format!("pass --cgate-lib PATH, or set CGATE_LIB or CGATE_HOME. Looked at:\n{}", tried.join("\n"));
-    Err(Diagnostic::error("library: cannot load the CGate client library").with_help(help).into())
+    let help = format!("give its path, or set CGATE_LIB or CGATE_HOME. Looked at:\n{}", tried.join("\n"));
+    Err(Error::new(ErrorKind::Library, "library: cannot load the CGate client library").with_help(help))
 }

@@ -1,0 +1,92 @@
+use std::ffi::{CStr, c_void};
+use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use schemetool_runtime::cgate::api::{Handle, Listening, Name, Symbols};
+
+/// Which client library to use: the path of its file or folder, or an offline gateway in this process.
+///
+/// By default it is `CGATE_LIB`. After a path come `CGATE_HOME`, the system's search path and `/opt/moex/cgate`.
+#[derive(Clone, Default)]
+pub struct Library {
+    pub(super) path: Option<PathBuf>,
+    pub(super) embedded: Option<Arc<dyn Embedded>>,
+}
+
+impl Library {
+    #[doc(hidden)]
+    pub fn embedded(library: Arc<dyn Embedded>) -> Self {
+        Self { path: None, embedded: Some(library) }
+    }
+
+    #[doc(hidden)]
+    pub fn is_embedded(&self) -> bool {
+        self.embedded.is_some()
+    }
+}
+
+impl From<PathBuf> for Library {
+    fn from(path: PathBuf) -> Self {
+        Self { path: Some(path), embedded: None }
+    }
+}
+
+impl From<&Path> for Library {
+    fn from(path: &Path) -> Self {
+        path.to_owned().into()
+    }
+}
+
+impl From<&str> for Library {
+    fn from(path: &str) -> Self {
+        Path::new(path).into()
+    }
+}
+
+impl fmt::Debug for Library {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Library").field("path", &self.path).field("embedded", &self.embedded.is_some()).finish()
+    }
+}
+
+/// A library that is compiled in. It is its own environment, which is always open.
+///
+/// # Safety
+/// Its functions keep to the library's interface, on the handles that `new_connection` leads to.
+pub unsafe trait Embedded: Send + Sync + RefUnwindSafe {
+    /// Its functions.
+    fn listening(&self) -> Listening;
+
+    /// `cg_conn_new`
+    fn new_connection(&self, url: &CStr) -> Result<Handle, u32>;
+}
+
+pub(super) struct Loaded(libloading::Library);
+
+impl Loaded {
+    pub fn open(path: &Path) -> Result<Self, libloading::Error> {
+        // SAFETY: loading runs the library's initialisers, which is what the user asked for.
+        unsafe { libloading::Library::new(path.as_os_str()) }.map(Self)
+    }
+}
+
+impl Symbols for Loaded {
+    fn function<F: Copy>(&self, name: Name<F>) -> Option<F> {
+        // SAFETY: a `Name` carries its function's documented type. Calling the result is itself
+        // unsafe, and is done only while `self` keeps the code mapped.
+        unsafe { self.0.get::<F>(name.as_str()) }.ok().map(|symbol| *symbol)
+    }
+}
+
+impl Drop for Loaded {
+    /// Writes out the library's buffered log now, rather than at exit, after the program's own output.
+    fn drop(&mut self) {
+        unsafe extern "C" {
+            fn fflush(stream: *mut c_void) -> std::ffi::c_int;
+        }
+        // SAFETY: a null stream means every open one.
+        unsafe { fflush(std::ptr::null_mut()) };
+    }
+}

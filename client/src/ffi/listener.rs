@@ -1,0 +1,147 @@
+//! A listener, and the callback that reads its messages.
+
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+use std::rc::Rc;
+
+use schemetool_runtime::Layout;
+use schemetool_runtime::cgate::api::{Data, Handle, Message};
+use schemetool_runtime::cgate::url::Url;
+use schemetool_runtime::cgate::{DataMsg, Msg, StreamDataMsg, code, kind, reason};
+use schemetool_runtime::stream::{Event, Row};
+
+use super::environment::{Environment, Failure, c_string};
+use super::inbox::Inbox;
+use super::object::{Calls, Connection, Object};
+use crate::error::{Error, ErrorKind};
+use crate::signal::{ListenerId, Signal};
+
+/// The fields drop in this order, so the callback's data outlives the handle.
+pub struct Listener {
+    pub object: Object,
+    _hook: Rc<Hook>,
+    _connection: Rc<Connection>,
+}
+
+struct Hook {
+    id: ListenerId,
+    address: String,
+    inbox: Rc<Inbox>,
+    environment: Rc<Environment>,
+}
+
+impl Listener {
+    pub fn new(connection: &Rc<Connection>, url: &str, id: ListenerId, inbox: &Rc<Inbox>) -> Result<Self, Failure> {
+        let environment = Rc::clone(&connection.0.environment);
+        let api = environment.listening;
+        let address = Url::address(url).into();
+        let hook = Rc::new(Hook { id, address, inbox: Rc::clone(inbox), environment: Rc::clone(&environment) });
+        let url = c_string(url)?;
+        let user = Rc::as_ptr(&hook).cast_mut().cast();
+        let mut handle = null_mut();
+        // SAFETY: the connection is alive, and the listener keeps the hook until its handle is destroyed.
+        let code = unsafe { (api.cg_lsn_new)(connection.0.handle, url.as_ptr(), Some(callback), user, &mut handle) };
+        environment.check("cg_lsn_new", code)?;
+        let calls = Calls {
+            open_name: "cg_lsn_open",
+            open: api.cg_lsn_open,
+            getstate: api.cg_lsn_getstate,
+            close: api.cg_lsn_close,
+            destroy: api.cg_lsn_destroy,
+        };
+        Ok(Self { object: Object { handle, calls, environment }, _hook: hook, _connection: Rc::clone(connection) })
+    }
+}
+
+/// It never fails, since that would close the listener.
+unsafe extern "C-unwind" fn callback(_: Handle, listener: Handle, message: *const Msg, user: *mut c_void) -> u32 {
+    // SAFETY: `user` is the hook that `Listener::new` passed.
+    let (Some(hook), false) = (unsafe { user.cast::<Hook>().as_ref() }, message.is_null()) else { return code::OK };
+    // SAFETY: both come from the library, for this call, and the inbox copies what it keeps.
+    match unsafe { read(message) } {
+        Ok(None) => {}
+        // SAFETY: as above.
+        Ok(Some(Message::Open)) => hook.inbox.deliver(unsafe { hook.opened(listener) }),
+        Ok(Some(message)) => hook.inbox.deliver(Signal::Message(hook.id, message)),
+        Err(cause) => hook.inbox.deliver(hook.stopped(cause)),
+    }
+    code::OK
+}
+
+impl Hook {
+    #[cold]
+    fn stopped(&self, cause: String) -> Signal<'static> {
+        Signal::Stopped(
+            self.id,
+            Error::new(ErrorKind::Stream, cause).at(format_args!("stream {}", self.address)).into(),
+        )
+    }
+
+    /// # Safety
+    /// `listener` is in its OPEN callback.
+    #[cold]
+    unsafe fn opened(&self, listener: Handle) -> Signal<'static> {
+        let mut scheme = null();
+        // SAFETY: the caller's promise.
+        let code = unsafe { (self.environment.listening.cg_lsn_getscheme)(listener, &mut scheme) };
+        if let Err(failure) = self.environment.check("cg_lsn_getscheme", code) {
+            return self.stopped(failure.description);
+        }
+        // SAFETY: the library keeps its descriptors while the listener is open.
+        match unsafe { Layout::from_raw(scheme) } {
+            Ok(layout) => Signal::Opened(self.id, layout.into()),
+            Err(cause) => self.stopped(format!("the library's description of the scheme is invalid: {cause}")),
+        }
+    }
+}
+
+/// `None` for a type that means nothing to us.
+///
+/// # Safety
+/// `message` is a callback's, and the result does not outlive that callback.
+#[inline]
+unsafe fn read<'a>(message: *const Msg) -> Result<Option<Message<'a>>, String> {
+    // SAFETY: the caller's promise; a message's type tells its struct, and each length its bytes.
+    unsafe {
+        let bytes =
+            |data: *const u8, length| if data.is_null() { &[][..] } else { std::slice::from_raw_parts(data, length) };
+        let data = bytes((*message).data.cast(), (*message).data_size);
+        Ok(Some(match (*message).kind {
+            kind::STREAM_DATA => {
+                let row = &*message.cast::<StreamDataMsg>();
+                let nulls = bytes(row.nulls, row.num_nulls);
+                Message::Stream(Event::Row(Row { table: row.msg_index, rev: row.rev, data, nulls }))
+            }
+            kind::TN_BEGIN => Message::Stream(Event::Begin),
+            kind::TN_COMMIT => Message::Stream(Event::Commit),
+            kind::DATA => {
+                let full = &*message.cast::<DataMsg>();
+                Message::Data(Data { table: full.msg_index, id: full.msg_id, user_id: full.user_id, bytes: data })
+            }
+            kind::P2MQ_TIMEOUT => Message::Timeout((*message.cast::<DataMsg>()).user_id),
+            other => return read_rare(other, data),
+        }))
+    }
+}
+
+fn read_rare(kind: u32, data: &[u8]) -> Result<Option<Message<'_>>, String> {
+    let word = |at: usize| data.get(at..).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes);
+    let short = || format!("a message of type {kind:#x} came with only {} bytes", data.len());
+    Ok(match kind {
+        kind::OPEN => Some(Message::Open),
+        kind::CLOSE => Some(Message::Close(word(0).unwrap_or(reason::UNDEFINED))),
+        kind::ONLINE => Some(Message::Stream(Event::Online)),
+        kind::LIFENUM => Some(Message::Stream(Event::Life(word(0).ok_or_else(short)?, word(4).unwrap_or(0)))),
+        kind::CLEARDELETED => {
+            let rev = data.get(4..).and_then(<[u8]>::first_chunk).copied().map(i64::from_le_bytes);
+            let (table, rev) = word(0).zip(rev).ok_or_else(short)?;
+            Some(Message::Stream(Event::ClearDeleted(table as usize, rev)))
+        }
+        // Without a usable state, the revisions will do.
+        kind::REPLSTATE => {
+            let state = data.split(|&byte| byte == 0).next().and_then(|state| str::from_utf8(state).ok());
+            state.filter(|state| !state.is_empty()).map(|state| Message::Stream(Event::State(state)))
+        }
+        _ => None,
+    })
+}

@@ -1,0 +1,18 @@
+//! The client library behind owned handles. All of this crate's `unsafe` is here.
+//!
+//! Each handle shares the one that it was made from, so they close in the library's order however
+//! they are dropped, and a forgotten one only leaks. They hold raw pointers, and so stay on one thread.
+#![allow(unsafe_code)]
+
+mod environment;
+mod inbox;
+mod library;
+mod listener;
+mod locate;
+mod object;
+
+pub(crate) use environment::Environment;
+pub(crate) use inbox::Inbox;
+pub use library::{Embedded, Library};
+pub(crate) use listener::Listener;
+pub(crate) use object::{Connection, Object};

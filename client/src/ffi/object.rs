@@ -1,0 +1,94 @@
+//! What connections, listeners and publishers have in common; and connections.
+
+use std::ffi::c_char;
+use std::ptr::null_mut;
+use std::rc::Rc;
+use std::time::Duration;
+
+use schemetool_runtime::cgate::api::Handle;
+use schemetool_runtime::cgate::{code, state};
+
+use super::environment::{Environment, Failure, c_string};
+
+/// The functions of one kind of object.
+pub(super) struct Calls {
+    pub open_name: &'static str,
+    pub open: unsafe extern "C-unwind" fn(Handle, *const c_char) -> u32,
+    pub getstate: unsafe extern "C-unwind" fn(Handle, *mut u32) -> u32,
+    pub close: unsafe extern "C-unwind" fn(Handle) -> u32,
+    pub destroy: unsafe extern "C-unwind" fn(Handle) -> u32,
+}
+
+/// Owns a handle, which is alive, and of the kind that its calls take.
+pub struct Object {
+    pub(super) handle: Handle,
+    pub(super) calls: Calls,
+    pub(super) environment: Rc<Environment>,
+}
+
+impl Object {
+    pub fn open(&self, settings: &str) -> Result<(), Failure> {
+        let settings = c_string(settings)?;
+        // SAFETY: the handle lives until `drop`, and the settings outlive the call.
+        self.environment.check(self.calls.open_name, unsafe { (self.calls.open)(self.handle, settings.as_ptr()) })
+    }
+
+    pub fn state(&self) -> u32 {
+        let mut found = state::ERROR;
+        // SAFETY: the handle lives until `drop`.
+        if unsafe { (self.calls.getstate)(self.handle, &mut found) } == code::OK { found } else { state::ERROR }
+    }
+
+    pub fn close(&self) {
+        if self.state() != state::CLOSED {
+            // SAFETY: the handle lives until `drop`.
+            unsafe { (self.calls.close)(self.handle) };
+        }
+    }
+}
+
+impl Drop for Object {
+    fn drop(&mut self) {
+        self.close();
+        // SAFETY: its children shared it, so they are gone; and the handle is not used again.
+        unsafe { (self.calls.destroy)(self.handle) };
+    }
+}
+
+pub struct Connection(pub Object);
+
+impl Connection {
+    pub fn new(environment: &Rc<Environment>, url: &str) -> Result<Self, Failure> {
+        let api = &environment.listening;
+        let calls = Calls {
+            open_name: "cg_conn_open",
+            open: api.cg_conn_open,
+            getstate: api.cg_conn_getstate,
+            close: api.cg_conn_close,
+            destroy: api.cg_conn_destroy,
+        };
+        let handle = environment.new_connection(&c_string(url)?)?;
+        Ok(Self(Object { handle, calls, environment: Rc::clone(environment) }))
+    }
+
+    /// Whether there was an event.
+    pub fn process(&self, wait: Duration) -> Result<bool, Failure> {
+        let Object { handle, environment, .. } = &self.0;
+        // SAFETY: the handle lives until `drop`, and the last argument is reserved.
+        match unsafe { (environment.listening.cg_conn_process)(*handle, millis(wait), null_mut()) } {
+            code::TIMEOUT => Ok(false),
+            code => environment.check("cg_conn_process", code).map(|()| true),
+        }
+    }
+}
+
+/// Rounded up, so that a short wait is no busy loop.
+fn millis(wait: Duration) -> u32 {
+    wait.as_nanos().div_ceil(1_000_000).min(i32::MAX as u128) as u32
+}
+
+#[test]
+fn a_wait_keeps_its_whole_seconds() {
+    let waits = [Duration::ZERO, Duration::from_micros(10), Duration::from_secs(1), Duration::MAX];
+    assert_eq!(waits.map(millis), [0, 1, 1000, i32::MAX as u32]);
+}

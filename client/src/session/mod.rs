@@ -1,0 +1,119 @@
+//! The one event loop: it keeps a connection and its listeners open, and reports what they send.
+
+mod link;
+mod listening;
+mod retry;
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use self::link::{Link, Phase};
+use self::listening::Listening;
+use crate::error::{Error, ErrorKind};
+use crate::ffi::{Environment, Inbox};
+use crate::settings::Settings;
+use crate::signal::{ListenerId, Signal};
+
+/// The longest that a turn waits, so that pauses end on time and the library is called often enough.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
+
+/// Takes what a session reports.
+pub trait Observer {
+    /// The settings with which to open the listener now. Every earlier signal has been given.
+    fn open_settings(&mut self, listener: ListenerId) -> String;
+
+    /// It may break to end the turn. What is still to come is kept for the next one.
+    fn on_signal(&mut self, signal: Signal<'_>) -> ControlFlow<()>;
+}
+
+/// The fields drop in the order in which the library wants things closed.
+pub struct Session {
+    listeners: Vec<Listening>,
+    link: Link,
+    inbox: Rc<Inbox>,
+    listeners_made: u64,
+    /// If the library is not the one that was asked for.
+    pub warning: Option<String>,
+}
+
+impl Session {
+    /// Loads and opens the library. Connecting goes on in [`turn`](Self::turn).
+    pub fn open(settings: Settings) -> Result<Self, Error> {
+        if settings.routers.is_empty() {
+            return Err(Error::new(ErrorKind::Settings, "no router is given"));
+        }
+        let environment = Environment::open(&settings.library, &settings.for_environment()?)?;
+        let warning = environment.warning.clone();
+        let inbox = Rc::<Inbox>::default();
+        let link = Link::new(Rc::new(environment), Rc::clone(&inbox), settings);
+        Ok(Self { listeners: Vec::new(), link, inbox, listeners_made: 0, warning })
+    }
+
+    /// No attempt to connect blocks past this, and each router gets its turn without a pause.
+    pub fn set_deadline(&mut self, deadline: Option<Instant>) {
+        self.link.deadline = deadline;
+    }
+
+    /// Keeps a listener open from now on.
+    pub fn listen(&mut self, url: &str) -> ListenerId {
+        self.listeners_made += 1;
+        let id = ListenerId(self.listeners_made);
+        self.listeners.push(Listening::new(id, url, Rc::clone(&self.inbox)));
+        id
+    }
+
+    /// Closes a listener for good. Its last signals are still to come.
+    pub fn forget(&mut self, listener: ListenerId) {
+        self.listeners.retain(|listening| listening.id != listener);
+    }
+
+    /// Closes the connection, and goes on to the next router.
+    pub fn abandon(&mut self, cause: &str) {
+        self.listeners.iter_mut().for_each(|listening| listening.release(cause));
+        if self.link.connection().is_some() {
+            self.link.fail(cause.into());
+        }
+    }
+
+    /// Gives the observer the signals that wait, until it breaks.
+    pub fn drain(&self, observer: &mut impl Observer) -> ControlFlow<()> {
+        self.inbox.drain(&mut |signal| observer.on_signal(signal))
+    }
+
+    /// Opens and closes what has to be, and delivers what comes within `wait`. It returns early
+    /// once anything has, and tells whether that was so.
+    pub fn turn(&mut self, wait: Duration, observer: &mut impl Observer) -> Result<bool, Error> {
+        if self.inbox.is_empty() {
+            self.upkeep(observer)?;
+        }
+        if !self.inbox.is_empty() {
+            _ = self.drain(observer);
+            return Ok(true);
+        }
+        let wait = wait.min(LONGEST_WAIT);
+        let Some(connection) = self.link.connection() else {
+            std::thread::sleep(wait);
+            return Ok(false);
+        };
+        let processed = self.inbox.lend(&mut |signal| observer.on_signal(signal), || connection.process(wait));
+        Ok(processed.unwrap_or_else(|failure| {
+            self.abandon(&failure.description);
+            true
+        }))
+    }
+
+    fn upkeep(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
+        let now = Instant::now();
+        if let Some(cause) = self.link.upkeep(now)? {
+            self.abandon(&cause);
+        }
+        let is_up = matches!(self.link.phase, Phase::Up) && self.inbox.is_empty();
+        let Some(connection) = self.link.connection().filter(|_| is_up) else { return Ok(()) };
+        for listening in &mut self.listeners {
+            let id = listening.id;
+            listening.upkeep(connection, now, self.link.settings.pause, || observer.open_settings(id));
+        }
+        Ok(())
+    }
+}

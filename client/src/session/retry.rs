@@ -1,0 +1,45 @@
+//! Keeps a listener or publisher open.
+
+use std::time::{Duration, Instant};
+
+use schemetool_runtime::cgate::state;
+
+use crate::ffi::Object;
+
+#[derive(Default)]
+pub(super) struct Retry {
+    /// Whether it was told to open, and has not been found closed since.
+    pub is_open: bool,
+    /// `None` is at once.
+    pub next_try: Option<Instant>,
+}
+
+impl Retry {
+    pub fn is_due(&self, now: Instant) -> bool {
+        !self.is_open && self.next_try.is_none_or(|next_try| now >= next_try)
+    }
+
+    /// The error is why it did not open.
+    pub fn open(&mut self, object: &Object, settings: &str, pause: Duration) -> Result<(), String> {
+        self.is_open = true;
+        object.open(settings).map_err(|failure| failure.description).inspect_err(|_| self.close(object, pause))
+    }
+
+    /// Its state. The error is why it is no longer open; a failure may leave CLOSED as well as ERROR.
+    pub fn check(&mut self, object: &Object, pause: Duration) -> Result<u32, String> {
+        let cause = match self.is_open.then(|| object.state()) {
+            None => return Ok(state::CLOSED),
+            Some(state @ (state::ACTIVE | state::OPENING)) => return Ok(state),
+            Some(state::CLOSED) => "it was closed",
+            Some(_) => "it went into the ERROR state",
+        };
+        self.close(object, pause);
+        Err(cause.into())
+    }
+
+    pub fn close(&mut self, object: &Object, pause: Duration) {
+        object.close();
+        self.is_open = false;
+        self.next_try = Some(Instant::now() + pause);
+    }
+}

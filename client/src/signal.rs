@@ -1,0 +1,105 @@
+//! What a session tells its observer.
+
+use std::fmt;
+
+use schemetool_runtime::Layout;
+use schemetool_runtime::cgate::api::{Data, Message};
+use schemetool_runtime::stream::{Event, Row};
+
+use crate::error::Error;
+
+/// What happens to the connection. `router` is a URL without its settings.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum LinkEvent {
+    /// An attempt starts.
+    Connecting { router: String },
+    /// It succeeded.
+    Connected { router: String },
+    /// It failed, and another will follow.
+    Failed { router: String, cause: String },
+    /// A connection that was up has ended.
+    Lost { router: String, cause: String },
+}
+
+impl fmt::Display for LinkEvent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Connecting { router } => write!(f, "connecting to {router}"),
+            Self::Connected { router } => write!(f, "connected to {router}"),
+            Self::Failed { router, cause } => write!(f, "cannot connect to {router}: {cause}"),
+            Self::Lost { router, cause } => write!(f, "lost {router}: {cause}"),
+        }
+    }
+}
+
+/// Names a listener of a session. None is used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ListenerId(pub(crate) u64);
+
+/// What a session reports.
+pub enum Signal<'a> {
+    /// Something happened to the connection.
+    Link(LinkEvent),
+    /// OPEN, with the listener's scheme.
+    Opened(ListenerId, Box<Layout>),
+    /// Any other message.
+    Message(ListenerId, Message<'a>),
+    /// An opening failed or ended, and why. Another will follow.
+    Down(ListenerId, String),
+    /// No retry would help. Remove the listener, and ignore what it still sends.
+    Stopped(ListenerId, Box<Error>),
+}
+
+/// A signal that outlives the callback in which it came.
+pub(crate) struct Kept {
+    signal: Signal<'static>,
+    data: Vec<u8>,
+    nulls: Vec<u8>,
+}
+
+impl Kept {
+    #[cold]
+    pub fn new(signal: Signal<'_>) -> Self {
+        let (data, nulls) = match signal {
+            Signal::Message(_, Message::Stream(Event::Row(row))) => (row.data, row.nulls),
+            Signal::Message(_, Message::Stream(Event::State(state))) => (state.as_bytes(), &[][..]),
+            Signal::Message(_, Message::Data(data)) => (data.bytes, &[][..]),
+            _ => (&[][..], &[][..]),
+        };
+        Self { data: data.into(), nulls: nulls.into(), signal: signal.with_bytes(&[], &[]) }
+    }
+
+    pub fn lend<T>(self, to: impl FnOnce(Signal<'_>) -> T) -> T {
+        to(self.signal.with_bytes(&self.data, &self.nulls))
+    }
+}
+
+impl Signal<'_> {
+    fn with_bytes<'b>(self, data: &'b [u8], nulls: &'b [u8]) -> Signal<'b> {
+        let event = |event| match event {
+            Event::Row(Row { table, rev, .. }) => Event::Row(Row { table, rev, data, nulls }),
+            Event::State(_) => Event::State(str::from_utf8(data).unwrap_or_default()),
+            Event::Begin => Event::Begin,
+            Event::Commit => Event::Commit,
+            Event::Online => Event::Online,
+            Event::Life(life, flags) => Event::Life(life, flags),
+            Event::ClearDeleted(table, rev) => Event::ClearDeleted(table, rev),
+        };
+        let message = |message| match message {
+            Message::Stream(other) => Message::Stream(event(other)),
+            Message::Data(Data { table, id, user_id, .. }) => Message::Data(Data { table, id, user_id, bytes: data }),
+            Message::Open => Message::Open,
+            Message::Close(why) => Message::Close(why),
+            Message::Timeout(user_id) => Message::Timeout(user_id),
+        };
+        match self {
+            Self::Message(id, other) => Signal::Message(id, message(other)),
+            Self::Link(event) => Signal::Link(event),
+            Self::Opened(id, layout) => Signal::Opened(id, layout),
+            Self::Down(id, cause) => Signal::Down(id, cause),
+            Self::Stopped(id, error) => Signal::Stopped(id, error),
+        }
+    }
+}
