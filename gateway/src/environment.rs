@@ -27,7 +27,7 @@ impl Environment {
             opened.map_err(|cause| format!("cannot write {}: {cause}", path.display()))
         };
         Ok(Self {
-            feeds: Feeds::new(&options)?,
+            feeds: Feeds::new(options.feeds, options.files)?,
             speed: options.speed,
             sent: options.sent.as_deref().map(open).transpose()?,
             drop_after: options.drop_after.into(),

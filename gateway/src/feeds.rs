@@ -9,35 +9,52 @@ use schemetool_recording::feed::{self, Reply};
 use schemetool_recording::file::Reader;
 
 use crate::log;
-use crate::options::Options;
 use crate::outcome::Fault;
 
 pub struct Feeds {
-    folder: PathBuf,
+    folder: Option<PathBuf>,
+    files: HashMap<String, Vec<u8>>,
+}
+
+/// Where a file is, if anywhere.
+enum Place<'a> {
+    Given(&'a [u8]),
+    OnDisk(PathBuf),
+    Nowhere,
 }
 
 impl Feeds {
-    pub fn new(options: &Options) -> Result<Self, String> {
-        match &options.feeds {
-            Some(folder) if folder.is_dir() => Ok(Self { folder: folder.clone() }),
-            Some(other) => Err(format!("the feeds must be in a folder, and {} is none", other.display())),
-            None => Err("set SCHEMETOOL_FEEDS to the folder of feeds".into()),
+    pub fn new(folder: Option<PathBuf>, files: HashMap<String, Vec<u8>>) -> Result<Self, String> {
+        match folder {
+            Some(other) if !other.is_dir() => {
+                Err(format!("the feeds must be in a folder, and {} is none", other.display()))
+            }
+            folder => Ok(Self { folder, files }),
         }
     }
 
-    /// The file of a stream or service, which may not exist.
-    fn path(&self, name: &str, extension: &str) -> Result<PathBuf, Fault> {
+    /// What to call a file of a stream or service, and where it is.
+    fn find(&self, name: &str, extension: &str) -> Result<(String, Place<'_>), Fault> {
         if name.is_empty() || name.contains(['/', '\\', ':']) {
             return Err(Fault(format!("`{name}` is not the name of a stream or service")));
         }
-        Ok(self.folder.join(format!("{name}.{extension}")))
+        let file = format!("{name}.{extension}");
+        Ok(match (self.files.get(&file), self.folder.as_ref().map(|folder| folder.join(&file))) {
+            (Some(bytes), _) => (file, Place::Given(bytes)),
+            (None, Some(path)) => {
+                (path.display().to_string(), if path.exists() { Place::OnDisk(path) } else { Place::Nowhere })
+            }
+            (None, None) => (file, Place::Nowhere),
+        })
     }
 
-    /// What to call the file, and its bytes if it exists.
     fn read(&self, name: &str, extension: &str) -> Result<(String, Option<Vec<u8>>), Fault> {
-        let path = self.path(name, extension)?;
-        let label = path.display().to_string();
-        let bytes = path.exists().then(|| read_bounded(&label, open_file(&path)?)).transpose()?;
+        let (label, place) = self.find(name, extension)?;
+        let bytes = match place {
+            Place::Given(bytes) => Some(bytes.into()),
+            Place::OnDisk(path) => Some(read_bounded(&label, open_file(&path)?)?),
+            Place::Nowhere => None,
+        };
         Ok((label, bytes))
     }
 
@@ -50,16 +67,18 @@ impl Feeds {
     }
 
     pub fn stream(&self, name: &str) -> Result<Reader, Fault> {
-        let recording = self.path(name, "rec")?;
-        if recording.exists() {
-            let reader = Reader::open(&recording)?;
-            reader.warning().iter().for_each(|warning| log::own(&warning.to_string()));
-            return Ok(reader);
-        }
-        let absent = || Fault(format!("there is neither {} nor {name}.ini", recording.display()));
-        let scheme = self.scheme(name)?.ok_or_else(absent)?;
-        let (label, tsv) = self.read(name, "tsv")?;
-        Ok(feed::stream(&scheme, &label, &tsv.unwrap_or_default())?)
+        let reader = match self.find(name, "rec")? {
+            (label, Place::Given(bytes)) => Reader::from_bytes(&label, bytes.into())?,
+            (_, Place::OnDisk(path)) => Reader::open(&path)?,
+            (recording, Place::Nowhere) => {
+                let absent = || Fault(format!("there is neither {recording} nor {name}.ini"));
+                let scheme = self.scheme(name)?.ok_or_else(absent)?;
+                let (label, tsv) = self.read(name, "tsv")?;
+                feed::stream(&scheme, &label, &tsv.unwrap_or_default())?
+            }
+        };
+        reader.warning().iter().for_each(|warning| log::own(&warning.to_string()));
+        Ok(reader)
     }
 
     pub fn replies(&self, service: &str, scheme: &Scheme) -> Result<HashMap<String, Vec<Reply>>, Fault> {

@@ -1,11 +1,14 @@
 //! A gateway's settings, as values or from the `SCHEMETOOL_…` variables.
 
+use std::collections::HashMap;
 use std::env;
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub feeds: Option<PathBuf>,
+    /// By name; they hide those in the folder.
+    pub files: HashMap<String, Vec<u8>>,
     /// `None` is as fast as possible.
     pub speed: Option<f64>,
     pub sent: Option<PathBuf>,
@@ -35,6 +38,7 @@ impl Options {
         let count = |text: &str| text.parse().ok().filter(|&count| count > 0);
         Ok(Self {
             feeds: path("SCHEMETOOL_FEEDS"),
+            files: HashMap::new(),
             speed: parsed("SCHEMETOOL_SPEED", "`max` or a positive number", speed)?.flatten(),
             sent: path("SCHEMETOOL_SENT"),
             drop_after: parsed("SCHEMETOOL_DROP_AFTER", "a number from 1", count)?.unwrap_or(0),

@@ -9,8 +9,14 @@ use crate::recording::FIXTURE;
 use crate::support::{Ran, STRICT_C, Work, parse, project_file, read_project_file, run, wait_until};
 
 pub static LIBRARY_FOLDER: LazyLock<String> = LazyLock::new(|| {
-    Work::new().cargo("build --manifest-path @Cargo.toml --package schemetool-gateway").ok();
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("crates/debug").display().to_string()
+    // A folder of its own, since any crate that depends on the gateway also builds a file of this name.
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("gateway");
+    let build = Work::new();
+    run(build
+        .command("cargo build --manifest-path @Cargo.toml --package schemetool-gateway")
+        .env("CARGO_TARGET_DIR", &target))
+    .ok();
+    target.join("debug").display().to_string()
 });
 
 /// A folder that is also the gateway's folder of feeds, with the example ones in it.

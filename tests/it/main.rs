@@ -10,6 +10,7 @@ mod drop_in;
 mod fuzzed;
 mod gateway;
 mod golden;
+mod in_process;
 mod interop;
 mod java;
 mod live;

@@ -4,7 +4,7 @@ use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use schemetool_runtime::cgate::api::{Handle, Listening, Name, Symbols};
+use schemetool_runtime::cgate::api::{Handle, Listening, Name, Publishing, Symbols};
 
 /// Which client library to use: the path of its file or folder, or an offline gateway in this process.
 ///
@@ -56,8 +56,11 @@ impl fmt::Debug for Library {
 /// # Safety
 /// Its functions keep to the library's interface, on the handles that `new_connection` leads to.
 pub unsafe trait Embedded: Send + Sync + RefUnwindSafe {
-    /// Its functions.
+    /// Its functions for connections and listeners.
     fn listening(&self) -> Listening;
+
+    /// Those for publishers.
+    fn publishing(&self) -> Publishing;
 
     /// `cg_conn_new`
     fn new_connection(&self, url: &CStr) -> Result<Handle, u32>;

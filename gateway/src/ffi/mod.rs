@@ -4,10 +4,14 @@
 //! valid for what the interface says it is.
 #![allow(unsafe_code)]
 
+mod embedded;
+#[cfg(feature = "c-library")]
 mod log;
 mod objects;
 mod outgoing;
+#[cfg(feature = "c-library")]
 mod process;
+#[cfg(feature = "c-library")]
 mod values;
 
 use std::borrow::Cow;
@@ -16,6 +20,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use schemetool_runtime::cgate::{api, code};
 
+pub use self::embedded::InProcess;
 use crate::outcome::Result;
 use crate::registry::Handle;
 
@@ -25,7 +30,7 @@ macro_rules! export {
     (calls_back $($functions:tt)*) => { export!(@with (|body: &dyn Fn() -> $crate::outcome::Result| body()) $($functions)*); };
     (fn $($functions:tt)*) => { export!(@with ($crate::ffi::without_panic) fn $($functions)*); };
     (@with $run:tt $(fn $name:ident($($argument:ident: $type:ty),*) $body:block)*) => {$(
-        #[unsafe(no_mangle)]
+        #[cfg_attr(feature = "c-library", unsafe(no_mangle))]
         pub(super) unsafe extern "C-unwind" fn $name($($argument: <$type as $crate::ffi::Argument>::Raw),*) -> u32 {
             $(let $argument = <$type as $crate::ffi::Argument>::from_raw($argument);)*
             $run(&|| $body).err().unwrap_or(schemetool_runtime::cgate::code::OK)

@@ -50,7 +50,7 @@ export! {
     fn cg_lsn_destroy(handle: Handle) { handle.get::<Listener>().map(|found| found.destroy()) }
 }
 
-#[unsafe(no_mangle)]
+#[cfg_attr(feature = "c-library", unsafe(no_mangle))]
 pub(super) extern "C-unwind" fn cg_err_getstr(error: u32) -> *const std::ffi::c_char {
     let text = match error {
         code::OK => c"CG_ERR_OK",

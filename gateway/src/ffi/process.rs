@@ -29,7 +29,9 @@ fn open(settings: &str) -> Result {
     let mut open = lock(&OPEN);
     require_state(open.is_none())?;
     super::log::configure(Settings(settings))?;
-    *open = Some(Arc::new(Options::from_variables().and_then(Environment::new).map_err(invalid)?));
+    let options = Options::from_variables().map_err(invalid)?;
+    options.feeds.as_ref().ok_or_else(|| invalid("set SCHEMETOOL_FEEDS to the folder of feeds"))?;
+    *open = Some(Arc::new(Environment::new(options).map_err(invalid)?));
     Ok(())
 }
 

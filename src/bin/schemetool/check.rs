@@ -15,7 +15,7 @@ use crate::{Outcome, report};
 )]
 pub struct Args {
     /// Scheme files, or `-` for standard input
-    #[arg(value_name = "FILE", required_unless_present = "conn")]
+    #[arg(value_name = "FILE", required_unless_present = "live")]
     files: Vec<PathBuf>,
 
     #[command(flatten)]

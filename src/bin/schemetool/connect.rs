@@ -10,19 +10,26 @@ use crate::library_log::LibraryLog;
 use crate::progress::Progress;
 use crate::report;
 
+/// The gateway takes any, and opens no socket.
+const OFFLINE_ROUTER: &str = "p2tcp://offline";
+
 #[derive(clap::Args)]
-#[command(next_help_heading = "Live streams")]
+#[command(next_help_heading = "Live streams", group = clap::ArgGroup::new("live").args(["conn", "feeds"]).multiple(true))]
 pub struct Connect {
     /// A router, such as `p2tcp://127.0.0.1:4001;app_name=stool` (repeatable: tried in order)
     #[arg(long, value_name = "URL")]
     conn: Vec<String>,
 
+    /// Take streams from this folder, through the built-in offline gateway; --conn is then optional
+    #[arg(long, value_name = "DIR", conflicts_with = "cgate_lib")]
+    feeds: Option<PathBuf>,
+
     /// A stream, such as FORTS_POS_REPL (repeatable)
-    #[arg(long, value_name = "NAME", requires = "conn")]
+    #[arg(long, value_name = "NAME", requires = "live")]
     stream: Vec<String>,
 
     /// A listener's whole URL, in place of --stream
-    #[arg(long, value_name = "URL", requires = "conn")]
+    #[arg(long, value_name = "URL", requires = "live")]
     lsn: Vec<String>,
 
     /// The application key [default: $CGATE_KEY]
@@ -62,15 +69,20 @@ impl Connect {
                 "--load {plugin}: plug-ins are not supported, since how the client library loads them is not documented"
             );
         }
-        let Some((first, others)) = self.conn.split_first() else { return Ok(None) };
+        let offline = self.feeds.as_ref().map(|_| OFFLINE_ROUTER);
+        let mut routers = self.conn.iter().map(String::as_str);
+        let Some(first) = routers.next().or(offline) else { return Ok(None) };
         if self.streams().is_empty() {
-            bail!("--conn needs --stream NAME or --lsn URL");
+            bail!("--{} needs --stream NAME or --lsn URL", if offline.is_some() { "feeds" } else { "conn" });
         } else if cfg!(not(unix)) && self.env.iter().any(|settings| settings.contains("log=std")) {
             bail!("on this system `log=std` would mix into the output; log to a file through `ini=`");
         }
-        let live = others.iter().fold(Live::new(first).timeout(self.timeout), Live::or_router);
+        let live = routers.fold(Live::new(first).timeout(self.timeout), Live::or_router);
         let live = self.env.iter().fold(self.key.iter().fold(live, Live::key), Live::environment);
-        Ok(Some(self.cgate_lib.iter().fold(live, Live::library)))
+        Ok(Some(match &self.feeds {
+            Some(folder) => live.through(&cgate::Builder::from_variables()?.feeds(folder).open()?),
+            None => self.cgate_lib.iter().fold(live, Live::library),
+        }))
     }
 
     /// Fetches the streams' schemes, and prints their warnings.

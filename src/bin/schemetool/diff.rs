@@ -30,7 +30,7 @@ pub struct Args {
     old: PathBuf,
 
     /// The new release's scheme file
-    #[arg(required_unless_present = "conn", conflicts_with = "conn")]
+    #[arg(required_unless_present = "live", conflicts_with = "live")]
     new: Option<PathBuf>,
 
     /// The scheme to take from OLD
@@ -38,7 +38,7 @@ pub struct Args {
     old_scheme: Option<String>,
 
     /// The scheme to take from NEW
-    #[arg(long, value_name = "NAME", conflicts_with = "conn")]
+    #[arg(long, value_name = "NAME", conflicts_with = "live")]
     new_scheme: Option<String>,
 
     #[command(flatten)]
@@ -84,7 +84,7 @@ impl Args {
         let (new, is_new_chosen) = match self.connect.live()? {
             Some(live) => (self.connect.fetch(&live, &Selection::new(), false)?, true),
             None => read(
-                self.new.as_deref().context("name the new file, or a stream with --conn")?,
+                self.new.as_deref().context("name the new file, or a stream with --conn or --feeds")?,
                 self.new_scheme.as_deref(),
             )?,
         };

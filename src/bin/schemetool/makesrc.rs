@@ -37,7 +37,7 @@ Examples:
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// A scheme file, `-` for standard input, or `|FILE|path|name`
-    #[arg(required_unless_present = "conn", conflicts_with = "conn")]
+    #[arg(required_unless_present = "live", conflicts_with = "live")]
     source: Option<PathBuf>,
 
     /// The schemes to take; a file of one scheme needs none
@@ -183,7 +183,8 @@ impl Args {
         );
         let mut schemes = match self.connect.live()? {
             Some(live) => self.connect.fetch(&live, &self.subset.selection(), self.verbose)?,
-            None => self.read_file(self.source.as_deref().context("name a scheme file, or a stream with --conn")?)?,
+            None => self
+                .read_file(self.source.as_deref().context("name a scheme file, or a stream with --conn or --feeds")?)?,
         };
         // The exchange's tool calls a fetched scheme so.
         let usual_name = (self.connect.streams().len() == 1).then_some("scheme");

@@ -39,7 +39,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let (Some(live), [stream]) = (args.connect.live()?, &args.connect.streams()[..]) else {
-        bail!("record needs --conn URL and one --stream NAME");
+        bail!("record needs --conn URL or --feeds DIR, and one --stream NAME");
     };
     let recorded = {
         let (_log, mut progress, mut started) = (LibraryLog::divert(&live)?, Progress::start(args.verbose)?, None);

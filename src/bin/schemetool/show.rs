@@ -17,7 +17,7 @@ use crate::{Outcome, output, report};
 )]
 pub struct Args {
     /// A scheme file, `-` for standard input, or `|FILE|path|name`
-    #[arg(required_unless_present = "conn", conflicts_with = "conn")]
+    #[arg(required_unless_present = "live", conflicts_with = "live")]
     source: Option<PathBuf>,
 
     /// The scheme whose tables to list; a file of one scheme needs none
@@ -35,7 +35,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let schemes = match args.connect.live()? {
         Some(live) => args.connect.fetch(&live, &Selection::new(), false)?,
         None => {
-            let source = Source::parse(args.source.as_deref().context("name a scheme file, or a stream with --conn")?)?;
+            let source = Source::parse(
+                args.source.as_deref().context("name a scheme file, or a stream with --conn or --feeds")?,
+            )?;
             let (file, name) = (source.open()?, args.scheme.as_deref().or(source.scheme()));
             if name.is_none() && args.tables.is_none() && file.scheme_names().len() > 1 {
                 return output::styled(&list_schemes(&file)).map(|()| Outcome::Done);

@@ -1,0 +1,53 @@
+//! The same functions, for a client in this process.
+
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use schemetool_client::internal::Embedded;
+use schemetool_runtime::cgate::api::{self, Listening, Publishing};
+
+use super::objects::*;
+use super::outgoing::*;
+use crate::connection::Connection;
+use crate::environment::Environment;
+use crate::registry::Handle;
+
+pub struct InProcess(pub Arc<Environment>);
+
+// SAFETY: these are the functions that the C library exports. A handle knows its environment.
+unsafe impl Embedded for InProcess {
+    fn listening(&self) -> Listening {
+        Listening {
+            cg_err_getstr,
+            cg_conn_open,
+            cg_conn_getstate,
+            cg_conn_process,
+            cg_conn_close,
+            cg_conn_destroy,
+            cg_lsn_new,
+            cg_lsn_open,
+            cg_lsn_getstate,
+            cg_lsn_getscheme,
+            cg_lsn_close,
+            cg_lsn_destroy,
+        }
+    }
+
+    fn publishing(&self) -> Publishing {
+        Publishing {
+            cg_pub_new,
+            cg_pub_open,
+            cg_pub_getstate,
+            cg_pub_getscheme,
+            cg_pub_close,
+            cg_pub_destroy,
+            cg_pub_msgnew,
+            cg_pub_post,
+            cg_pub_msgfree,
+        }
+    }
+
+    fn new_connection(&self, url: &CStr) -> Result<api::Handle, u32> {
+        Connection::create(Arc::clone(&self.0), &url.to_string_lossy()).map(Handle::to_pointer)
+    }
+}

@@ -1,0 +1,79 @@
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use schemetool_client::Library;
+use schemetool_model::Error;
+
+use crate::environment::Environment;
+use crate::ffi::InProcess;
+use crate::options::{Options, is_speed};
+
+/// The gateway inside this process. Two of them share nothing; a clone is the same one.
+///
+/// A reference to it converts into the client's [`Library`].
+#[derive(Clone)]
+pub struct Gateway(Arc<Environment>);
+
+impl Gateway {
+    /// Starts with no feeds, at full speed. No variable is read.
+    pub fn builder() -> Builder {
+        Builder(Options::default())
+    }
+}
+
+impl From<&Gateway> for Library {
+    fn from(gateway: &Gateway) -> Self {
+        Self::embedded(Arc::new(InProcess(Arc::clone(&gateway.0))))
+    }
+}
+
+impl fmt::Debug for Gateway {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gateway").finish_non_exhaustive()
+    }
+}
+
+/// The settings of a [`Gateway`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Builder(Options);
+
+impl Builder {
+    /// Starts from the `SCHEMETOOL_…` variables, as the C library does.
+    ///
+    /// # Errors
+    /// If one has a value that it does not take.
+    pub fn from_variables() -> Result<Self, Error> {
+        Options::from_variables().map(Self).map_err(Error::new)
+    }
+
+    /// The folder of feeds.
+    pub fn feeds(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.0.feeds = Some(folder.into());
+        self
+    }
+
+    /// A feed's file as a value, such as `TRADES.tsv` and its text. It hides one of that name in the folder.
+    pub fn file(mut self, name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
+        self.0.files.insert(name.into(), content.into());
+        self
+    }
+
+    /// A ratio to the recorded pace.
+    pub fn speed(mut self, ratio: f64) -> Self {
+        self.0.speed = Some(ratio);
+        self
+    }
+
+    /// Feeds are read only when a stream or service opens.
+    ///
+    /// # Errors
+    /// If the folder is none, or the speed is no positive number.
+    pub fn open(self) -> Result<Gateway, Error> {
+        if !self.0.speed.is_none_or(is_speed) {
+            return Err(Error::new("the speed must be a positive number"));
+        }
+        Environment::new(self.0).map(Arc::new).map(Gateway).map_err(Error::new)
+    }
+}
