@@ -87,7 +87,8 @@ impl Build {
                 .for_each(|line| println!("cargo::warning={line}"));
         }
         let code = self.generator.generate(&selected.schemes)?;
-        let (path, draft) = (folder.join(format!("{name}.rs")), folder.join(format!("{name}.rs.draft")));
+        let path = folder.join(format!("{name}.rs"));
+        let draft = folder.join(format!("{name}.rs.draft"));
         if fs::read(&path).is_ok_and(|old| old == code.as_bytes()) {
             return Ok(());
         }

@@ -16,7 +16,8 @@ fn report(what: &str, times: &[f64]) {
 }
 
 fn clean_builds() -> Vec<f64> {
-    let (ini, users) = (input::release(1), [Folder::new("build_ours"), Folder::new("build_prost")]);
+    let ini = input::release(1);
+    let users = [Folder::new("build_ours"), Folder::new("build_prost")];
     users[0].make_crate(&format!(
         "{RUNTIME}\n[build-dependencies]\nschemetool = {{ path = '@', default-features = false }}"
     ));
@@ -38,7 +39,8 @@ fn clean_builds() -> Vec<f64> {
 
 /// With the dependencies checked already, and no incremental state.
 fn checks() -> Vec<f64> {
-    let (ini, users) = (input::release(1), [Folder::new("check_ours"), Folder::new("check_flatc")]);
+    let ini = input::release(1);
+    let users = [Folder::new("check_ours"), Folder::new("check_flatc")];
     let profile = "[profile.dev]\nincremental = false";
     users[0].make_crate(&format!("{RUNTIME}\n{profile}")).write("in.ini", &ini).write("src/lib.rs", "");
     users[0].run("schemetool makesrc --all -O rust -o src/all.rs in.ini");

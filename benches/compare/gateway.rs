@@ -11,7 +11,10 @@ use crate::runtime::{random_order, trades::OrdersLog};
 /// Transactions of one to eight rows. Also gives the sum of the amounts.
 fn recording(rows: i64) -> (Vec<u8>, i64) {
     let scheme = input::schemes(include_bytes!("../../schemes/trades.ini")).remove(0);
-    let (mut encoder, mut random, mut rev, mut sum) = (Encoder::with_file_header(), Random(5), 0, 0);
+    let mut encoder = Encoder::with_file_header();
+    let mut random = Random(5);
+    let mut rev = 0;
+    let mut sum = 0;
     encoder.push_scheme(0, &scheme);
     while rev < rows {
         let time = 1_709_276_400_000_000_000 + rev * 20_000;

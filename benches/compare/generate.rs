@@ -40,7 +40,8 @@ pub fn against_flatc(file: Option<&Path>) {
         });
         for ((name, line, peer), time) in contenders.iter().zip(&times) {
             folder.clear_output();
-            let (memory, size) = (folder.memory(line), folder.output_size() / 1024);
+            let memory = folder.memory(line);
+            let size = folder.output_size() / 1024;
             println!("| {label} | {name} | {:.1} | {:.2} | {memory:.0} | {size} |", time * 1e3, time / times[*peer]);
         }
     }

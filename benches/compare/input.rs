@@ -25,10 +25,8 @@ const WORDS: &str = "price amount code client order deal sess isin buy sell limi
 fn table_section(scheme: &str, table: &str, fields: usize, random: &mut Random) -> String {
     let own = (3..fields)
         .map(|at| format!("field={}_{}{at},{}\n", random.pick(WORDS), random.pick(WORDS), random.pick(TYPES)));
-    let (own, indices) = (
-        own.collect::<String>(),
-        format!("index=IDX_{table}_ID,UNIQUE,replID\nindex=IDX_{table}_REV,UNIQUE,replRev\n"),
-    );
+    let own = own.collect::<String>();
+    let indices = format!("index=IDX_{table}_ID,UNIQUE,replID\nindex=IDX_{table}_REV,UNIQUE,replRev\n");
     format!("[table:{scheme}:{table}]\nfield=replID,i8\nfield=replRev,i8\nfield=replAct,i8\n{own}{indices}\n")
 }
 

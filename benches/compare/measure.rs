@@ -64,7 +64,8 @@ impl Folder {
 
     /// Seconds, for a command that must end with `status`.
     pub fn time(&self, line: &str, status: i32) -> f64 {
-        let (mut command, started) = (self.command(line), Instant::now());
+        let mut command = self.command(line);
+        let started = Instant::now();
         let ended = command
             .stdout(Stdio::null())
             .stderr(Stdio::null())

@@ -69,11 +69,12 @@ pub fn random_order(random: &mut Random) -> OrdersLog {
         schemetool_runtime::UtcOffset::MOSCOW,
     )
     .unwrap();
-    let (client_code, comment) = (
-        format!("A{:06}", number(999_999)).parse().unwrap(),
-        ["", "hedge", "заявка 17"][number(3) as usize].parse().unwrap(),
-    );
-    let (id_ord, isin_id, amount, status) = (number(1 << 60), number(1 << 22) as i32, number(1000), number(1 << 44));
+    let client_code = format!("A{:06}", number(999_999)).parse().unwrap();
+    let comment = ["", "hedge", "заявка 17"][number(3) as usize].parse().unwrap();
+    let id_ord = number(1 << 60);
+    let isin_id = number(1 << 22) as i32;
+    let amount = number(1000);
+    let status = number(1 << 44);
     let moment_ns = 1_709_276_400_000_000_000 + number(1 << 45) as u64;
     OrdersLog {
         id_ord,
@@ -155,7 +156,8 @@ fn mantissas() {
 
 /// Takes N and M from the bytes, as a decoder for any decimal must.
 fn mantissa_by_loop(bytes: &[u8]) -> Option<i64> {
-    let (scale, digits) = (usize::from(bytes[0]), usize::from(bytes[1]));
+    let scale = usize::from(bytes[0]);
+    let digits = usize::from(bytes[1]);
     let mut magnitude = 0i64;
     for pair in bytes.get(2..2 + digits.checked_sub(scale)?.div_ceil(2) + scale.div_ceil(2))? {
         magnitude = magnitude.wrapping_mul(100) + i64::from(Some(pair & 0x7f).filter(|&pair| pair <= 99)?);

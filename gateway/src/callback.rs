@@ -50,7 +50,8 @@ impl Callback {
             |index: usize| names.and_then(|names| names.tables.get(index).copied()).unwrap_or((0, c"".as_ptr()));
         let send_row = |kind, Row { table: msg_index, rev, data, nulls }: Row<'_>| {
             let (msg_id, msg_name) = table(msg_index);
-            let (nulls, num_nulls) = (nulls.as_ptr(), nulls.len());
+            let num_nulls = nulls.len();
+            let nulls = nulls.as_ptr();
             let mut full = StreamDataMsg {
                 head: head(kind, data),
                 msg_index,

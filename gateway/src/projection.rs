@@ -26,7 +26,8 @@ impl Projection {
         let mut copies = Vec::<(Range<usize>, usize)>::new();
         let mut positions = Vec::new();
         for field in client.fields() {
-            let (table, name) = (client.name(), field.name());
+            let table = client.name();
+            let name = field.name();
             let (source, position) = server
                 .field(name)
                 .zip(server.field_index(name))

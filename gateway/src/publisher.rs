@@ -129,7 +129,9 @@ impl Publisher {
         let inner = &mut *lock(&self.inner);
         require_state(inner.state == state::ACTIVE)?;
         self.link.environment.log_sent(|| {
-            let (service, name, id) = (&self.service, table.name(), table.msg_id().unwrap_or(0));
+            let service = &self.service;
+            let name = table.name();
+            let id = table.msg_id().unwrap_or(0);
             let service = serde_json::Value::from(service.as_str());
             let mut line = format!(
                 "{{\"service\":{service},\"table\":\"{name}\",\"msg_id\":{id},\"user_id\":{user_id},\"fields\":"

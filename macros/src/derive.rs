@@ -18,7 +18,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let scheme = source.read()?;
     let table = find_table(&scheme, &table.value()).map_err(|error| compile_error(table.span(), &error))?;
 
-    let (mut readers, mut errors) = (Vec::new(), TokenStream::new());
+    let mut readers = Vec::new();
+    let mut errors = TokenStream::new();
     for (position, member) in members.named.iter().enumerate() {
         match FieldReader::new(position, member, table) {
             Ok(reader) => readers.push(reader),
@@ -30,11 +31,14 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     }
 
     let descriptions = readers.iter().map(|reader| &reader.description);
-    let (traits, values) =
-        (readers.iter().map(|reader| &reader.conversion), readers.iter().map(|reader| &reader.value));
-    let (name, index, unpadded_size, field_count) =
-        (table.name(), table.index(), table.unpadded_size(), table.fields().len());
-    let (target, dependency) = (&input.ident, source.dependency());
+    let traits = readers.iter().map(|reader| &reader.conversion);
+    let values = readers.iter().map(|reader| &reader.value);
+    let name = table.name();
+    let index = table.index();
+    let unpadded_size = table.unpadded_size();
+    let field_count = table.fields().len();
+    let target = &input.ident;
+    let dependency = source.dependency();
     let (impl_generics, type_generics, where_clause) = input.generics.split_for_impl();
     Ok(quote! {
         #dependency
@@ -62,7 +66,10 @@ fn ours(attributes: &[Attribute]) -> impl Iterator<Item = &Attribute> {
 }
 
 fn struct_attributes(input: &DeriveInput) -> syn::Result<(Source, LitStr)> {
-    let (mut file, mut name, mut table, mut selection) = (None, None::<LitStr>, None, Selection::new());
+    let mut file = None;
+    let mut name = None::<LitStr>;
+    let mut table = None;
+    let mut selection = Selection::new();
     for attribute in ours(&input.attrs) {
         attribute.parse_nested_meta(|meta| {
             match meta.path.require_ident()?.to_string().as_str() {
@@ -101,7 +108,8 @@ impl FieldReader {
         let (index, field) = find_field(table, &name.value()).map_err(|error| compile_error(name.span(), &error))?;
 
         // A trait for each field lets the compiler's own type error name the field and its right type.
-        let (reads, wire) = (format_ident!("ReadsField{position}"), wire_type(field.field_type()));
+        let reads = format_ident!("ReadsField{position}");
+        let wire = wire_type(field.field_type());
         let message = format!(
             "field `{}` has the scheme type `{}`, which cannot be read as `{{Self}}`",
             field.name(),
@@ -122,7 +130,9 @@ impl FieldReader {
                 }
             }
         };
-        let (ident, member_type, source) = (&member.ident, &member.ty, quote!(source));
+        let ident = &member.ident;
+        let member_type = &member.ty;
+        let source = quote!(source);
         let read = quote_spanned!(member_type.span()=> <#member_type as #reads>::read);
         Ok(Self { description: field_description(index, field), conversion, value: quote!(#ident: #read(#source)?) })
     }

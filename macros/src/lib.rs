@@ -42,7 +42,8 @@ pub fn scheme(input: TokenStream) -> TokenStream {
     let expand = || {
         let source = Source::parse_arguments.parse(input)?;
         let code = Generator::new(Format::Rust).generate(&[source.read()?]).map_err(|error| source.error(&error))?;
-        let (items, dependency) = (code.parse::<proc_macro2::TokenStream>()?, source.dependency());
+        let items = code.parse::<proc_macro2::TokenStream>()?;
+        let dependency = source.dependency();
         Ok(quote::quote!(#dependency #items))
     };
     expand().unwrap_or_else(syn::Error::into_compile_error).into()

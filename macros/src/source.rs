@@ -17,7 +17,8 @@ pub struct Source {
 impl Source {
     /// `"path"[, "Name"][, tables = […]][, fields = {…}]`
     pub fn parse_arguments(input: ParseStream<'_>) -> syn::Result<Self> {
-        let (file, mut selection) = (input.parse()?, Selection::new());
+        let file = input.parse()?;
+        let mut selection = Selection::new();
         if input.peek2(LitStr) {
             input.parse::<Token![,]>()?;
             selection = selection.scheme(input.parse::<LitStr>()?.value());

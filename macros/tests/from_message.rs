@@ -34,7 +34,8 @@ fn expected() -> Order {
 }
 
 fn record() -> trades::OrdersLog {
-    let (price, comment) = ("-2.5".parse().unwrap(), "да".parse().unwrap());
+    let price = "-2.5".parse().unwrap();
+    let comment = "да".parse().unwrap();
     trades::OrdersLog { repl_id: 9, r#type: 2, price, comment, ..Default::default() }
 }
 

@@ -64,7 +64,8 @@ impl Selection {
 
     /// Keeps only these fields of a table, in this order, and the indices that have all of theirs.
     pub fn fields(mut self, table: impl Into<String>, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let (table, names) = (table.into(), names.into_iter().map(Into::into));
+        let table = table.into();
+        let names = names.into_iter().map(Into::into);
         match self.fields.iter_mut().find(|(known, _)| *known == table) {
             Some((_, earlier)) => earlier.extend(names),
             None => self.fields.push((table, names.collect())),

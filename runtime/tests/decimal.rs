@@ -50,7 +50,8 @@ proptest! {
     #[test]
     fn every_shape_agrees_with_the_reference(negative: bool, digits in "0{63}[0-9]{0,63}|9{63}") {
         for (n, m) in (1..=63).flat_map(|n| (0..=n).map(move |m| (n, m))) {
-            let ((bytes, text, _), mut decoded) = (reference(n, m, negative, &digits), String::new());
+            let (bytes, text, _) = reference(n, m, negative, &digits);
+let mut decoded = String::new();
             FieldType::Decimal(n, m).decode(&bytes, &mut decoded).unwrap();
             prop_assert_eq!(&decoded, &text);
             prop_assert_eq!(FieldType::Decimal(n, m).encode(&text), Ok(bytes));

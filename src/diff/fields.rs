@@ -10,7 +10,8 @@ pub(super) fn compare(old: &Table, new: &Table, place: &mut Place<'_>) {
     let removed: Vec<_> = old.fields().filter(|field| new.field(field.name()).is_none()).collect();
     let added: Vec<_> = new.fields().filter(|field| old.field(field.name()).is_none()).collect();
     let renames = {
-        let (old_places, new_places) = (anchors(old, new), anchors(new, old));
+        let old_places = anchors(old, new);
+        let new_places = anchors(new, old);
         let place_of =
             |table: &Table, places: &[_], field: &Field| table.field_index(field.name()).map(|at| places[at]);
         let score = |was: &Field, now: &Field| {
@@ -98,7 +99,8 @@ fn describe_layout<'a>(
     fresh: &[&Field],
     successor: impl Fn(&Field) -> Option<&'a Field>,
 ) -> String {
-    let (mut causes, mut appended) = (Vec::new(), None);
+    let mut causes = Vec::new();
+    let mut appended = None;
     for run in fresh.chunk_by(|a, b| new.field_index(a.name()).map(|at| at + 1) == new.field_index(b.name())) {
         let list = names(run.iter().map(|field| field.name()));
         if run[run.len() - 1].end() == new.unpadded_size() {

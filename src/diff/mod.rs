@@ -143,7 +143,8 @@ impl Place<'_> {
     }
 
     fn report(&mut self, impact: Impact, kind: &'static str, message: String) -> &mut Change {
-        let (scheme, table) = (self.scheme.into(), self.table.map(String::from));
+        let scheme = self.scheme.into();
+        let table = self.table.map(String::from);
         self.changes.push_mut(Change { impact, kind, scheme, table, field: None, renamed_to: None, message })
     }
 

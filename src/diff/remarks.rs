@@ -37,7 +37,8 @@ pub(super) fn compare_tables(old: &Table, new: &Table, place: &mut Place<'_>) {
     let spelt = |table: &Table| {
         table.indices().iter().filter(is_used).map(|index| index_value(index, table)).collect::<IndexSet<_>>()
     };
-    let (was, now) = (spelt(old), spelt(new));
+    let was = spelt(old);
+    let now = spelt(new);
     let unnamed = |indices: &IndexSet<String>| {
         Vec::from_iter(indices.iter().map(|index| index.split_once(',').unwrap_or_default().1.to_owned()))
     };

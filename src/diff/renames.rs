@@ -29,7 +29,8 @@ pub(super) fn pair<'a, T>(
     let all = removed.iter().flat_map(|&old| added.iter().map(move |&new| (old, new)));
     let mut scored: Vec<_> = all.filter_map(|(old, new)| Some((score(old, new)?, old, new))).collect();
     scored.sort_by_key(|&(score, ..)| std::cmp::Reverse(score));
-    let (mut pairs, mut taken) = (HashMap::new(), HashSet::new());
+    let mut pairs = HashMap::new();
+    let mut taken = HashSet::new();
     for (_, old, new) in scored {
         if !pairs.contains_key(name(old)) && taken.insert(name(new)) {
             pairs.insert(name(old), new);

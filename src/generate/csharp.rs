@@ -38,7 +38,8 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
     let own_namespaces = defines.flag("gen-namespaces") || tables_clash(schemes, CLASSES);
     let user_namespace =
         defines.get("net-user-namespace").map(|path| path.split('.').map(escaped).collect::<Vec<_>>().join("."));
-    let (mut shared, mut identity) = (Scope::new(CLASSES), Vec::new());
+    let mut shared = Scope::new(CLASSES);
+    let mut identity = Vec::new();
     let views = schemes.iter().map(|scheme| {
         let own_namespace = own_namespaces.then(|| escaped(&shared.claim(scheme.name())));
         let namespace = user_namespace.iter().cloned().chain(own_namespace).collect::<Vec<_>>().join(".");
@@ -89,7 +90,8 @@ fn table_view(table: &Table, class: &str, style: Accessors) -> Value {
         });
         context! { name => escaped(&name), net_type, read, write, scale, kind => field.field_type().to_string() }
     });
-    let (fields, msg_id) = (Value::from_iter(fields), table.msg_id().unwrap_or(0));
+    let fields = Value::from_iter(fields);
+    let msg_id = table.msg_id().unwrap_or(0);
     context! {
         class => escaped(class),
         index => table.index(),

@@ -32,7 +32,8 @@ const MAX_CONSTANT_LENGTH: usize = 65_000;
 pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
     let defines = &generator.defines;
     let style = defines.accessors("java");
-    let (outer, package) = (class_name(schemes, generator)?, defines.get("java-user-package"));
+    let outer = class_name(schemes, generator)?;
+    let package = defines.get("java-user-package");
     if let Some(keyword) = package.and_then(|package| package.split('.').find(|part| KEYWORDS.contains(part))) {
         return Err(Error::new(format!("a Java package cannot have the keyword {}", Quoted(keyword))));
     }
@@ -41,7 +42,8 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
         enclosing.iter().for_each(|name| scope.reserve(name));
         scope
     };
-    let (mut shared, is_nested) = (inside(&[&outer]), tables_clash(schemes, CLASSES));
+    let mut shared = inside(&[&outer]);
+    let is_nested = tables_clash(schemes, CLASSES);
     let views = schemes.iter().map(|scheme| {
         let wrapper = is_nested.then(|| shared.claim(scheme.name()));
         let mut own = wrapper.as_ref().map(|wrapper| inside(&[&outer, wrapper]));
@@ -58,8 +60,8 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
     });
     let views = Value::from_iter(views);
     let types = || schemes.iter().flat_map(Scheme::tables).flat_map(Table::fields).map(Field::field_type);
-    let (has_decimals, has_times) =
-        (types().any(|kind| kind.decimal().is_some()), types().any(|kind| kind == FieldType::Time));
+    let has_decimals = types().any(|kind| kind.decimal().is_some());
+    let has_times = types().any(|kind| kind == FieldType::Time);
     let calls_sdk =
         !style.standalone && (has_decimals || has_times || types().any(|kind| matches!(kind, FieldType::Text(_))));
     let imports = [

@@ -80,7 +80,8 @@ fn unit_name(schemes: &[Scheme], generator: &Generator) -> Result<String, Error>
 fn table_view(table: &Table, stem: &str, globals: &mut Scope) -> Value {
     let mut scope = Scope::new(MEMBERS);
     let names = scope.claim_all(table.fields().map(Field::name), str::to_owned);
-    let (mut members, mut defaults) = (Vec::new(), Vec::new());
+    let mut members = Vec::new();
+    let mut defaults = Vec::new();
     for (position, ((field, padding), name)) in table.fields_with_padding().zip(names).enumerate() {
         let name = escaped(&name);
         defaults.extend(initialisation(field, &name));

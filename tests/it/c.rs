@@ -72,7 +72,8 @@ fn schemes_of_one_name_have_different_guards() {
 
 #[test]
 fn a_long_scheme_string_arrives_whole() {
-    let (work, ini) = (Work::new(), long_string_scheme());
+    let work = Work::new();
+    let ini = long_string_scheme();
     work.write("long.ini", &ini).makesrc("-o s.h long.ini").quiet();
     work.write(
         "use.c",

@@ -31,7 +31,8 @@ fn tables_are_renumbered_and_the_scheme_renamed() {
 
 #[test]
 fn only_schemes_that_clash_get_a_prefix() {
-    let (work, first) = (Work::new(), one_table("field=a,i4"));
+    let work = Work::new();
+    let first = one_table("field=a,i4");
     work.write("clash.ini", first.clone() + &first.replace(":S", ":R"));
     work.write("apart.ini", first + "[dbscheme:R]\ntable=u\n[table:R:u]\nfield=a,i4");
     assert!(work.makesrc("clash.ini R S").quiet().contains("struct R_t {"));

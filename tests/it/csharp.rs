@@ -36,7 +36,8 @@ fn the_sdk_is_called_at_each_field_with_the_documented_arguments() {
 #[test]
 #[ignore = "needs mcs"]
 fn a_long_scheme_string_arrives_whole_beside_another_scheme_of_its_name() {
-    let (work, ini) = (Work::new(), long_string_scheme());
+    let work = Work::new();
+    let ini = long_string_scheme();
     work.write("long.ini", &ini).makesrc("-O cs -o a.cs long.ini -Dgen-standalone=1").quiet();
     work.makesrc("-O cs -o b.cs @schemes/trades.ini --scheme_name S -Dgen-standalone=1").quiet();
     work.write("print.cs", "class Print { static void Main() { System.Console.Write(t.SCHEME_STRING); } }");

@@ -99,8 +99,8 @@ fn the_example_program_receives_the_feed_and_places_an_order() {
 
 #[test]
 fn every_function_is_exported_and_refuses_misuse() {
-    let (header, calls) =
-        (read_project_file("gateway/include/cgate.h"), read_project_file("tests/fixtures/gateway/calls.c"));
+    let header = read_project_file("gateway/include/cgate.h");
+    let calls = read_project_file("tests/fixtures/gateway/calls.c");
     let declared = header.lines().filter_map(|line| line.strip_prefix("uint32_t cg_")?.split_once('('));
     assert!(declared.map(|(name, _)| format!("cg_{name}(")).all(|call| calls.contains(&call)));
     let ran = Gateway::with_program("tests/fixtures/gateway/calls.c").run("", "./program");
@@ -248,8 +248,8 @@ fn record_touches_no_file_that_is_not_its_own() {
 fn revisions_that_restart_are_no_place_to_resume() {
     use schemetool_recording::file::Encoder;
     use schemetool_runtime::stream::{Event, Row};
-    let (gateway, mut encoder) =
-        (Gateway::with_program("tests/fixtures/gateway/events.c"), Encoder::with_file_header());
+    let gateway = Gateway::with_program("tests/fixtures/gateway/events.c");
+    let mut encoder = Encoder::with_file_header();
     let row = || [Event::Begin, Event::Row(Row { table: 2, rev: 1, data: &[0; 36], nulls: &[] }), Event::Commit];
     encoder.push_scheme(0, &parse(gateway.0.read("TRADES.ini"))[0]);
     row().into_iter().chain([Event::ClearDeleted(2, i64::MAX)]).chain(row()).for_each(|event| encoder.push(0, &event));

@@ -7,7 +7,8 @@ pub const LONGS: &str = "-Djava-time-format=long -Djava-bcd-format=long";
 #[test]
 #[ignore = "needs javac"]
 fn any_name_compiles_in_every_form() {
-    let (work, mut files) = (Work::new(), String::new());
+    let work = Work::new();
+    let mut files = String::new();
     let sources =
         ["@schemes/every_type.ini", "@tests/fixtures/keywords.ini class", "--all @tests/fixtures/keywords.ini"];
     let forms = sources.iter().flat_map(|source| ["", LONGS, "-Dgen-standalone=1"].map(|options| (source, options)));
@@ -39,7 +40,8 @@ fn the_sdk_is_called_at_each_field_with_the_documented_arguments() {
 #[test]
 #[ignore = "needs javac"]
 fn a_long_scheme_string_arrives_whole() {
-    let (work, ini) = (Work::new(), long_string_scheme());
+    let work = Work::new();
+    let ini = long_string_scheme();
     work.write("long.ini", &ini).makesrc("-O java -o Wide.java long.ini").quiet();
     work.write(
         "Print.java",

@@ -19,7 +19,8 @@ fn compiles_in_both_modes() {
 #[test]
 #[ignore = "needs fpc"]
 fn a_long_scheme_string_arrives_whole() {
-    let (work, ini) = (Work::new(), long_string_scheme());
+    let work = Work::new();
+    let ini = long_string_scheme();
     work.write("long.ini", &ini).makesrc("-O pas -o long.pas long.ini").quiet();
     work.write(
         "print.pas",

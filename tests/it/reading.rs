@@ -75,7 +75,8 @@ fn a_file_reads_the_same_however_it_was_saved_or_typed() {
 #[test]
 fn the_model_has_what_the_file_says() {
     let scheme = parse(CLEAN).remove(0);
-    let (a, b) = (scheme.table("a").unwrap(), scheme.table_at(1).unwrap());
+    let a = scheme.table("a").unwrap();
+    let b = scheme.table_at(1).unwrap();
     assert_eq!(a.fields().map(|field| field.offset()).collect::<Vec<_>>(), [0, 1, 12, 22]);
     assert_eq!((a.size(), b.size(), b.unpadded_size(), b.index()), (32, 8, 5, 1));
     assert_eq!(a.field("price").unwrap().field_type(), FieldType::Decimal(16, 5));

@@ -39,9 +39,11 @@ fn version_1_reads_as_it_always_has() {
 
 #[test]
 fn a_cut_or_a_flipped_byte_never_gives_a_wrong_row() {
-    let (bytes, all) = (std::fs::read(project_file(FIXTURE)).unwrap(), Dump::new(DumpFormat::JsonLines));
+    let bytes = std::fs::read(project_file(FIXTURE)).unwrap();
+    let all = Dump::new(DumpFormat::JsonLines);
     let read = |how: &Dump, bytes: &[u8]| dump(how, Reader::from_bytes("x.rec", bytes.into()));
-    let (whole, latest) = (read(&all, &bytes).0, all.clone().latest());
+    let whole = read(&all, &bytes).0;
+    let latest = all.clone().latest();
     let mut row_counts = Vec::new();
     for at in 0..bytes.len() {
         let (rows, result) = read(&all, &bytes[..at]);

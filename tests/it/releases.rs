@@ -132,7 +132,8 @@ proptest! {
         let old = parse(lines.join("\n"));
         let key = if edit == 4 { "table=" } else { "field=" };
         let places: Vec<_> = (0..lines.len()).filter(|&at| lines[at].starts_with(key)).collect();
-        let (a, b) = (*a.get(&places), *b.get(&places));
+        let a = *a.get(&places);
+let b = *b.get(&places);
         match edit {
             0 => lines.insert(a + 1, format!("field=added_here,{new_type}")),
             1 => drop(lines.remove(a)),

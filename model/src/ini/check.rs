@@ -15,7 +15,8 @@ impl SchemeFile {
     /// The faults of every scheme and section, in file order. Among them are warnings of unlisted
     /// tables, of message ids used twice, and of hints that name a message or field that is absent.
     pub fn check(&self) -> Vec<Diagnostic> {
-        let (everything, mut faults) = (Selection::new().all_schemes(), Faults::new(&self.text));
+        let everything = Selection::new().all_schemes();
+        let mut faults = Faults::new(&self.text);
         let mut listed = HashMap::new();
         for same_name in self.choose_schemes(&everything, &mut faults) {
             let listing = Listing::read(&same_name, &everything, &mut faults);

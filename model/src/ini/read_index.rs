@@ -20,7 +20,8 @@ pub(super) fn read_index(
     let has_more = entry.items().nth(2).is_some();
     let unique =
         items.next_if(|&item| is_word(item, "unique") && (has_more || table.field(item.0).is_none())).is_some();
-    let (mut fields, mut unordered_from) = (Vec::<IndexField>::new(), 0);
+    let mut fields = Vec::<IndexField>::new();
+    let mut unordered_from = 0;
     for item in items {
         let word = item.text();
         if table.field(&word).is_some() {

@@ -21,7 +21,8 @@ pub(super) struct Listing<'a> {
 impl<'a> Listing<'a> {
     /// `sections` all have the same name, and there is at least one.
     pub fn read(sections: &[&Section], selection: &Selection, faults: &mut Faults<'a>) -> Self {
-        let (text, errors_before) = (faults.text, faults.errors());
+        let text = faults.text;
+        let errors_before = faults.errors();
         let mut listing = Self { name: &text[sections[0].scheme.clone()], tables: Vec::new(), hints: Vec::new() };
         faults.check_headers(sections.iter().copied());
         faults.take(listing.name, check_name("scheme", listing.name));

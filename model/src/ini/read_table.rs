@@ -12,7 +12,8 @@ use crate::{Diagnostic, Field, FieldType, Hint, Selection, Table};
 
 /// The table, unless it has faults. `same_name` has at least one section.
 pub(super) fn read_table(same_name: &[Section], selection: &Selection, faults: &mut Faults<'_>) -> Option<Table> {
-    let (text, errors_before) = (faults.text, faults.errors());
+    let text = faults.text;
+    let errors_before = faults.errors();
     let name = &text[same_name[0].table.clone()];
     let mut reader = TableReader { table: Table::new(name), faulty_fields: HashSet::new(), selection };
     let mut index_entries = Vec::new();

@@ -40,8 +40,8 @@ fn inflate(text: &str) -> Result<String, Diagnostic> {
 }
 
 fn read_xml(name: &str, xml: &str) -> Result<Scheme, Diagnostic> {
-    let (mut reader, mut builder) =
-        (quick_xml::Reader::from_str(xml), Builder { scheme: Scheme::new(name), table: None, index: None, depth: 0 });
+    let mut reader = quick_xml::Reader::from_str(xml);
+    let mut builder = Builder { scheme: Scheme::new(name), table: None, index: None, depth: 0 };
     reader.config_mut().expand_empty_elements = true;
     loop {
         match reader.read_event().map_err(fault)? {

@@ -55,8 +55,9 @@ impl<'a> Latest<'a> {
                 if integer(table, "replAct", &row).is_some_and(deletes_row) {
                     rows.remove(&key);
                 } else {
-                    let (order, scheme, bytes) =
-                        (self.rows_seen, self.schemes_seen - 1, [row.data, row.nulls].concat().into());
+                    let order = self.rows_seen;
+                    let scheme = self.schemes_seen - 1;
+                    let bytes = [row.data, row.nulls].concat().into();
                     rows.insert(
                         key,
                         Kept { order, scheme, time, table: row.table, rev: row.rev, data_size: row.data.len(), bytes },

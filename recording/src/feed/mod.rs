@@ -21,8 +21,11 @@ const ONLINE: &str = "[online]";
 /// A table of canned rows, as a recording. Rows with the same `TIME` are one transaction.
 pub fn stream(scheme: &Scheme, name: &str, tsv: &[u8]) -> Result<Reader, Error> {
     let text = decode_text(name, tsv)?;
-    let (mut sheet, mut encoder) = (Sheet::new(name, &text, scheme, TIME)?, Encoder::with_file_header());
-    let (mut counters, mut clock, mut open) = (vec![[0; 2]; scheme.tables().len()], None, false);
+    let mut sheet = Sheet::new(name, &text, scheme, TIME)?;
+    let mut encoder = Encoder::with_file_header();
+    let mut counters = vec![[0; 2]; scheme.tables().len()];
+    let mut clock = None;
+    let mut open = false;
     encoder.push(0, &Event::Life(1, 0));
     encoder.push_scheme(0, scheme);
     while let Some(line) = sheet.next_line()? {
@@ -87,11 +90,9 @@ fn fill_replication(
         }
         bytes.first_chunk().copied().map_or(next, i64::from_le_bytes)
     };
-    let (id, rev, _) = (
-        fill("replID", highest[0].saturating_add(1)),
-        fill("replRev", highest[1].saturating_add(1)),
-        fill("replAct", 0),
-    );
+    let id = fill("replID", highest[0].saturating_add(1));
+    let rev = fill("replRev", highest[1].saturating_add(1));
+    let _ = fill("replAct", 0);
     *highest = [highest[0].max(id), highest[1].max(rev)];
     rev
 }
@@ -102,8 +103,9 @@ pub type Reply = (usize, Vec<u8>);
 /// A table of replies: for each request's name, its replies in order.
 pub fn replies(scheme: &Scheme, name: &str, tsv: &[u8]) -> Result<HashMap<String, Vec<Reply>>, Error> {
     let text = decode_text(name, tsv)?;
-    let (mut sheet, mut replies, mut size) =
-        (Sheet::new(name, &text, scheme, REQUEST)?, HashMap::<_, Vec<_>>::new(), 0);
+    let mut sheet = Sheet::new(name, &text, scheme, REQUEST)?;
+    let mut replies = HashMap::<_, Vec<_>>::new();
+    let mut size = 0;
     while let Some(line) = sheet.next_line()? {
         let request = sheet.own_cell(&line, |text| sheet::find_table(scheme, text))?;
         let (table, data, _) = sheet.record(&line)?;

@@ -140,7 +140,8 @@ impl<'a> Sheet<'a> {
                 _ => {}
             }
         }
-        let (mut data, mut nulls) = (vec![0; table.size()], Vec::new());
+        let mut data = vec![0; table.size()];
+        let mut nulls = Vec::new();
         for field in table.fields() {
             let cell = self.fields.get(field.name()).and_then(|&at| Some((at, line.get(at)?)));
             let (bytes, is_null) = match cell

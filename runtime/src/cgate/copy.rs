@@ -89,7 +89,8 @@ impl Trusted {
         count: Option<usize>,
         next: fn(&T) -> *const T,
     ) -> Result<Vec<&T>> {
-        let (mut nodes, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut nodes = Vec::new();
+        let mut seen = BTreeSet::new();
         while let Some(found) = self.get(node) {
             if !seen.insert(node) {
                 return Err(DescriptorError(format!("the list of {what} loops")));

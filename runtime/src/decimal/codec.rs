@@ -41,7 +41,8 @@ impl Shape {
         }
         let (pairs, half) = bytes[2..].split_at(bytes.len() - 2 - usize::from(self.scale % 2));
         let (high, low) = pairs.split_at(pairs.len().saturating_sub(8));
-        let ((high, high_valid), (low, low_valid)) = (eight_pairs(high), eight_pairs(low));
+        let (high, high_valid) = eight_pairs(high);
+        let (low, low_valid) = eight_pairs(low);
         let mut magnitude = high * 10u64.pow(16) + low;
         let mut valid = self.has_header(bytes) & high_valid & low_valid;
         if let [last] = half {

@@ -139,7 +139,8 @@ impl fmt::Display for Decimal {
         let scale = usize::from(scale);
         let digits = alloc::format!("{:0width$}", mantissa.unsigned_abs(), width = scale + 1);
         let (whole, fraction) = digits.split_at(digits.len() - scale);
-        let (sign, point) = (if mantissa < 0 { "-" } else { "" }, if places > 0 { "." } else { "" });
+        let sign = if mantissa < 0 { "-" } else { "" };
+        let point = if places > 0 { "." } else { "" };
         numeral::pad(&alloc::format!("{sign}{whole}{point}{fraction:0<places$}"), f)
     }
 }

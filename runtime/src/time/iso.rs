@@ -27,7 +27,8 @@ impl Time {
             return ShortText::of(format_args!("{NONE}"));
         }
         let mut text = ShortText::new();
-        let (century, year) = ((self.year / 100) as u8, (self.year % 100) as u8);
+        let century = (self.year / 100) as u8;
+        let year = (self.year % 100) as u8;
         let pairs =
             [century, year, self.month, self.day, self.hour, self.minute, self.second, (self.millisecond / 10) as u8];
         for (pair, separator) in pairs.into_iter().zip(*b"  --T::.") {

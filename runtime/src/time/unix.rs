@@ -49,7 +49,8 @@ impl Time {
     /// If that is outside the years 1 to 9999.
     pub fn from_unix_millis(millis: i64, offset: UtcOffset) -> Result<Self, ValueError> {
         let local = millis.saturating_add(i64::from(offset.seconds) * 1000);
-        let (days, of_day) = (local.div_euclid(MILLIS_PER_DAY), local.rem_euclid(MILLIS_PER_DAY));
+        let days = local.div_euclid(MILLIS_PER_DAY);
+        let of_day = local.rem_euclid(MILLIS_PER_DAY);
         if !(days_to_year(1)..days_to_year(10_000)).contains(&days) {
             return Err(ValueError::BadTime);
         }
@@ -58,7 +59,8 @@ impl Time {
         while days_to_year(year) > days {
             year -= 1;
         }
-        let (mut month, mut day) = (1, days - days_to_year(year));
+        let mut month = 1;
+        let mut day = days - days_to_year(year);
         while day >= days_in_month(year as u16, month).into() {
             day -= i64::from(days_in_month(year as u16, month));
             month += 1;

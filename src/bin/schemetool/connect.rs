@@ -88,7 +88,8 @@ impl Connect {
     /// Fetches the streams' schemes, and prints their warnings.
     pub fn fetch(&self, live: &Live, selection: &Selection, verbose: bool) -> Result<Vec<Scheme>> {
         let fetched = {
-            let (_log, mut progress) = (LibraryLog::divert(live)?, Progress::start(verbose)?);
+            let _log = LibraryLog::divert(live)?;
+            let mut progress = Progress::start(verbose)?;
             live.fetch_watched(&self.streams(), selection, |stage| progress.show(&stage.to_string(), ""))?
         };
         report::diagnostics(&fetched.warnings);

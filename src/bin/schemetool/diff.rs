@@ -133,15 +133,15 @@ fn text(changes: &[Change], names_schemes: bool) -> String {
         |change: &Change| matches!(change.kind, "table-added" | "table-removed") && change.renamed_to.is_none();
     let shared_line = |run: &[&Change]| match run {
         [first, _, _, ..] => {
-            let (verb, tables) =
-                (&first.kind["table-".len()..], Vec::from_iter(run.iter().flat_map(|change| change.table.as_deref())));
+            let verb = &first.kind["table-".len()..];
+            let tables = Vec::from_iter(run.iter().flat_map(|change| change.table.as_deref()));
             format!("  {BOLD}{}{BOLD:#}: {} tables are {verb}: {}\n", first.scheme, run.len(), tables.join(", "))
         }
         few => few.iter().copied().map(line).collect(),
     };
     let section = |group: &[Change]| {
-        let ((heading, color, _), (bare, others)) =
-            (describe(group[0].impact), group.iter().partition::<Vec<_>, _>(|change| is_bare(change)));
+        let (heading, color, _) = describe(group[0].impact);
+        let (bare, others): (Vec<_>, Vec<_>) = group.iter().partition(|change| is_bare(change));
         let lines: String =
             others.into_iter().map(line).chain(bare.chunk_by(|a, b| a.scheme == b.scheme).map(shared_line)).collect();
         let style = color.on_default().bold();

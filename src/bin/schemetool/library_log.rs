@@ -24,7 +24,9 @@ mod unix {
 
     impl LibraryLog {
         pub fn divert(live: &Live) -> Result<Self> {
-            let ((reader, writer), (done, drained), live) = (io::pipe()?, mpsc::channel(), live.clone());
+            let (reader, writer) = io::pipe()?;
+            let (done, drained) = mpsc::channel();
+            let live = live.clone();
             let stdout = io::stdout().as_fd().try_clone_to_owned()?;
             std::thread::Builder::new().spawn(move || {
                 for line in BufReader::new(reader).split(b'\n').map_while(Result::ok) {

@@ -42,7 +42,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
         bail!("record needs --conn URL or --feeds DIR, and one --stream NAME");
     };
     let recorded = {
-        let (_log, mut progress, mut started) = (LibraryLog::divert(&live)?, Progress::start(args.verbose)?, None);
+        let _log = LibraryLog::divert(&live)?;
+        let mut progress = Progress::start(args.verbose)?;
+        let mut started = None;
         let until = if args.snapshot { Until::SnapshotEnds } else { Until::Stopped };
         live.record(stream, &args.output, until, |stage, records| {
             progress.show(&stage.to_string(), &format!(": {records} records"))?;

@@ -38,7 +38,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
             let source = Source::parse(
                 args.source.as_deref().context("name a scheme file, or a stream with --conn or --feeds")?,
             )?;
-            let (file, name) = (source.open()?, args.scheme.as_deref().or(source.scheme()));
+            let file = source.open()?;
+            let name = args.scheme.as_deref().or(source.scheme());
             if name.is_none() && args.tables.is_none() && file.scheme_names().len() > 1 {
                 return output::styled(&list_schemes(&file)).map(|()| Outcome::Done);
             }
@@ -105,7 +106,8 @@ fn draw_table(table: &Table) -> String {
             Some(DefaultValue::Text(text)) => format!("{text:?}"),
             other => other.map(ToString::to_string).unwrap_or_default(),
         };
-        let (offset, size) = (field.offset(), field.size());
+        let offset = field.offset();
+        let size = field.size();
         grid.push(
             Style::new(),
             [offset.to_string(), size.to_string(), field.name().into(), field.field_type().to_string(), default],

@@ -20,8 +20,8 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
         helpers: defines.flag("gen-helpers"),
         typedefs: defines.flag("gen-typedef"),
     };
-    let (viewer, template) =
-        (Viewer::new(schemes, defines), Template::new(include_str!("../../../templates/c_scheme.j2"))?);
+    let viewer = Viewer::new(schemes, defines);
+    let template = Template::new(include_str!("../../../templates/c_scheme.j2"))?;
     let mut text = String::new();
     let render = |text: &mut String, style, each_apart| {
         parallel::append(text, &names::name_all(schemes, style, each_apart), |names| {

@@ -32,7 +32,8 @@ impl<'a> Commands<'a> {
 
     pub fn items(&self, names: &TableNames<'_>, fields: &[FieldNames<'_>]) -> Vec<TokenStream> {
         let Some((args, reply)) = &names.command else { return Vec::new() };
-        let (record, ids) = (&names.record, names.table.replies().collect::<IndexSet<_>>());
+        let record = &names.record;
+        let ids = names.table.replies().collect::<IndexSet<_>>();
         let mut items = constructor(record, args, fields);
         let (doc, reply_type) = if !ids.is_empty() {
             let answers: Vec<_> = ids.iter().filter_map(|id| self.by_id.get(id)).flatten().copied().collect();
@@ -102,7 +103,8 @@ fn constructor(record: &Ident, args: &Ident, fields: &[FieldNames<'_>]) -> Vec<T
 }
 
 fn reply_enum(reply: &Ident, doc: &str, answers: &[&TableNames<'_>]) -> [TokenStream; 2] {
-    let (docs, records) = (answers.iter().map(|names| table_doc(names)), answers.iter().map(|names| &names.record));
+    let docs = answers.iter().map(|names| table_doc(names));
+    let records = answers.iter().map(|names| &names.record);
     let by_id = match_msg_id(answers.iter().copied(), &quote!(read_from_bytes));
     [
         quote! {

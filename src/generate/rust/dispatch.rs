@@ -12,10 +12,8 @@ pub(super) fn items(names: &SchemeNames<'_>) -> Vec<TokenStream> {
 }
 
 fn scheme_string(SchemeNames { scheme, .. }: &SchemeNames<'_>) -> TokenStream {
-    let (doc, text) = (
-        format!(" Scheme `{}`, to follow `scheme=` in a listener's or publisher's URL.", scheme.name()),
-        scheme.to_scheme_string(),
-    );
+    let doc = format!(" Scheme `{}`, to follow `scheme=` in a listener's or publisher's URL.", scheme.name());
+    let text = scheme.to_scheme_string();
     quote! {
         #[doc = #doc]
         #[allow(dead_code)]
@@ -29,7 +27,8 @@ pub(super) fn table_doc(names: &TableNames<'_>) -> String {
 
 fn record_enum(SchemeNames { scheme, tables }: &SchemeNames<'_>) -> TokenStream {
     let doc = format!(" A record of any table of scheme `{}`, borrowed from a message.", scheme.name());
-    let (docs, records) = (tables.iter().map(table_doc), tables.iter().map(|table| &table.record));
+    let docs = tables.iter().map(table_doc);
+    let records = tables.iter().map(|table| &table.record);
     quote! {
         #[doc = #doc]
         #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +50,9 @@ pub(super) fn match_msg_id<'a>(
     }
     let unused = by_id.values().all(|owners| owners.len() > 1).then(|| quote!(let _ = bytes;));
     let arms = by_id.iter().map(|(&id, owners)| {
-        let (id, record, first) = (number(id), &owners[0].record, owners[0].table.name());
+        let id = number(id);
+        let record = &owners[0].record;
+        let first = owners[0].table.name();
         match owners.get(1).map(|second| second.table.name()) {
             None => quote!(#id => rt::Message::#read(bytes).map(Self::#record),),
             Some(second) => quote!(#id => Err(rt::Error::AmbiguousId { id: #id, tables: &[#first, #second] }),),
@@ -118,7 +119,8 @@ fn record_methods(SchemeNames { tables, .. }: &SchemeNames<'_>) -> TokenStream {
 }
 
 fn handler(SchemeNames { tables, .. }: &SchemeNames<'_>) -> TokenStream {
-    let (records, handlers) = (tables.iter().map(|table| &table.record), tables.iter().map(|table| &table.handler));
+    let records = tables.iter().map(|table| &table.record);
+    let handlers = tables.iter().map(|table| &table.handler);
     let docs = tables.iter().map(table_doc);
     quote! {
         #[doc = " Receives records from [`Record::dispatch`]. Implement the methods that you need."]

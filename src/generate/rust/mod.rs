@@ -43,7 +43,8 @@ fn check_derive(path: &str) -> Result<(), Error> {
 }
 
 fn write_scheme(scheme: &Scheme, derives: &[String], indent: &str, text: &mut String) -> Result<(), Error> {
-    let (names, derives) = (SchemeNames::new(scheme), Derives::new(derives));
+    let names = SchemeNames::new(scheme);
+    let derives = Derives::new(derives);
     // Item by item, so that memory does not grow with the scheme and items stand apart.
     let mut write = |items: Vec<TokenStream>| items.into_iter().try_for_each(|item| write_item(item, indent, text));
     write(vec![quote! { use ::schemetool_runtime as rt; }])?;

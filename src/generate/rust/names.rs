@@ -78,7 +78,8 @@ pub(super) struct TableNames<'a> {
 
 impl<'a> SchemeNames<'a> {
     pub fn new(scheme: &'a Scheme) -> Self {
-        let (mut types, mut methods) = (Scope::new(TYPE_RULES), Scope::new(VALUE_RULES));
+        let mut types = Scope::new(TYPE_RULES);
+        let mut methods = Scope::new(VALUE_RULES);
         let wire_names = || scheme.tables().map(Table::name);
         let records = types.claim_all(wire_names(), camel);
         methods.reserve("other");

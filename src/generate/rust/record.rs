@@ -47,14 +47,16 @@ pub(super) fn items(names: &TableNames<'_>, fields: &[FieldNames<'_>], derives: 
 
 /// The members, and their declarations.
 fn members(fields: &[FieldNames<'_>], derives: &Derives) -> (Vec<Member>, TokenStream) {
-    let (mut members, mut declarations) = (Vec::new(), TokenStream::new());
+    let mut members = Vec::new();
+    let mut declarations = TokenStream::new();
     for (position, FieldNames { field, member, padding_after, doc, wire_type, .. }) in fields.iter().enumerate() {
         let is_array = matches!(field.field_type(), FieldType::Bytes(_));
         let serde = (derives.has_serde && is_array).then(|| quote!(#[serde(with = "rt::__private::byte_array")]));
         declarations.extend(quote!(#[doc = #doc] #serde pub #member: #wire_type,));
         members.push(Member { name: member.clone(), offset: field.offset() });
         if *padding_after > 0 {
-            let (name, size) = (format_ident!("_pad{}", members.len() - position - 1), number(*padding_after));
+            let name = format_ident!("_pad{}", members.len() - position - 1);
+            let size = number(*padding_after);
             let serde = derives.has_serde.then(|| quote!(#[serde(skip)]));
             declarations.extend(quote!(#[doc(hidden)] #serde pub #name: rt::Padding<#size>,));
             members.push(Member { name, offset: field.end() });
@@ -71,7 +73,8 @@ fn definition(
     let id = table.msg_id().map(|id| format!(", message id {id}")).unwrap_or_default();
     let doc = format!(" Table `{}`: index {}{id}, {} bytes.", table.name(), table.index(), table.size());
     // As a group, the declarations are not copied again.
-    let (derives, body) = (&derives.paths, Group::new(Delimiter::Brace, declarations));
+    let derives = &derives.paths;
+    let body = Group::new(Delimiter::Brace, declarations);
     quote! {
         #[doc = #doc]
         #[derive(Clone, Copy, PartialEq #(, #derives)*)]
@@ -82,7 +85,8 @@ fn definition(
 }
 
 fn layout_proof(TableNames { table, record, .. }: &TableNames<'_>, members: &[Member]) -> TokenStream {
-    let (size, offsets) = (number(table.size()), members.iter().map(|member| number(member.offset)));
+    let size = number(table.size());
+    let offsets = members.iter().map(|member| number(member.offset));
     let names: Vec<_> = members.iter().map(|member| &member.name).collect();
     quote! {
         rt::plain_data!(#record { #(#names),* });
@@ -96,7 +100,8 @@ fn layout_proof(TableNames { table, record, .. }: &TableNames<'_>, members: &[Me
 }
 
 fn getters(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
-    let (docs, types) = (fields.iter().map(|names| &names.doc), fields.iter().map(|names| &names.wire_type));
+    let docs = fields.iter().map(|names| &names.doc);
+    let types = fields.iter().map(|names| &names.wire_type);
     let members: Vec<_> = fields.iter().map(|names| &names.member).collect();
     // The scheme chose these names, so the lints about what a name promises do not apply.
     quote! {
@@ -133,7 +138,8 @@ fn default(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]
 }
 
 fn debug(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
-    let (name, members) = (record.to_string(), fields.iter().map(|names| &names.member));
+    let name = record.to_string();
+    let members = fields.iter().map(|names| &names.member);
     let labels = fields.iter().map(|names| &names.label);
     quote! {
         #[allow(clippy::too_many_lines, clippy::large_stack_arrays)]
@@ -146,7 +152,8 @@ fn debug(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) 
 }
 
 fn message(TableNames { table, record, field_id, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
-    let (name, index) = (table.name(), number(table.index()));
+    let name = table.name();
+    let index = number(table.index());
     let msg_id = table.msg_id().map(number).map_or(quote!(None), |id| quote!(Some(#id)));
     let mut descriptions = TokenStream::new();
     for (index, names) in fields.iter().enumerate() {
@@ -186,8 +193,8 @@ fn stream_row(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'
 
 fn field_id(TableNames { record, field_id, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> [TokenStream; 2] {
     let doc = format!(" The fields of [`{record}`], for its NULL map.");
-    let (docs, variants) =
-        (fields.iter().map(|names| format!(" `{}`", names.field.name())), fields.iter().map(|names| &names.variant));
+    let docs = fields.iter().map(|names| format!(" `{}`", names.field.name()));
+    let variants = fields.iter().map(|names| &names.variant);
     [
         quote! {
             #[doc = #doc]

@@ -27,11 +27,13 @@ pub fn wire_type(field_type: FieldType) -> TokenStream {
         FieldType::Text(_) => quote!(rt::Text<#size>),
         FieldType::Char => quote!(rt::Char),
         FieldType::Decimal(digits, scale) | FieldType::SDecimal(digits, scale) => {
-            let (digits, scale) = (number(digits), number(scale));
+            let digits = number(digits);
+            let scale = number(scale);
             quote!(rt::Bcd<#digits, #scale, #size>)
         }
         FieldType::Blob(length) => {
-            let (length, capacity) = (number(length), number(field_type.size() - 4));
+            let length = number(length);
+            let capacity = number(field_type.size() - 4);
             quote!(rt::Blob<#length, #capacity>)
         }
         FieldType::WideText(length) => {
@@ -45,7 +47,8 @@ pub fn wire_type(field_type: FieldType) -> TokenStream {
 /// The `rt::Field` that describes the field at this position.
 pub fn field_description(index: usize, field: &Field) -> TokenStream {
     let variant = |name: &str, arguments: &[u32]| {
-        let (name, arguments) = (format_ident!("{name}"), arguments.iter().copied().map(number));
+        let name = format_ident!("{name}");
+        let arguments = arguments.iter().copied().map(number);
         quote!(#name(#(#arguments),*))
     };
     let field_type = match field.field_type() {
@@ -61,7 +64,9 @@ pub fn field_description(index: usize, field: &Field) -> TokenStream {
         FieldType::SDecimal(digits, scale) => variant("SDecimal", &[digits.into(), scale.into()]),
         bytes => variant("Bytes", &[bytes.size() as u32]),
     };
-    let (index, name, offset) = (number(index), field.name(), number(field.offset()));
+    let index = number(index);
+    let name = field.name();
+    let offset = number(field.offset());
     quote!(rt::Field::new(#index, #name, rt::FieldType::#field_type, #offset))
 }
 
