@@ -45,6 +45,7 @@ fn in_a_file() {
     diagnose("duplicate_section", 2, format!("{good}[table:S:t]\nfield=b,i4\n[dbscheme:S]\n"), "");
     diagnose("duplicate_table", 2, good.replace("table=t", "table=t\ntable=t\ntabel=u\nfield=x,i4"), "");
     diagnose("broken_header", 2, good.replace(":t]", ":t"), "");
+    diagnose("comment_in_header", 2, "[dbscheme:A##B]\ntable=t\n", "");
     diagnose("no_scheme", 2, "[p2syslog]\nlogfile=nul\n", "");
     diagnose("no_tables", 2, "[dbscheme:S]\n;table=t\n", "");
 }

@@ -64,6 +64,13 @@ pub(super) fn header(line: &str) -> Option<Header<'_>> {
     let inside = preceded(char('['), take_till(|c| c == ']' || is_comment_marker(c)));
     let (rest, (inside, closed)) = (inside, opt(terminated(char(']'), spaces))).parse(line).ok()?;
     let error = match closed {
+        None if rest.contains(']') => {
+            let message = match rest.starts_with('#') {
+                true => "`#` starts a comment, so the section header has no closing `]`",
+                false => "`;` starts a comment, so the section header has no closing `]`",
+            };
+            Some(SyntaxError { at: rest, message, help: None })
+        }
         None => Some(SyntaxError { at: line, message: "the section header has no closing `]`", help: None }),
         Some(_) if at_end(rest) => None,
         Some(_) => Some(SyntaxError { at: rest, message: "unexpected text after the section header", help: None }),
