@@ -100,12 +100,26 @@ fn the_example_program_receives_the_feed_and_places_an_order() {
 #[test]
 fn every_function_is_exported_and_refuses_misuse() {
     let header = read_project_file("gateway/include/cgate.h");
-    let calls = read_project_file("tests/fixtures/gateway/calls.c");
-    let declared = header.lines().filter_map(|line| line.strip_prefix("uint32_t cg_")?.split_once('('));
+    let calls = ["calls", "names"].map(|name| read_project_file(&format!("tests/fixtures/gateway/{name}.c"))).concat();
+    let declared = header.lines().filter_map(|line| line.strip_prefix("CG_RESULT CG_API cg_")?.split_once('('));
     assert!(declared.map(|(name, _)| format!("cg_{name}(")).all(|call| calls.contains(&call)));
     let ran = Gateway::with_program("tests/fixtures/gateway/calls.c").run("", "./program");
     assert!(ran.stderr.contains("`p2ordbook://` is not supported"), "{}", ran.stderr);
-    assert_eq!(ran.ok(), "info: i 2 0.5\nerror: e\ninfo: 100%s\nerror: e\ninfo: va 7\nerror: va 7\n");
+    assert_eq!(
+        ran.ok(),
+        "info: i 2 0.5\nerror: e\ninfo: 100%s\nwarning: w\nerror: e\ninfo: va 7\nwarning: va 7\nerror: va 7\n"
+    );
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn the_header_has_every_name_in_c_and_in_cpp() {
+    let gateway = Gateway::new();
+    for compiler in ["cc -std=c99", "g++ -x c++ -std=c++11"] {
+        let options = "-I@gateway/include -o names @tests/fixtures/gateway/names.c";
+        gateway.0.run(&format!("{compiler} {STRICT_C} {options} -L{} -lcgate", *LIBRARY_FOLDER)).quiet();
+        gateway.run("", "./names").ok();
+    }
 }
 
 #[test]

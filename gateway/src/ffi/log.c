@@ -21,4 +21,5 @@
 LEVEL(trace)
 LEVEL(debug)
 LEVEL(info)
+LEVEL(warning)
 LEVEL(error)

@@ -42,6 +42,7 @@ export! {
     fn cg_log_tracestr(text: Text) { write("trace", text) }
     fn cg_log_debugstr(text: Text) { write("debug", text) }
     fn cg_log_infostr(text: Text) { write("info", text) }
+    fn cg_log_warningstr(text: Text) { write("warning", text) }
     fn cg_log_errorstr(text: Text) { write("error", text) }
 }
 
@@ -67,9 +68,11 @@ jumps! {
     cg_log_trace => schemetool_log_trace,
     cg_log_debug => schemetool_log_debug,
     cg_log_info => schemetool_log_info,
+    cg_log_warning => schemetool_log_warning,
     cg_log_error => schemetool_log_error,
     cg_log_va_trace => schemetool_log_va_trace,
     cg_log_va_debug => schemetool_log_va_debug,
     cg_log_va_info => schemetool_log_va_info,
+    cg_log_va_warning => schemetool_log_va_warning,
     cg_log_va_error => schemetool_log_va_error,
 }

@@ -1,6 +1,6 @@
 //! The one environment of a process that loads the gateway as its library.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 use std::sync::{Arc, Mutex, Once};
 
 use schemetool_runtime::cgate::url::Settings;
@@ -41,6 +41,10 @@ export! {
     fn cg_env_getcomp_ver(name: Text, major: Out<c_int>, minor: Out<c_int>, patch: Out<c_int>) {
         name.get()?;
         [&major, &minor, &patch].into_iter().zip(VERSION).try_for_each(|(out, number)| out.set(|| Ok(number)))
+    }
+    // When the library calls it is unconfirmed, so the gateway never does.
+    fn cg_env_register_exithandler(handler: *const c_void, _user: *mut c_void) {
+        if handler.is_null() { Err(code::INVALID_ARGUMENT) } else { Ok(()) }
     }
     fn cg_conn_new(url: Text, out: Out<api::Handle>) {
         out.set(|| Connection::create(current()?, &url.get()?).map(Handle::to_pointer))
