@@ -88,6 +88,38 @@ fn a_feed_reads_the_same_however_a_spreadsheet_saved_it() {
 }
 
 #[test]
+fn numbers_load_as_a_spreadsheet_meant_them_or_not_at_all() {
+    let ini = one_table("field=price,d16.5\nfield=count,i8\nfield=rate,f\nfield=note,c9");
+    let first_row = |rows: &str| {
+        let tsv = feed(&ini, format!("TOPIC\tprice\tcount\trate\tnote\nt\t{rows}"), DumpFormat::Tsv)?;
+        Ok::<_, String>(tsv.lines().nth(1).unwrap().split('\t').skip(2).collect::<Vec<_>>().join(" ").trim().to_owned())
+    };
+    for (rows, expected) in [
+        ("1 234,50\t-1\u{a0}000\u{a0}000", "1234.50000 -1000000"),
+        ("1\u{202f}234,500", "1234.50000"),
+        ("99,125\nt\t1,5", "99.12500"),
+        ("99,125\t\t0,125", "99.12500  0.125"),
+        ("1E-05\t\t1,5E+01", "0.00001  15"),
+        ("1.5e3", "1500.00000"),
+    ] {
+        assert_eq!(first_row(rows).as_deref(), Ok(expected));
+    }
+    for (rows, cause) in [
+        ("1,23457E+10", "exponent form"),
+        ("1.23457e+10", "exponent form"),
+        ("1,2E-02", "exponent form"),
+        ("\t1,23457E+10", "exponent form"),
+        ("99,125\t\t\t1,5", "ambiguous"),
+        ("99,125\nt\t1,5\nt\t1.5", "ambiguous"),
+        ("12 34,5", "does not fit"),
+        ("\t1,000", "does not fit"),
+    ] {
+        assert!(first_row(rows).unwrap_err().contains(cause), "{rows}");
+    }
+    assert!(feed(&ini, "TOPIC\tTIME\nt\t01.03.24", DumpFormat::Tsv).unwrap_err().contains("a year of two digits"));
+}
+
+#[test]
 fn a_bad_cell_is_named_by_line_and_column() {
     let ini = read_project_file("schemes/trades.ini");
     let rows = [

@@ -1,42 +1,34 @@
 //! One cell's text, as a person or a spreadsheet wrote it, to a field's bytes.
 
-use std::borrow::Cow;
-
 use schemetool_model::internal::Quoted;
 use schemetool_model::{Diagnostic, Field, FieldType};
 use schemetool_runtime::{Time, UtcOffset, ValueError};
 
+use super::number;
 use crate::sheet_syntax::needs_guard;
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 /// The start of the field; the rest of it is zero.
-pub(super) fn encode(field: &Field, text: &str) -> Result<Vec<u8>, Diagnostic> {
+pub(super) fn encode(field: &Field, text: &str, has_commas: bool) -> Result<Vec<u8>, Diagnostic> {
     let kind = field.field_type();
     let spelt = match kind {
         _ if field.is_text() => text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text).into(),
-        FieldType::Time => time(text.trim())?.to_string().into(),
-        _ if kind == FieldType::Float || kind.decimal().is_some() => with_point(text.trim())?,
-        _ => text.trim().into(),
+        FieldType::Time => time(text.trim())?.to_string(),
+        FieldType::Bytes(_) | FieldType::Blob(_) => text.trim().into(),
+        _ => number::plain(text.trim(), kind, has_commas)?,
     };
     kind.encode(&spelt).map_err(|cause| Diagnostic::error(format!("{} does not fit `{kind}`: {cause}", Quoted(text))))
-}
-
-/// A decimal comma becomes a point, unless it could as well part the thousands.
-fn with_point(text: &str) -> Result<Cow<'_, str>, Diagnostic> {
-    let Some((whole, fraction)) = text.split_once(',') else { return Ok(text.into()) };
-    let digits = whole.trim_start_matches(['-', '+']);
-    if fraction.len() == 3 && (1..=3).contains(&digits.len()) && !digits.starts_with('0') {
-        let help = format!("write `{whole}.{fraction}` or `{whole}{fraction}`");
-        return Err(Diagnostic::error(format!("{} is ambiguous", Quoted(text))).with_help(help));
-    }
-    Ok(format!("{whole}.{fraction}").into())
 }
 
 /// Moscow time, unless the text has a zone.
 fn time(text: &str) -> Result<Time, Diagnostic> {
     let (date, clock) = text.split_once(' ').map_or((text, ""), |(date, clock)| (date, clock.trim_start()));
     let date = match date.split(['-', '.']).collect::<Vec<_>>()[..] {
+        [day, _, year] if day.len() <= 2 && year.len() == 2 => {
+            let fault = Diagnostic::error(format!("{} has a year of two digits", Quoted(text)));
+            return Err(fault.with_help("write all four, or give the spreadsheet's column such a format".to_owned()));
+        }
         [day, month, year] if day.len() <= 2 && !date.contains('T') => {
             let named = (1..)
                 .zip(MONTHS)

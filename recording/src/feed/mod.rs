@@ -1,6 +1,7 @@
 //! The offline gateway's tables of canned rows and replies.
 
 mod cell;
+mod number;
 mod sheet;
 
 use std::collections::HashMap;

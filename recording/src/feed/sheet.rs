@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 use schemetool_model::internal::{Locator, Quoted, did_you_mean, nearest_or_all};
-use schemetool_model::{Diagnostic, Error, Field, Scheme, Table};
+use schemetool_model::{Diagnostic, Error, Field, FieldType, Scheme, Table};
 
-use super::cell;
+use super::{cell, number};
 use crate::sheet_syntax::{NULL, TOPIC};
 
 pub(super) type Line = csv::StringRecord;
@@ -21,11 +21,17 @@ pub(super) struct Sheet<'a> {
     /// The column of `TIME` or `REQUEST`.
     own: Option<usize>,
     fields: IndexMap<String, usize>,
+    /// Whether `1,250` has a decimal comma.
+    has_commas: bool,
 }
 
 pub(super) fn find_table<'a>(scheme: &'a Scheme, name: &str) -> Result<&'a Table, Diagnostic> {
     let help = || nearest_or_all(name, scheme.tables().map(Table::name));
     scheme.table(name).ok_or_else(|| Diagnostic::error(format!("there is no table {}", Quoted(name))).with_help(help()))
+}
+
+fn lines(text: &str) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new().delimiter(b'\t').has_headers(false).flexible(true).from_reader(text.as_bytes())
 }
 
 impl<'a> Sheet<'a> {
@@ -36,10 +42,18 @@ impl<'a> Sheet<'a> {
                 .with_help("save the table as UTF-8, or as Unicode text".to_owned());
             return Err(fault.at(Locator::new(name, text).locate(at..at)).into());
         }
-        let reader =
-            csv::ReaderBuilder::new().delimiter(b'\t').has_headers(false).flexible(true).from_reader(text.as_bytes());
-        let mut sheet =
-            Self { name, text, scheme, reader, header: Line::new(), topic: 0, own: None, fields: IndexMap::new() };
+        let reader = lines(text);
+        let mut sheet = Self {
+            name,
+            text,
+            scheme,
+            reader,
+            header: Line::new(),
+            topic: 0,
+            own: None,
+            fields: IndexMap::new(),
+            has_commas: false,
+        };
         let Some(header) = sheet.next_line()? else { return Ok(sheet) };
         let column = |wanted: &str| {
             let find = |equal: fn(&str, &str) -> bool| header.iter().position(|name| equal(name.trim(), wanted));
@@ -69,7 +83,17 @@ impl<'a> Sheet<'a> {
                 ));
             }
         }
-        Ok(Self { header, ..sheet })
+        Ok(Self { has_commas: text.contains(',') && number::show_commas(sheet.fractions()), header, ..sheet })
+    }
+
+    /// Every cell of a decimal or floating field.
+    fn fractions(&self) -> impl Iterator<Item = String> {
+        let is_fraction =
+            |field: &&Field| field.field_type() == FieldType::Float || field.field_type().decimal().is_some();
+        lines(self.text).into_records().map_while(Result::ok).flat_map(move |line| {
+            let fields = self.scheme.table(self.topic(&line)).into_iter().flat_map(Table::fields).filter(is_fraction);
+            fields.filter_map(move |field| Some(line.get(*self.fields.get(field.name())?)?.into()))
+        })
     }
 
     /// The next line that is not blank.
@@ -151,7 +175,9 @@ impl<'a> Sheet<'a> {
                 Some((_, NULL)) => {
                     (field.field_type().decimal().map(|(digits, scale)| vec![scale, digits]).unwrap_or_default(), true)
                 }
-                Some((at, text)) => (cell::encode(field, text).map_err(|fault| self.fault(line, at, fault))?, false),
+                Some((at, text)) => {
+                    (cell::encode(field, text, self.has_commas).map_err(|fault| self.fault(line, at, fault))?, false)
+                }
             };
             data[field.offset()..][..bytes.len()].copy_from_slice(&bytes);
             nulls.push(is_null.into());
