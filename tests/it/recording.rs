@@ -63,7 +63,13 @@ fn a_cut_or_a_flipped_byte_never_gives_a_wrong_row() {
     // Rows appear a whole transaction at a time, even where one spans two frames.
     row_counts.dedup();
     assert_eq!(row_counts, [0, 1, 5, 7, 9, 11]);
-    assert_eq!(read(&all, &[&bytes[..], &[0; 100]].concat()), (whole, Ok(1)));
+    assert_eq!(read(&all, &[&bytes[..], &[0; 100]].concat()), (whole.clone(), Ok(1)));
+    for at in 16..bytes.len() {
+        let zeroed = [&bytes[..at], &vec![0; bytes.len() - at + at % 2 * 5000]].concat();
+        let (rows, result) = read(&all, &zeroed);
+        assert!(whole.starts_with(&rows) && rows.len() >= read(&all, &bytes[..at]).0.len(), "zeros from {at}");
+        assert!(result == Ok(1) || zeroed == bytes, "zeros from {at}: {result:?}");
+    }
 }
 
 #[test]

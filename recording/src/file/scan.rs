@@ -1,7 +1,7 @@
 //! A first pass over the frames' headers. It finds how much of a file is committed, so that the
 //! reader can hand out a transaction of any size without holding it.
 
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
 use schemetool_model::Scheme;
@@ -21,6 +21,7 @@ pub(super) struct Scan {
 
 pub(super) fn scan(input: &mut BufReader<impl Read + Seek>) -> io::Result<Scan> {
     let mut scan = Scan { length: input.seek(SeekFrom::End(0))?, ..Scan::default() };
+    let zeros = start_of_zeros(input.get_mut(), scan.length)?;
     input.rewind()?;
     if !has_file_header(input)? {
         return Ok(scan);
@@ -31,21 +32,25 @@ pub(super) fn scan(input: &mut BufReader<impl Read + Seek>) -> io::Result<Scan> 
     while offset + HEADER_SIZE as u64 <= scan.length {
         input.read_exact(&mut bytes)?;
         let Some(header) = Header::decode(&bytes) else {
-            // After a power cut, a file may end in zeros that were never written.
-            let is_unwritten = bytes == [0; HEADER_SIZE] && is_all_zero(input.take(scan.length - offset))?;
-            scan.damage = (!is_unwritten).then_some(offset);
+            scan.damage = (zeros >= offset + HEADER_SIZE as u64).then_some(offset);
             break;
         };
         let end = offset + (HEADER_SIZE + header.length) as u64;
         if end > scan.length {
             break;
-        } else if header.kind != Kind::Scheme {
+        } else if header.kind != Kind::Scheme && end <= zeros {
             input.seek_relative(header.length as i64)?;
-        } else if let Some(scheme) = read_scheme(input, &header)? {
-            scan.schemes.push(scheme);
         } else {
-            scan.damage = Some(offset);
-            break;
+            let payload = read_payload(input, &header)?;
+            match (header.kind, payload.as_deref().map(|payload| decode(&mut Bytes(payload), &[]))) {
+                (_, None) if end > zeros => break,
+                (Kind::Scheme, Some(Some((_, Entry::Scheme(scheme))))) => scan.schemes.push(scheme),
+                (Kind::Open | Kind::Settled, _) => {}
+                (Kind::Scheme, _) => {
+                    scan.damage = Some(offset);
+                    break;
+                }
+            }
         }
         offset = end;
         if header.kind != Kind::Open {
@@ -70,22 +75,26 @@ fn has_file_header(input: &mut impl Read) -> io::Result<bool> {
     }
 }
 
-fn is_all_zero(mut input: impl BufRead) -> io::Result<bool> {
-    loop {
-        let length = match input.fill_buf()? {
-            [] => return Ok(true),
-            bytes if bytes.iter().any(|&byte| byte != 0) => return Ok(false),
-            bytes => bytes.len(),
-        };
-        input.consume(length);
+/// After a power cut, a file may end in zeros that were never written. A frame that they spoil is torn.
+fn start_of_zeros(input: &mut (impl Read + Seek), length: u64) -> io::Result<u64> {
+    let mut block = [0; 4096];
+    let mut end = length;
+    while end > 0 {
+        let start = end.saturating_sub(block.len() as u64);
+        let block = &mut block[..(end - start) as usize];
+        input.seek(SeekFrom::Start(start))?;
+        input.read_exact(block)?;
+        if let Some(last) = block.iter().rposition(|&byte| byte != 0) {
+            return Ok(start + last as u64 + 1);
+        }
+        end = start;
     }
+    Ok(0)
 }
 
-fn read_scheme(input: &mut impl Read, header: &Header) -> io::Result<Option<Arc<Scheme>>> {
+/// `None` if it fails its checksum.
+fn read_payload(input: &mut impl Read, header: &Header) -> io::Result<Option<Vec<u8>>> {
     let mut payload = vec![0; header.length];
     input.read_exact(&mut payload)?;
-    Ok(match header.matches(&payload).then(|| decode(&mut Bytes(&payload), &[])) {
-        Some(Some((_, Entry::Scheme(scheme)))) => Some(scheme),
-        _ => None,
-    })
+    Ok(header.matches(&payload).then_some(payload))
 }
