@@ -3,7 +3,8 @@
 use proptest::prelude::*;
 use schemetool::{Dump, DumpFormat, Error, Scheme};
 use schemetool_recording::feed;
-use schemetool_recording::file::Reader;
+use schemetool_recording::file::{Encoder, Reader};
+use schemetool_runtime::stream::{Event, Row};
 
 use crate::random::{scheme, seeded};
 use crate::support::{Work, one_table, parse, project_file, read_project_file};
@@ -30,7 +31,7 @@ fn version_1_reads_as_it_always_has() {
     {
         insta::assert_snapshot!(
             name,
-            Work::new().run(&format!("schemetool dump @{FIXTURE} {options}")).quiet(),
+            Work::new().run(&format!("schemetool dump @{FIXTURE} {options}")).ok(),
             options
         );
     }
@@ -70,6 +71,41 @@ fn a_cut_or_a_flipped_byte_never_gives_a_wrong_row() {
         assert!(whole.starts_with(&rows) && rows.len() >= read(&all, &bytes[..at]).0.len(), "zeros from {at}");
         assert!(result == Ok(1) || zeroed == bytes, "zeros from {at}: {result:?}");
     }
+}
+
+/// A recording of one table `t`, whose records are `replID`, `replRev` and then `rest`.
+fn recording_of(rest: &str, events: &[Event<'_>]) -> Result<Reader, Error> {
+    let mut encoder = Encoder::with_file_header();
+    encoder.push_scheme(0, &parse(one_table(&format!("field=replID,i8\nfield=replRev,i8\n{rest}")))[0]);
+    events.iter().for_each(|event| encoder.push(0, event));
+    Reader::from_bytes("x.rec", encoder.into_bytes())
+}
+
+#[test]
+fn tsv_says_why_it_would_not_replay_as_recorded() {
+    let record = |rev: i64, rest: &[u8; 8]| [rev.to_le_bytes(), rev.to_le_bytes(), *rest].concat();
+    let [first, second, full] = [record(1, &[0; 8]), record(2, &[0; 8]), record(1, &[0xff; 8])];
+    let row = |rev, data| Event::Row(Row { table: 0, rev, data, nulls: &[] });
+    let warning = |dump: Dump, reader: Result<Reader, Error>| {
+        dump.write_from(reader.unwrap(), std::io::sink()).unwrap().first().map(|warning| warning.message().to_owned())
+    };
+    let tsv = || Dump::new(DumpFormat::Tsv);
+    let harmless =
+        [Event::ClearDeleted(0, i64::MAX), row(1, &first), Event::ClearDeleted(0, 1), row(2, &second), Event::Online];
+    assert_eq!(warning(tsv(), recording_of("field=v,c7", &harmless)), None);
+    for (field, events, cause) in [
+        ("c7", &[row(1, &first), Event::Online, row(2, &second)][..], "where the snapshot ends"),
+        ("c7", &[row(1, &first), Event::ClearDeleted(0, 2)], "took away"),
+        ("c7", &[row(1, &first), Event::Life(2, 0), row(1, &first)], "took away; a table's revisions do not rise"),
+        ("c7", &[row(5, &first)], "is not its `replRev`"),
+        ("c7", &[row(1, &full)], "no room for its NUL"),
+        ("d10.2", &[row(1, &full)], "no value"),
+    ] {
+        let reader = || recording_of(&format!("field=v,{field}"), events);
+        assert!(warning(tsv(), reader()).unwrap().contains(cause), "{cause}");
+        assert_eq!(warning(Dump::default(), reader()), None);
+    }
+    assert!(warning(tsv(), Reader::open(&project_file(FIXTURE))).unwrap().contains("the scheme changes"));
 }
 
 #[test]

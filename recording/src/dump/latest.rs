@@ -1,95 +1,120 @@
-//! The current row for each key.
+//! Which rows are current. It holds their numbers, not their bytes.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap};
 
-use schemetool_model::{Error, FieldType, Scheme, Selection, Table};
-use schemetool_runtime::stream::{Event, Row, deletes_row};
+use schemetool_model::{Error, Field, FieldType, Scheme, Selection, Table};
+use schemetool_runtime::stream::{Event, Removal, Row, deletes_row};
 
-use crate::file::Entry;
+use crate::file::{Entry, Reader};
 
-pub(super) struct Kept {
-    /// Its place among the rows as they came.
-    order: u64,
-    /// Which of the recording's schemes it has.
-    pub scheme: usize,
-    pub time: i64,
-    table: usize,
-    rev: i64,
-    data_size: usize,
-    /// The record, then its NULL map.
-    bytes: Box<[u8]>,
+/// What is known of a table, by its name, which outlasts a change of scheme.
+#[derive(Default)]
+struct History {
+    /// Each with the count of rows before it. One that a later one covers is left out, so each takes less than the last.
+    removals: Vec<(u64, Removal)>,
+    /// The number of the current row for each `replID`.
+    rows: BTreeMap<i64, u64>,
 }
 
-impl Kept {
-    pub fn row(&self) -> Row<'_> {
-        let (data, nulls) = self.bytes.split_at(self.data_size);
-        Row { table: self.table, rev: self.rev, data, nulls }
+impl History {
+    fn add(&mut self, rows_before: u64, removal: Removal) {
+        while self.removals.pop_if(|(_, earlier)| earlier.below <= removal.below).is_some() {}
+        self.removals.push((rows_before, removal));
+    }
+
+    fn is_removed_later(&self, number: u64, rev: i64) -> bool {
+        let later = self.removals.partition_point(|&(rows_before, _)| rows_before <= number);
+        self.removals.get(later).is_some_and(|(_, removal)| removal.takes(rev))
     }
 }
 
-pub(super) struct Latest<'a> {
-    selection: &'a Selection,
-    scheme: Option<Arc<Scheme>>,
-    schemes_seen: usize,
-    rows_seen: u64,
-    /// By the table's name, which outlasts a change of scheme, and then by `replID`.
-    rows: HashMap<String, HashMap<i64, Kept>>,
+/// A table of the current scheme.
+struct Keyed {
+    history: usize,
+    /// The name of the table, where it has none.
+    id: Result<usize, String>,
+    action: Option<usize>,
 }
 
-impl<'a> Latest<'a> {
-    pub fn new(selection: &'a Selection) -> Self {
-        Self { selection, scheme: None, schemes_seen: 0, rows_seen: 0, rows: HashMap::new() }
+#[derive(Default)]
+struct Tables {
+    names: HashMap<String, usize>,
+    histories: Vec<History>,
+    /// `None` for one that is not wanted.
+    current: Vec<Option<Keyed>>,
+}
+
+impl Tables {
+    fn set_scheme(&mut self, scheme: &Scheme, selection: &Selection) {
+        let mut keyed = |table: &Table| {
+            let offset =
+                |name| table.field(name).filter(|field| field.field_type() == FieldType::Signed(8)).map(Field::offset);
+            let next = self.names.len();
+            let history = *self.names.entry(table.name().into()).or_insert(next);
+            Keyed { history, id: offset("replID").ok_or_else(|| table.name().into()), action: offset("replAct") }
+        };
+        self.current = scheme.tables().map(|table| selection.takes_table(table.name()).then(|| keyed(table))).collect();
+        self.histories.resize_with(self.names.len(), History::default);
     }
 
-    pub fn apply(&mut self, time: i64, entry: Entry<'_>) -> Result<(), Error> {
-        let table_at = |index| self.scheme.as_ref()?.table_at(index);
-        match entry {
-            Entry::Event(Event::Row(row)) => {
-                let Some(table) = table_at(row.table) else { return Ok(()) };
-                let Some(rows) = self.rows.get_mut(table.name()) else { return Ok(()) };
-                let no_key =
-                    || Error::new(format!("table `{}` has no `replID`, so it has no latest rows", table.name()));
-                let key = integer(table, "replID", &row).ok_or_else(no_key)?;
-                self.rows_seen += 1;
-                if integer(table, "replAct", &row).is_some_and(deletes_row) {
-                    rows.remove(&key);
-                } else {
-                    let order = self.rows_seen;
-                    let scheme = self.schemes_seen - 1;
-                    let bytes = [row.data, row.nulls].concat().into();
-                    rows.insert(
-                        key,
-                        Kept { order, scheme, time, table: row.table, rev: row.rev, data_size: row.data.len(), bytes },
-                    );
-                }
-            }
-            Entry::Event(event) => {
-                let Some(removal) = event.removal() else { return Ok(()) };
-                let only = removal.table.and_then(table_at).map(Table::name);
-                for (_, rows) in self.rows.iter_mut().filter(|(name, _)| only.is_none_or(|only| only == *name)) {
-                    rows.retain(|_, kept| !removal.takes(kept.rev));
-                }
-            }
-            Entry::Scheme(scheme) => {
-                for table in scheme.tables().filter(|table| self.selection.takes_table(table.name())) {
-                    self.rows.entry(table.name().into()).or_default();
-                }
-                (self.scheme, self.schemes_seen) = (Some(scheme), self.schemes_seen + 1);
-            }
+    fn note_removal(&mut self, rows_before: u64, event: &Event<'_>) {
+        let Some(removal) = event.removal() else { return };
+        match removal.table.map(|table| &self.current[table]) {
+            None => self.histories.iter_mut().for_each(|history| history.add(rows_before, removal)),
+            Some(Some(table)) => self.histories[table.history].add(rows_before, removal),
+            Some(None) => {}
         }
+    }
+
+    fn note_row(&mut self, number: u64, row: &Row<'_>) -> Result<(), Error> {
+        let Some(table) = &self.current[row.table] else { return Ok(()) };
+        let no_key = |name| Error::new(format!("table `{name}` has no `replID`, so it has no latest rows"));
+        let integer = |offset: usize| row.data[offset..].first_chunk().copied().map_or(0, i64::from_le_bytes);
+        let key = integer(*table.id.as_ref().map_err(no_key)?);
+        let history = &mut self.histories[table.history];
+        match table.action.map(integer).is_some_and(deletes_row) || history.is_removed_later(number, row.rev) {
+            true => history.rows.remove(&key),
+            false => history.rows.insert(key, number),
+        };
         Ok(())
     }
 
-    /// In the order in which they came.
-    pub fn into_rows(self) -> Vec<Kept> {
-        let mut rows: Vec<_> = self.rows.into_values().flat_map(HashMap::into_values).collect();
-        rows.sort_unstable_by_key(|kept| kept.order);
-        rows
+    /// Shows each event, with the count of rows before it.
+    fn read(
+        &mut self,
+        reader: &mut Reader,
+        selection: &Selection,
+        mut on_event: impl FnMut(&mut Self, u64, &Event<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut rows = 0;
+        while let Some((_, entry)) = reader.next_entry()? {
+            match entry {
+                Entry::Scheme(scheme) => self.set_scheme(&scheme, selection),
+                Entry::Event(event) => {
+                    on_event(self, rows, &event)?;
+                    rows += u64::from(matches!(event, Event::Row(_)));
+                }
+            }
+        }
+        reader.rewind()
     }
 }
 
-fn integer(table: &Table, name: &str, row: &Row<'_>) -> Option<i64> {
-    let field = table.field(name).filter(|field| field.field_type() == FieldType::Signed(8))?;
-    row.data[field.offset()..].first_chunk().copied().map(i64::from_le_bytes)
+/// The current rows, as their numbers among all of the file's, in order. It leaves the reader at the start.
+///
+/// Removals are read first, so that none has to search the rows.
+pub(super) fn current_rows(reader: &mut Reader, selection: &Selection) -> Result<Vec<u64>, Error> {
+    let mut tables = Tables::default();
+    tables.read(reader, selection, |tables, rows, event| {
+        tables.note_removal(rows, event);
+        Ok(())
+    })?;
+    tables.read(reader, selection, |tables, rows, event| match event {
+        Event::Row(row) => tables.note_row(rows, row),
+        _ => Ok(()),
+    })?;
+    let mut numbers = Vec::with_capacity(tables.histories.iter().map(|history| history.rows.len()).sum());
+    numbers.extend(tables.histories.into_iter().flat_map(|history| history.rows.into_values()));
+    numbers.sort_unstable();
+    Ok(numbers)
 }

@@ -2,18 +2,19 @@
 
 pub(crate) mod json;
 mod latest;
+mod losses;
 mod plain;
 mod tsv;
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use schemetool_model::{Diagnostic, Error, Scheme, Selection, Table};
+use schemetool_model::{Diagnostic, Error, MAX_FILE_SIZE, Scheme, Selection, Table};
 use schemetool_runtime::stream::{Event, Row};
 use schemetool_runtime::{Time, UtcOffset};
 
 use self::json::JsonRecord;
-use self::latest::Latest;
+use self::losses::{Loss, Losses};
 use self::tsv::{Columns, TsvRecord};
 use crate::file::{Entry, Reader};
 
@@ -53,7 +54,8 @@ impl Dump {
         Self { latest: true, ..self }
     }
 
-    /// Prints the recording at `path` to `out`, and gives the warnings. It stops quietly if `out`
+    /// Prints the recording at `path` to `out`, and gives the warnings, such as that a table would not replay as it was
+    /// recorded. It stops quietly if `out`
     /// is a pipe that closes.
     ///
     /// # Errors
@@ -72,20 +74,20 @@ impl Dump {
         let columns = Columns::new(tables().filter(|table| self.selection.takes_table(table.name())));
         let header = if self.format == DumpFormat::Tsv { columns.header() } else { String::new() };
         let tables = schemes.iter().map(|scheme| self.formats(scheme, &columns)).collect();
-        let mut printer = Printer { tables, clock: Clock::default(), buffer: header.into(), out, failure: None };
-        let printed = if self.latest {
-            self.print_latest(&mut reader, &mut printer)
-        } else {
-            print_all(&mut reader, &mut printer)
-        };
-        if printed.is_ok() || !self.latest {
-            printer.flush();
+        let current = self.latest.then(|| latest::current_rows(&mut reader, &self.selection)).transpose()?;
+        let losses = Losses::default();
+        let mut printer =
+            Printer { tables, clock: Clock::default(), buffer: header.into(), out, size: 0, losses, failure: None };
+        let printed = print(&mut reader, current.as_deref(), &mut printer);
+        printer.flush();
+        if self.format == DumpFormat::Tsv && printer.size > MAX_FILE_SIZE {
+            printer.losses.add(Loss::Size);
         }
         match printer.failure {
             Some(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Error::new(format!("cannot write the records: {cause}")))
             }
-            _ => printed.map(|()| Vec::from_iter(reader.warning())),
+            _ => printed.map(|()| reader.warning().into_iter().chain(printer.losses.warning()).collect()),
         }
     }
 
@@ -98,24 +100,27 @@ impl Dump {
         };
         scheme.tables().map(|table| self.selection.takes_table(table.name()).then(|| format(table))).collect()
     }
-
-    fn print_latest(&self, reader: &mut Reader, printer: &mut Printer<impl Write>) -> Result<(), Error> {
-        let mut latest = Latest::new(&self.selection);
-        while let Some((time, entry)) = reader.next_entry()? {
-            latest.apply(time, entry)?;
-        }
-        latest.into_rows().iter().for_each(|kept| printer.print(kept.scheme, kept.time, &kept.row()));
-        Ok(())
-    }
 }
 
-fn print_all(reader: &mut Reader, printer: &mut Printer<impl Write>) -> Result<(), Error> {
+/// Every row, or those whose numbers are `current`.
+fn print(reader: &mut Reader, mut current: Option<&[u64]>, printer: &mut Printer<impl Write>) -> Result<(), Error> {
     let mut schemes_seen = 0;
+    let mut rows_seen = 0;
     while let Some((time, entry)) = reader.next_entry()?.filter(|_| printer.failure.is_none()) {
         match entry {
-            Entry::Scheme(_) => schemes_seen += 1,
-            Entry::Event(Event::Row(row)) => printer.print(schemes_seen - 1, time, &row),
-            _ => {}
+            Entry::Scheme(scheme) => {
+                schemes_seen += 1;
+                printer.losses.scheme(&scheme);
+            }
+            Entry::Event(Event::Row(row)) => {
+                if current.is_none_or(|current| current.first() == Some(&rows_seen)) {
+                    current = current.map(|current| &current[1..]);
+                    printer.print(schemes_seen - 1, time, &row);
+                }
+                rows_seen += 1;
+            }
+            Entry::Event(event) if current.is_none() => printer.losses.event(&event),
+            Entry::Event(_) => {}
         }
     }
     Ok(())
@@ -133,6 +138,9 @@ struct Printer<W> {
     clock: Clock,
     buffer: Vec<u8>,
     out: W,
+    /// Of what has been flushed.
+    size: usize,
+    losses: Losses,
     failure: Option<io::Error>,
 }
 
@@ -152,7 +160,7 @@ impl<W: Write> Printer<W> {
             Some(RecordFormat::Tsv(start, record)) => {
                 out.extend_from_slice(start.as_bytes());
                 out.extend_from_slice(self.clock.moscow(time).as_bytes());
-                record.write(row, out);
+                record.write(row, out, &mut self.losses);
             }
         }
         out.push(b'\n');
@@ -165,6 +173,7 @@ impl<W: Write> Printer<W> {
         if self.failure.is_none() {
             self.failure = self.out.write_all(&self.buffer).and_then(|()| self.out.flush()).err();
         }
+        self.size += self.buffer.len();
         self.buffer.clear();
     }
 }

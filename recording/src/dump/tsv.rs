@@ -1,10 +1,11 @@
 //! Records as the table that the gateway takes as a feed.
 
 use indexmap::IndexSet;
-use schemetool_model::{Field, Table};
+use schemetool_model::{Field, FieldType, Table};
 use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
+use super::losses::{Loss, Losses};
 use super::plain::{is_null, text_of, write_plain};
 use crate::sheet_syntax::{NULL, TIME, TOPIC, needs_guard};
 
@@ -40,7 +41,8 @@ impl TsvRecord {
         Self { fields, columns: columns.len(), scratch: String::new() }
     }
 
-    pub fn write(&mut self, row: &Row<'_>, out: &mut Vec<u8>) {
+    pub fn write(&mut self, row: &Row<'_>, out: &mut Vec<u8>, losses: &mut Losses) {
+        losses.printed(row);
         let mut started = 0;
         for (column, position, field) in &self.fields {
             out.extend(std::iter::repeat_n(b'\t', column + 1 - started));
@@ -50,13 +52,29 @@ impl TsvRecord {
                 // An empty cell would read back as the default, or be filled in.
                 None if field.default().is_some() || field.name().starts_with("repl") => out.extend(NULL.bytes()),
                 None => {}
-                Some(Ok(text @ Value::Text(_))) => write_text(text_of(text, &mut self.scratch), out),
+                Some(Ok(value @ Value::Text(_))) => {
+                    let text = text_of(value, &mut self.scratch);
+                    if !loads_again(field, text) {
+                        losses.add(Loss::Text);
+                    }
+                    write_text(text, out);
+                }
                 Some(Ok(value)) => write_plain(value, out),
-                Some(Err(_)) => out.extend(format!("invalid {}", Value::Bytes(bytes)).bytes()),
+                Some(Err(_)) => {
+                    losses.add(Loss::NoValue);
+                    out.extend(format!("invalid {}", Value::Bytes(bytes)).bytes());
+                }
             }
         }
         out.extend(std::iter::repeat_n(b'\t', self.columns - started));
     }
+}
+
+#[inline]
+fn loads_again(field: &Field, text: &str) -> bool {
+    let is_plain =
+        matches!(field.field_type(), FieldType::Text(room) if text.len() <= room as usize) && text.is_ascii();
+    is_plain || (!text.contains(char::REPLACEMENT_CHARACTER) && field.field_type().encode(text).is_ok())
 }
 
 fn write_text(text: &str, out: &mut Vec<u8>) {
