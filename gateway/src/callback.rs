@@ -16,7 +16,25 @@ unsafe impl Send for Descriptors {}
 // SAFETY: as above.
 unsafe impl Sync for Descriptors {}
 
+/// One of a closing listener's last messages.
+pub enum Farewell {
+    State(String),
+    Timeout(usize),
+    Close(u32),
+}
+
+impl Farewell {
+    pub fn message(&self) -> Message<'_> {
+        match *self {
+            Self::State(ref state) => Message::Stream(Event::State(state)),
+            Self::Timeout(user_id) => Message::Timeout(user_id),
+            Self::Close(why) => Message::Close(why),
+        }
+    }
+}
+
 /// A listener's callback, with the program's pointer, which is only handed back.
+#[derive(Clone, Copy)]
 pub struct Callback {
     function: api::Callback,
     user: usize,

@@ -4,22 +4,24 @@ use std::time::{Duration, Instant};
 use schemetool_runtime::cgate::{code, reason, state};
 
 use crate::callback::Callback;
+use crate::delivery::{Outcome, deliver};
 use crate::environment::Environment;
 use crate::link::Link;
-use crate::listener::{Listener, Turn};
+use crate::listener::Listener;
 use crate::outcome::{Result, lock, require_state};
 use crate::publisher::Publisher;
 use crate::registry::Handle;
-use crate::source::Buffers;
-use crate::{kinds, url};
+use crate::threads::Context;
+use crate::{kinds, log, rules, services, url};
 
 /// How soon a waiting `process` notices what another thread has posted.
 const LONGEST_SLEEP: Duration = Duration::from_millis(5);
 
 pub struct Connection {
-    pub link: Arc<Link>,
+    link: Arc<Link>,
     listeners: Children<Listener>,
     publishers: Children<Publisher>,
+    last_processed: Mutex<Instant>,
 }
 
 /// In the order of their making. The registry owns them, so one that is destroyed drops out.
@@ -38,72 +40,114 @@ impl<T> Children<T> {
 }
 
 impl Connection {
-    pub fn create(environment: Arc<Environment>, url: &str) -> Result<Handle> {
-        url::parse(url, &["p2tcp", "p2lrpcq"])?;
-        let handle = Handle::new();
-        let link = Arc::new(Link::new(handle, environment));
-        handle.register(Self { link, listeners: Children(Mutex::default()), publishers: Children(Mutex::default()) });
-        Ok(handle)
+    pub fn create(environment: &Arc<Environment>, url: &str) -> Result<Handle> {
+        let url = url::parse(url, &["p2tcp", "p2lrpcq", "p2sys"])?;
+        environment.create(url.settings, |handle, _| {
+            let system = (url.kind == "p2sys").then(services::system::mailbox);
+            handle.register(Self {
+                link: Arc::new(Link::new(handle, Arc::clone(environment), system)),
+                listeners: Children(Mutex::default()),
+                publishers: Children(Mutex::default()),
+                last_processed: Mutex::new(Instant::now()),
+            });
+            Ok(())
+        })
     }
 
     pub fn add_listener(&self, url: &str, callback: Callback) -> Result<Handle> {
-        let handle = Handle::new();
-        self.listeners.add(&handle.register(Listener::new(
-            handle,
-            Arc::clone(&self.link),
-            kinds::source(url)?,
-            callback,
-        )));
-        Ok(handle)
+        let _visit = self.link.visit_listener("cg_lsn_new")?;
+        let url = url::parse(url, &kinds::ALL)?;
+        self.link.environment.create(url.settings, |handle, _| {
+            let source = kinds::source(&url, &self.link, handle)?;
+            self.listeners.add(&handle.register(Listener::new(handle, Arc::clone(&self.link), source, callback)));
+            Ok(())
+        })
     }
 
     pub fn add_publisher(&self, url: &str) -> Result<Handle> {
-        let handle = Handle::new();
-        self.publishers.add(&handle.register(Publisher::new(handle, Arc::clone(&self.link), url)?));
-        Ok(handle)
+        let url = url::parse(url, &services::ALL)?;
+        self.link.environment.create(url.settings, |handle, name| {
+            let service = services::service(&url, &self.link)?;
+            self.publishers.add(&handle.register(Publisher::new(handle, name, Arc::clone(&self.link), service)));
+            Ok(())
+        })
+    }
+
+    pub fn state(&self) -> u32 {
+        self.close_if_neglected(Instant::now());
+        self.link.state()
+    }
+
+    fn close_if_neglected(&self, now: Instant) {
+        let limit = self.link.environment.idle_limit;
+        if self.link.is_active() && now - *lock(&self.last_processed) > limit {
+            log::own(&format!("`cg_conn_process` was not called for {limit:?}, so the connection has closed"));
+            self.shut(reason::ERROR, state::CLOSED);
+        }
     }
 
     /// Active at once, since many programs call `process` only on an active connection.
     pub fn open(&self) -> Result {
-        require_state(self.link.state() == state::CLOSED).map(|()| self.link.set_state(state::ACTIVE))
+        let _visit = self.link.visit("cg_conn_open")?;
+        require_state(self.link.state() == state::CLOSED)?;
+        *lock(&self.last_processed) = Instant::now();
+        self.link.clock.restart();
+        self.link.set_state(state::ACTIVE);
+        Ok(())
     }
 
     pub fn process(&self, timeout: Duration) -> Result {
-        let deadline = Instant::now() + timeout;
-        let mut buffers = Buffers::default();
-        loop {
-            require_state(self.link.is_active())?;
-            let mut wake = deadline;
-            let mut has_delivered = false;
-            for listener in self.listeners.all() {
-                match listener.pump(&mut buffers) {
-                    Turn::Idle(due) => wake = wake.min(due.unwrap_or(wake)),
-                    Turn::Delivered => has_delivered = true,
-                    Turn::Break => {
-                        self.shut(reason::ERROR, state::ERROR);
-                        return Ok(());
-                    }
+        let _visit = self.link.visit("cg_conn_process")?;
+        self.link.environment.forbid_in_callback("cg_conn_process")?;
+        self.link.home.move_here();
+        let mut now = Instant::now();
+        let deadline = now + timeout;
+        self.close_if_neglected(now);
+        while self.link.is_active() {
+            *lock(&self.last_processed) = now;
+            match Context::Callback.run(|| deliver(&self.link, || self.listeners.all())) {
+                Outcome::Delivered => return Ok(()),
+                Outcome::Idle(_) if now >= deadline => return Err(code::TIMEOUT),
+                Outcome::Idle(until) => {
+                    std::thread::sleep((until.unwrap_or(deadline).min(deadline) - Instant::now()).min(LONGEST_SLEEP));
+                    now = Instant::now();
+                }
+                Outcome::Break => {
+                    self.shut(reason::ERROR, state::ERROR);
+                    self.link.finish_closing();
+                    return Err(code::INTERNAL);
                 }
             }
-            match Instant::now() {
-                _ if has_delivered => return Ok(()),
-                now if now >= deadline => return Err(code::TIMEOUT),
-                now => std::thread::sleep(wake.saturating_duration_since(now).min(LONGEST_SLEEP)),
-            }
         }
+        self.link.finish_closing();
+        Err(code::INCORRECT_STATE)
     }
 
     /// Its publishers and listeners end in the same state.
-    pub fn shut(&self, why: u32, end_state: u32) {
+    fn shut(&self, why: u32, end_state: u32) {
         self.link.set_state(end_state);
         self.publishers.all().iter().for_each(|publisher| publisher.shut(end_state));
         self.listeners.all().iter().for_each(|listener| listener.shut(why, end_state));
     }
 
-    pub fn destroy(&self) -> Result {
-        require_state(self.listeners.all().is_empty() && self.publishers.all().is_empty())?;
+    pub fn close(&self) -> Result {
+        let _visit = self.link.visit("cg_conn_close")?;
+        require_state(self.link.state() != state::CLOSED)?;
+        self.link.environment.forbid_before_open("cg_conn_close")?;
         self.shut(reason::USER, state::CLOSED);
-        self.link.handle.unregister();
+        self.link.finish_closing();
+        Ok(())
+    }
+
+    pub fn destroy(&self) -> Result {
+        let _visit = self.link.visit("cg_conn_destroy")?;
+        let environment = &self.link.environment;
+        environment.forbid_in_callback("cg_conn_destroy")?;
+        let has_children = !self.listeners.all().is_empty() || !self.publishers.all().is_empty();
+        environment.forbid_if(has_children, "cg_conn_destroy", rules::CHILDREN_FIRST)?;
+        self.shut(reason::USER, state::CLOSED);
+        self.link.finish_closing();
+        environment.forget(self.link.handle);
         Ok(())
     }
 }

@@ -24,13 +24,39 @@ impl Descriptors {
         let tables = messages.iter().map(|message| (message.id, message.name)).collect();
         let root = SchemeDesc {
             scheme_type: BINARY_SCHEME,
-            features: 0,
+            features: features(scheme),
             num_messages: messages.len(),
             messages: arena.list(messages, |node| &mut node.next),
             hints: arena.hints(scheme.hints()),
         };
         Self { root: arena.keep(vec![root]), tables, _arena: arena }
     }
+}
+
+/// The `CG_SCHEME_BIN_…` flags of what the descriptors hold.
+fn features(scheme: &Scheme) -> u32 {
+    let some_table = |has: &dyn Fn(&Table) -> bool| scheme.tables().any(has);
+    let has_hint = |key: &str| some_table(&|table| table.hints().iter().any(|hint| hint.key() == key));
+    let flags = [
+        (feature::MSG_ID, some_table(&|table| table.msg_id().is_some())),
+        (feature::MSG_NAME | feature::FIELD_NAME | feature::FIELD_TYPE, true),
+        (feature::MSG_INDICES, some_table(&|table| !table.indices().is_empty())),
+        (feature::MSG_TIMESTAMP_HINT, has_hint("timestamp")),
+        (feature::MSG_USER_HINT, has_hint("userstamp") || has_hint("LocalTimeField")),
+        (feature::FIELD_DEFAULT, some_table(&|table| table.fields().any(|field| field.default().is_some()))),
+    ];
+    flags.into_iter().filter_map(|(flag, holds)| holds.then_some(flag)).sum()
+}
+
+mod feature {
+    pub const MSG_ID: u32 = 1;
+    pub const MSG_NAME: u32 = 2;
+    pub const MSG_INDICES: u32 = 8;
+    pub const MSG_TIMESTAMP_HINT: u32 = 0x10;
+    pub const MSG_USER_HINT: u32 = 0x20;
+    pub const FIELD_NAME: u32 = 0x200;
+    pub const FIELD_TYPE: u32 = 0x800;
+    pub const FIELD_DEFAULT: u32 = 0x1000;
 }
 
 /// Vectors, whose elements stay where they are when the vector moves.

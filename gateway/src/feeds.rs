@@ -2,18 +2,29 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
-use schemetool_model::internal::{open_file, read_bounded};
+use schemetool_model::internal::{Encoding, open_file, read_bounded};
 use schemetool_model::{Scheme, SchemeFile, Selection};
-use schemetool_recording::feed::{self, Reply};
+use schemetool_recording::feed::{Cue, Feed, Replies, Text};
 use schemetool_recording::file::Reader;
 
 use crate::log;
-use crate::outcome::Fault;
+use crate::outcome::{Fault, lock};
 
 pub struct Feeds {
     folder: Option<PathBuf>,
     files: HashMap<String, Vec<u8>>,
+    /// Of the tables.
+    encoding: Encoding,
+    parsed: Mutex<HashMap<String, Feed>>,
+}
+
+/// A stream's feed, ready to be played.
+pub struct Tape {
+    pub name: String,
+    pub reader: Reader,
+    pub cues: Arc<[Cue]>,
 }
 
 /// Where a file is, if anywhere.
@@ -24,12 +35,12 @@ enum Place<'a> {
 }
 
 impl Feeds {
-    pub fn new(folder: Option<PathBuf>, files: HashMap<String, Vec<u8>>) -> Result<Self, String> {
+    pub fn new(folder: Option<PathBuf>, files: HashMap<String, Vec<u8>>, encoding: Encoding) -> Result<Self, String> {
         match folder {
             Some(other) if !other.is_dir() => {
                 Err(format!("the feeds must be in a folder, and {} is none", other.display()))
             }
-            folder => Ok(Self { folder, files }),
+            folder => Ok(Self { folder, files, encoding, parsed: Mutex::default() }),
         }
     }
 
@@ -66,23 +77,38 @@ impl Feeds {
         Ok(file.select(&selection)?.schemes.pop())
     }
 
-    pub fn stream(&self, name: &str) -> Result<Reader, Fault> {
-        let reader = match self.find(name, "rec")? {
-            (label, Place::Given(bytes)) => Reader::from_bytes(&label, bytes.into())?,
-            (_, Place::OnDisk(path)) => Reader::open(&path)?,
+    /// One that is absent is empty.
+    fn table(&self, name: &str) -> Result<Text, Fault> {
+        let (label, bytes) = self.read(name, "tsv")?;
+        Ok(Text::decode(&label, &bytes.unwrap_or_default(), self.encoding)?)
+    }
+
+    pub fn stream(&self, name: &str) -> Result<Tape, Fault> {
+        let (reader, cues) = match self.find(name, "rec")? {
+            (label, Place::Given(bytes)) => (Reader::from_bytes(&label, bytes.to_vec())?, Arc::default()),
+            (_, Place::OnDisk(path)) => (Reader::open(&path)?, Arc::default()),
             (recording, Place::Nowhere) => {
-                let absent = || Fault(format!("there is neither {recording} nor {name}.ini"));
-                let scheme = self.scheme(name)?.ok_or_else(absent)?;
-                let (label, tsv) = self.read(name, "tsv")?;
-                feed::stream(&scheme, &label, &tsv.unwrap_or_default())?
+                let feed =
+                    self.parsed(name)?.ok_or_else(|| Fault(format!("there is neither {recording} nor {name}.ini")))?;
+                (feed.reader()?, feed.cues)
             }
         };
         reader.warning().iter().for_each(|warning| log::own(&warning.to_string()));
-        Ok(reader)
+        Ok(Tape { name: name.into(), reader, cues })
     }
 
-    pub fn replies(&self, service: &str, scheme: &Scheme) -> Result<HashMap<String, Vec<Reply>>, Fault> {
-        let (label, tsv) = self.read(service, "tsv")?;
-        Ok(feed::replies(scheme, &label, &tsv.unwrap_or_default())?)
+    /// Only the first opening reads the files.
+    fn parsed(&self, name: &str) -> Result<Option<Feed>, Fault> {
+        let mut parsed = lock(&self.parsed);
+        if !parsed.contains_key(name)
+            && let Some(scheme) = self.scheme(name)?
+        {
+            parsed.insert(name.into(), Feed::parse(&scheme, &self.table(name)?)?);
+        }
+        Ok(parsed.get(name).cloned())
+    }
+
+    pub fn replies(&self, service: &str, scheme: &Scheme) -> Result<Replies, Fault> {
+        Ok(Replies::parse(scheme, &self.table(service)?)?)
     }
 }

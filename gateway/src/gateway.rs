@@ -66,6 +66,27 @@ impl Builder {
         self
     }
 
+    /// The encoding of feed tables, such as `windows-1251`, in place of UTF-8.
+    ///
+    /// # Errors
+    /// If that is no encoding's name.
+    pub fn encoding(mut self, name: &str) -> Result<Self, Error> {
+        self.0.encoding = name.parse().map_err(Error::new)?;
+        Ok(self)
+    }
+
+    /// A call that the library forbids fails, where it would otherwise warn.
+    pub fn strict(mut self) -> Self {
+        self.0.is_strict = true;
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn idle_limit(mut self, limit: std::time::Duration) -> Self {
+        self.0.idle_limit = Some(limit);
+        self
+    }
+
     /// Feeds are read only when a stream or service opens.
     ///
     /// # Errors
@@ -74,6 +95,6 @@ impl Builder {
         if !self.0.speed.is_none_or(is_speed) {
             return Err(Error::new("the speed must be a positive number"));
         }
-        Environment::new(self.0).map(Arc::new).map(Gateway).map_err(Error::new)
+        Environment::new(self.0, None).map(Arc::new).map(Gateway).map_err(Error::new)
     }
 }

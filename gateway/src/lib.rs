@@ -4,7 +4,9 @@
 //! It is a C library, and as [`Gateway`] it also runs inside a Rust program.
 
 mod callback;
+mod clock;
 mod connection;
+mod delivery;
 mod descriptors;
 mod environment;
 mod feeds;
@@ -15,12 +17,17 @@ mod link;
 mod listener;
 mod log;
 mod mailbox;
+mod memory;
 mod options;
 mod outcome;
 mod projection;
 mod publisher;
 mod registry;
+mod rules;
+mod services;
 mod source;
+mod tally;
+mod threads;
 mod url;
 
 pub use gateway::{Builder, Gateway};

@@ -1,24 +1,22 @@
 //! A listener's states, whichever kind it is.
 
+use std::ffi::{CString, c_char};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::Settings;
 use schemetool_runtime::cgate::{SchemeDesc, code, reason, state};
 use schemetool_runtime::stream::Event;
 
-use crate::callback::Callback;
+use crate::callback::{Callback, Farewell};
+use crate::clock::Due;
 use crate::descriptors::Descriptors;
 use crate::link::Link;
 use crate::log;
-use crate::outcome::{Result, lock, require_state};
+use crate::outcome::{Fault, Refusal, Result, lock, require_state};
 use crate::registry::Handle;
-use crate::source::{Buffers, Farewell, Opening, Source, Step};
-
-/// The most messages that one listener gets in one `cg_conn_process`, so that the others, and the
-/// program's own loop, get their turn.
-const BATCH: usize = 256;
+use crate::source::{Buffers, Opening, Source, Step};
+use crate::threads::Context;
 
 #[derive(Default)]
 struct Inner {
@@ -26,21 +24,22 @@ struct Inner {
     opening: Option<Box<dyn Opening>>,
     /// Kept past a close, in case the program still looks at them.
     descriptors: Option<Arc<Descriptors>>,
+    /// What is wrong with the feed, since the last opening.
+    fault: Option<CString>,
 }
 
 pub struct Listener {
-    pub handle: Handle,
+    handle: Handle,
     link: Arc<Link>,
     source: Box<dyn Source>,
     callback: Callback,
     inner: Mutex<Inner>,
 }
 
-/// What came of a listener's turn.
-pub enum Turn {
-    Delivered,
-    /// Nothing is due before this, or ever.
-    Idle(Option<Instant>),
+/// What came of a step.
+pub enum Played {
+    Nothing,
+    Message,
     /// The connection is to break.
     Break,
 }
@@ -54,80 +53,119 @@ impl Listener {
         lock(&self.inner).state
     }
 
+    pub fn fault(&self) -> Option<*const c_char> {
+        lock(&self.inner).fault.as_deref().map(|fault| fault.as_ptr())
+    }
+
     pub fn scheme(&self) -> Result<*const SchemeDesc> {
+        let _visit = self.link.visit_listener("cg_lsn_getscheme")?;
         let inner = lock(&self.inner);
         let descriptors = inner.descriptors.as_ref().filter(|_| inner.state == state::ACTIVE);
         descriptors.map(|descriptors| descriptors.root).ok_or(code::INCORRECT_STATE)
     }
 
     pub fn open(&self, settings: &str) -> Result {
+        let _visit = self.link.visit_listener("cg_lsn_open")?;
         let mut inner = lock(&self.inner);
         require_state(inner.state == state::CLOSED && self.link.is_active())?;
-        inner.opening = self.source.open(&self.link, Settings(settings))?.inspect_err(|fault| log::own(&fault.0)).ok();
-        inner.descriptors = inner.opening.as_ref().map(|opening| Arc::clone(opening.descriptors()));
+        inner.fault = None;
+        match self.source.open(&self.link, Settings(settings)) {
+            Ok(opening) => {
+                inner.descriptors = Some(Arc::clone(opening.descriptors()));
+                inner.opening = Some(opening);
+            }
+            Err(Refusal::Call(code)) => return Err(code),
+            Err(Refusal::Position(cause)) => log::own(&cause),
+            Err(Refusal::Feed(fault)) => self.fail(&mut inner, &fault),
+        }
         inner.state = if inner.opening.is_some() { state::OPENING } else { state::ERROR };
+        self.link.note_change();
         Ok(())
     }
 
+    #[cold]
+    fn fail(&self, inner: &mut Inner, fault: &Fault) {
+        inner.fault = Some(self.link.environment.report(fault));
+    }
+
+    pub fn due(&self) -> Due {
+        self.next_due(&mut lock(&self.inner))
+    }
+
     #[inline]
-    fn step<'b>(&self, buffers: &'b mut Buffers, held: &mut Option<Arc<Descriptors>>) -> Step<'b> {
-        let inner = &mut *lock(&self.inner);
-        let Some(opening) = &mut inner.opening else { return Step::Wait(None) };
-        if held.as_ref().map(Arc::as_ptr) != inner.descriptors.as_ref().map(Arc::as_ptr) {
+    fn next_due(&self, inner: &mut Inner) -> Due {
+        match &mut inner.opening {
+            None => Due::Never,
+            Some(_) if inner.fault.is_some() => Due::Now,
+            Some(opening) => opening.due().inspect_err(|fault| self.fail(inner, fault)).unwrap_or(Due::Now),
+        }
+    }
+
+    /// Takes the step that is due, and says when the next is. `held` keeps the names of a message alive.
+    #[inline]
+    pub fn play(&self, buffers: &mut Buffers, held: &mut Option<Arc<Descriptors>>, next: &mut Due) -> Played {
+        let mut guard = lock(&self.inner);
+        let inner = &mut *guard;
+        if held.is_none() {
             held.clone_from(&inner.descriptors);
         }
-        let step = opening.step(buffers).inspect_err(|fault| log::own(&fault.0));
-        if let Ok(Step::Deliver(Message::Open)) = step {
+        let step = match &mut inner.opening {
+            None => Step::Skip,
+            Some(_) if inner.fault.is_some() => Step::Close(reason::ERROR),
+            Some(opening) => opening.step(buffers).inspect_err(|fault| self.fail(inner, fault)).unwrap_or(Step::Skip),
+        };
+        if let Step::Deliver(Message::Open) = step {
             inner.state = state::ACTIVE;
         }
-        step.unwrap_or(Step::Close(reason::ERROR))
-    }
-
-    /// Delivers what is due.
-    pub fn pump(&self, buffers: &mut Buffers) -> Turn {
-        let mut descriptors = None;
-        let mut delivered = 0;
-        while delivered < BATCH {
-            match self.step(buffers, &mut descriptors) {
-                Step::Skip => continue,
-                Step::Wait(due) if delivered == 0 => return Turn::Idle(due),
-                Step::Wait(_) => break,
-                Step::Close(why) => self.shut(why, if why == reason::ERROR { state::ERROR } else { state::CLOSED }),
-                Step::Deliver(message) => {
-                    let is_row = matches!(message, Message::Stream(Event::Row(_)));
-                    if self.callback.call(self.link.handle, self.handle, &message, descriptors.as_deref()) != code::OK {
-                        self.shut(reason::ERROR, state::CLOSED);
-                    } else if is_row && self.link.environment.is_last_before_drop() {
-                        return Turn::Break;
-                    }
+        let is_open = inner.state == state::ACTIVE;
+        *next = self.next_due(inner);
+        drop(guard);
+        match step {
+            Step::Skip => return Played::Nothing,
+            Step::Break => return Played::Break,
+            Step::Close(why) => self.shut(why, if why == reason::ERROR { state::ERROR } else { state::CLOSED }),
+            Step::Deliver(message) => {
+                let call = || self.callback.call(self.link.handle, self.handle, &message, held.as_deref());
+                if (if is_open { call() } else { Context::BeforeOpen.run(call) }) != code::OK {
+                    self.shut(reason::USER, state::CLOSED);
+                } else if matches!(message, Message::Stream(Event::Row(_)))
+                    && self.link.environment.is_last_before_drop()
+                {
+                    return Played::Break;
                 }
             }
-            delivered += 1;
         }
-        Turn::Delivered
+        Played::Message
     }
 
-    /// One that was active gets its last messages before this returns, and nothing after.
+    /// One that was active leaves its last messages with the link.
     pub fn shut(&self, why: u32, end_state: u32) {
         let mut inner = lock(&self.inner);
-        let was = inner.state;
-        inner.state = if was == state::CLOSED { was } else { end_state };
-        let farewell = inner.opening.take().map(|mut opening| opening.farewell()).unwrap_or_default();
-        drop(inner);
-        for part in farewell.iter().chain(&[Farewell::Close(why)]) {
-            let message = match part {
-                Farewell::State(state) => Message::Stream(Event::State(state)),
-                Farewell::Close(why) => Message::Close(*why),
-            };
-            // The callback may have destroyed the listener, and freed its own data with it.
-            if was == state::ACTIVE && self.handle.get::<Self>().is_ok() {
-                self.callback.call(self.link.handle, self.handle, &message, None);
-            }
+        let farewells = inner.opening.take().map(|mut opening| opening.farewell()).unwrap_or_default();
+        if inner.state == state::ACTIVE {
+            self.link.add_farewells(self.handle, self.callback, farewells.into_iter().chain([Farewell::Close(why)]));
         }
+        if inner.state != state::CLOSED {
+            inner.state = end_state;
+        }
+        self.link.note_change();
     }
 
-    pub fn destroy(&self) {
+    pub fn close(&self) -> Result {
+        let _visit = self.link.visit_listener("cg_lsn_close")?;
+        require_state(self.state() != state::CLOSED)?;
+        self.link.environment.forbid_before_open("cg_lsn_close")?;
         self.shut(reason::USER, state::CLOSED);
-        self.handle.unregister();
+        self.link.finish_closing();
+        Ok(())
+    }
+
+    pub fn destroy(&self) -> Result {
+        let _visit = self.link.visit_listener("cg_lsn_destroy")?;
+        self.link.environment.forbid_in_callback("cg_lsn_destroy")?;
+        self.shut(reason::DONE, state::CLOSED);
+        self.link.finish_closing();
+        self.link.environment.forget(self.handle);
+        Ok(())
     }
 }

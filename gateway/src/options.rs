@@ -3,6 +3,9 @@
 use std::collections::HashMap;
 use std::env;
 use std::path::PathBuf;
+use std::time::Duration;
+
+use schemetool_model::internal::Encoding;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -14,6 +17,10 @@ pub struct Options {
     pub sent: Option<PathBuf>,
     /// The connection breaks after so many records; 0 for never.
     pub drop_after: u64,
+    pub encoding: Encoding,
+    pub is_strict: bool,
+    /// In place of the library's 30 seconds.
+    pub idle_limit: Option<Duration>,
 }
 
 pub fn is_speed(ratio: f64) -> bool {
@@ -42,6 +49,12 @@ impl Options {
             speed: parsed("SCHEMETOOL_SPEED", "`max` or a positive number", speed)?.flatten(),
             sent: path("SCHEMETOOL_SENT"),
             drop_after: parsed("SCHEMETOOL_DROP_AFTER", "a number from 1", count)?.unwrap_or(0),
+            encoding: parsed("SCHEMETOOL_ENCODING", "an encoding such as windows-1251", |name| name.parse().ok())?
+                .unwrap_or_default(),
+            is_strict: parsed("SCHEMETOOL_STRICT", "0 or 1", |text| {
+                ["0", "1"].iter().position(|known| *known == text)
+            })? == Some(1),
+            idle_limit: None,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use schemetool_model::{Diagnostic, Error, Severity};
 use schemetool_runtime::cgate::code;
 
 use crate::log;
@@ -9,13 +10,52 @@ use crate::log;
 /// The library's error code. Whatever makes one has logged its cause, if that is not plain from the code.
 pub type Result<T = (), E = u32> = std::result::Result<T, E>;
 
-/// Why a feed cannot be played. Its listener or publisher goes into the ERROR state.
+/// Why a feed cannot be played, now or later. Its listener or publisher goes into the ERROR state.
 #[derive(Clone, Debug)]
 pub struct Fault(pub String);
 
-impl From<schemetool_model::Error> for Fault {
-    fn from(error: schemetool_model::Error) -> Self {
-        Self(error.to_string())
+/// A line for each cause, so that the last line of a log is one.
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        let line = |found: &Diagnostic| {
+            let place = match found.location() {
+                // A table's message has its own line and column.
+                Some(at) if found.message().starts_with("line ") => format!("{}: ", at.file()),
+                Some(at) => format!("{}:{}: ", at.file(), at.line()),
+                None => String::new(),
+            };
+            let help = found.help().map(|help| format!("; {help}")).unwrap_or_default();
+            format!("{place}{}{help}", found.message())
+        };
+        let errors = error.diagnostics().iter().filter(|found| found.severity() == Severity::Error);
+        Self(errors.map(line).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// Why a listener did not open.
+pub enum Refusal {
+    /// The call itself fails, with this code.
+    Call(u32),
+    /// It cannot start where its settings say. Like a fault, this shows as the ERROR state.
+    Position(String),
+    Feed(Fault),
+}
+
+impl From<u32> for Refusal {
+    fn from(code: u32) -> Self {
+        Self::Call(code)
+    }
+}
+
+impl From<Fault> for Refusal {
+    fn from(fault: Fault) -> Self {
+        Self::Feed(fault)
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::Feed(error.into())
     }
 }
 

@@ -1,25 +1,28 @@
 //! What every kind of listener does. The kinds are in `kinds`.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::Settings;
 
+use crate::callback::Farewell;
+use crate::clock::Due;
 use crate::descriptors::Descriptors;
 use crate::link::Link;
-use crate::outcome::{Fault, Result};
+use crate::outcome::{Fault, Refusal};
 
 /// What a listener's URL asks for.
 pub trait Source: Send + Sync {
-    /// The outer error refuses the call. A fault shows as the ERROR state, as a stream that is not served does.
-    fn open(&self, link: &Link, settings: Settings<'_>) -> Result<Result<Box<dyn Opening>, Fault>>;
+    fn open(&self, link: &Link, settings: Settings<'_>) -> Result<Box<dyn Opening>, Refusal>;
 }
 
 /// A listener between its opening and its closing.
 pub trait Opening: Send {
     fn descriptors(&self) -> &Arc<Descriptors>;
 
+    fn due(&mut self) -> Result<Due, Fault>;
+
+    /// Takes the step that is due.
     fn step<'b>(&mut self, buffers: &'b mut Buffers) -> Result<Step<'b>, Fault>;
 
     /// What the program is told before CLOSE.
@@ -40,13 +43,8 @@ pub enum Step<'b> {
     Deliver(Message<'b>),
     /// It moved on, with nothing for the program.
     Skip,
-    /// Nothing is due before this, or ever.
-    Wait(Option<Instant>),
     /// It closes, for this reason.
     Close(u32),
-}
-
-pub enum Farewell {
-    State(String),
-    Close(u32),
+    /// The connection breaks.
+    Break,
 }

@@ -28,3 +28,12 @@ pub fn scheme(settings: Settings<'_>, key: &str) -> Result<Option<Scheme>> {
     };
     settings.get(key).map(read).transpose().map_err(|error| invalid(Fault::from(error)))
 }
+
+/// `p2sys` objects need a connection of their own kind, which carries nothing else.
+pub fn check_connection(url: &Url<'_>, is_system: bool) -> Result {
+    match (url.kind == "p2sys", is_system) {
+        (true, false) => Err(invalid("`p2sys://` needs a connection of its own, `p2sys://HOST:PORT`")),
+        (false, true) => Err(invalid(format_args!("a `p2sys://` connection does not carry `{}://`", url.kind))),
+        _ => Ok(()),
+    }
+}

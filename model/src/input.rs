@@ -23,8 +23,39 @@ pub fn read_bounded(name: &str, reader: impl Read) -> Result<Vec<u8>, Error> {
 
 /// UTF-8, or whatever a byte order mark says. Other bytes become U+FFFD.
 pub fn decode_text(name: &str, bytes: &[u8]) -> Result<String, Error> {
-    if bytes.len() > MAX_FILE_SIZE {
-        return Err(Error::new(format!("{name} is too large: a file is limited to 64 MiB")));
+    Encoding::default().decode(name, bytes)
+}
+
+/// The encoding that a user named. By default it is UTF-8.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(&'static encoding_rs::Encoding);
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self(encoding_rs::UTF_8)
     }
-    Ok(encoding_rs::UTF_8.decode(bytes).0.into_owned())
+}
+
+impl std::str::FromStr for Encoding {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = encoding_rs::Encoding::for_label_no_replacement(name.as_bytes());
+        known.map(Self).ok_or_else(|| format!("`{name}` is no encoding; one is `windows-1251`"))
+    }
+}
+
+impl Encoding {
+    /// Its usual name.
+    pub fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    /// A byte order mark overrides it. Bytes that are no text become U+FFFD.
+    pub fn decode(self, name: &str, bytes: &[u8]) -> Result<String, Error> {
+        if bytes.len() > MAX_FILE_SIZE {
+            return Err(Error::new(format!("{name} is too large: a file is limited to 64 MiB")));
+        }
+        Ok(self.0.decode(bytes).0.into_owned())
+    }
 }

@@ -24,7 +24,7 @@ pub mod internal {
     pub use crate::diagnostic::{Locator, Quoted};
     pub use crate::from_layout::select_from_layouts;
     pub use crate::ini::write::{default_item, index_value, write_ini};
-    pub use crate::input::{decode_text, open_file, read_bounded};
+    pub use crate::input::{Encoding, decode_text, open_file, read_bounded};
     pub use crate::model::is_identifier;
     pub use crate::suggest::{did_you_mean, list_names, nearest_or_all, typos};
 }

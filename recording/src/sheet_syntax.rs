@@ -2,6 +2,8 @@
 
 pub const TOPIC: &str = "TOPIC";
 pub const TIME: &str = "TIME";
+pub const REQUEST: &str = "REQUEST";
+pub const DELAY: &str = "[delay]";
 
 /// NULL, also for a field that has a default.
 pub const NULL: &str = "\\N";

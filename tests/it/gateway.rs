@@ -2,11 +2,11 @@
 #![cfg(target_os = "linux")]
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::LazyLock;
 
 use crate::recording::FIXTURE;
-use crate::support::{Ran, STRICT_C, Work, parse, project_file, read_project_file, run, wait_until};
+use crate::support::{Ran, STRICT_C, Work, parse, project_file, read_project_file, run};
 
 pub static LIBRARY_FOLDER: LazyLock<String> = LazyLock::new(|| {
     // A folder of its own, since any crate that depends on the gateway also builds a file of this name.
@@ -20,10 +20,10 @@ pub static LIBRARY_FOLDER: LazyLock<String> = LazyLock::new(|| {
 });
 
 /// A folder that is also the gateway's folder of feeds, with the example ones in it.
-struct Gateway(Work);
+pub struct Gateway(pub Work);
 
 impl Gateway {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let work = Work::new();
         for file in ["feeds/TRADES.ini", "feeds/TRADES.tsv", "feeds/ORDERS.tsv", "commands.ini"] {
             work.write(file.trim_start_matches("feeds/"), read_project_file(&format!("schemes/{file}")));
@@ -31,7 +31,7 @@ impl Gateway {
         Self(work)
     }
 
-    fn with_program(source: &str) -> Self {
+    pub fn with_program(source: &str) -> Self {
         let gateway = Self::new();
         gateway.0.makesrc("-Dgen-helpers=1 -o trades.h TRADES.ini").quiet();
         gateway.0.makesrc("-Dgen-helpers=1 -o commands.h commands.ini").quiet();
@@ -39,7 +39,7 @@ impl Gateway {
         gateway
             .0
             .run(&format!(
-                "{compiler} {STRICT_C} -I. -I@gateway/include -o program @{source} -L{} -lcgate",
+                "{compiler} {STRICT_C} -I. -I@gateway/include -o program @{source} -L{} -lcgate -pthread",
                 *LIBRARY_FOLDER
             ))
             .ok();
@@ -47,7 +47,7 @@ impl Gateway {
     }
 
     /// `variables` are `NAME=value` words.
-    fn command(&self, variables: &str, line: &str) -> Command {
+    pub fn command(&self, variables: &str, line: &str) -> Command {
         let mut command = self.0.command(line);
         command.env("LD_LIBRARY_PATH", &*LIBRARY_FOLDER).env("SCHEMETOOL_FEEDS", ".");
         command.envs(variables.split_whitespace().filter_map(|variable| variable.split_once('=')));
@@ -55,37 +55,9 @@ impl Gateway {
     }
 
     #[track_caller]
-    fn run(&self, variables: &str, line: &str) -> Ran {
+    pub fn run(&self, variables: &str, line: &str) -> Ran {
         run(&mut self.command(variables, line))
     }
-
-    /// A recording's rows, without their arrival times.
-    fn rows(&self, arguments: &str) -> Vec<String> {
-        let tsv = self.0.run(&format!("schemetool dump --format tsv {arguments}")).ok();
-        tsv.lines().skip(1).map(|line| line.splitn(3, '\t').step_by(2).collect()).collect()
-    }
-
-    /// Writes the feed `LONG`: transactions of seven rows, 20 ms apart. Gives its rows.
-    fn long_feed(&self) -> Vec<String> {
-        let line = |at: u32| {
-            format!(
-                "{}\t2024-03-01 10:00:{:06.3}\t{at}\n",
-                ["deal", "orders_log"][at as usize % 2],
-                f64::from(at / 7) / 50.0
-            )
-        };
-        self.0
-            .write("LONG.ini", self.0.read("TRADES.ini"))
-            .write("LONG.tsv", format!("TOPIC\tTIME\tamount\n{}", (0..3500).map(line).collect::<String>()));
-        self.run("", &record("LONG", "whole.rec --snapshot")).ok();
-        let rows = self.rows("whole.rec");
-        assert!(rows.len() == 3500 && rows.iter().zip(0..).all(|(row, at)| row.contains(&format!("\t{at}\t"))));
-        rows
-    }
-}
-
-fn record(stream: &str, output: &str) -> String {
-    format!("schemetool record --conn p2tcp://127.0.0.1:4001 --stream {stream} -o {output}")
 }
 
 #[test]
@@ -93,7 +65,7 @@ fn the_example_program_receives_the_feed_and_places_an_order() {
     let gateway = Gateway::with_program("examples/trader.c");
     let ran = gateway.run("SCHEMETOOL_SENT=sent.jsonl SCHEMETOOL_DROP_AFTER=1", "./program");
     assert_eq!(ran.stderr, "schemetool gateway: this is the offline gateway; nothing reaches the exchange\n");
-    assert!(ran.ok().ends_with("order 102: sell 2 at 101.75\nOrderPlaced order_id=103 message=\"accepted\"\n"));
+    assert!(ran.ok().ends_with("order 102: sell 5 at 101.75\nOrderPlaced order_id=103 message=\"accepted\"\n"));
     insta::assert_snapshot!(gateway.0.read("sent.jsonl"));
 }
 
@@ -104,7 +76,7 @@ fn every_function_is_exported_and_refuses_misuse() {
     let declared = header.lines().filter_map(|line| line.strip_prefix("CG_RESULT CG_API cg_")?.split_once('('));
     assert!(declared.map(|(name, _)| format!("cg_{name}(")).all(|call| calls.contains(&call)));
     let ran = Gateway::with_program("tests/fixtures/gateway/calls.c").run("", "./program");
-    assert!(ran.stderr.contains("`p2ordbook://` is not supported"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("`p2other://` is not supported"), "{}", ran.stderr);
     assert_eq!(
         ran.ok(),
         "info: i 2 0.5\nerror: e\ninfo: 100%s\nwarning: w\nerror: e\ninfo: va 7\nwarning: va 7\nerror: va 7\n"
@@ -145,6 +117,10 @@ fn listeners_get_events_in_order() {
             "",
             "p2repl://TRADES lifenum=1;rev.orders_log=2 p2repl://TRADES lifenum=1;rev.orders_log=1 p2repl://TRADES lifenum=9;rev.orders_log=2",
         ),
+        (
+            "",
+            "p2repl://OLD;tables=quotes lifenum=0 p2repl://OLD;tables=quotes lifenum=3 p2repl://OLD replstate=offline-10-2",
+        ),
         ("CLOSE_AT=1", "p2repl://TRADES ; p2repl://TRADES;tables=deal ;"),
         ("SCHEMETOOL_DROP_AFTER=4 REOPEN=1", "p2repl://TRADES ;"),
         ("SCHEMETOOL_DROP_AFTER=1 REOPEN=1", "p2repl://TRADES lifenum=1;rev.orders_log=4"),
@@ -174,103 +150,44 @@ fn a_fetch_from_the_gateway_gives_the_feeds_scheme() {
 }
 
 #[test]
-fn a_dropped_connection_loses_and_doubles_nothing() {
-    let gateway = Gateway::new();
-    let expected = gateway.long_feed();
-    for after in [1, 7, 1000, 3500] {
-        gateway
-            .run(&format!("SCHEMETOOL_DROP_AFTER={after}"), &record("LONG", &format!("{after}.rec --snapshot")))
-            .ok();
-        assert_eq!(gateway.rows(&format!("{after}.rec")), expected);
+fn a_forbidden_call_warns_once_or_fails_when_strict() {
+    let gateway = Gateway::with_program("tests/fixtures/gateway/rules.c");
+    let remarks = |ran: &Ran| ran.stderr.lines().skip(1).map(String::from).collect::<Vec<_>>();
+    let allowed = gateway.run("", "./program none");
+    assert_eq!((remarks(&allowed), allowed.ok()), (vec![], "CG_ERR_OK\n".into()));
+    for (rule, words) in [
+        ("revisions_alone", "needs `lifenum`"),
+        ("state_and_life", "goes with neither"),
+        ("replies_made_first", "made after its publisher"),
+        ("second_reply_listener", "one reply listener"),
+        ("replies_opened_first", "opened after its publisher"),
+        ("close_before_open", "from OPEN on"),
+        ("destroy_in_callback", "cg_lsn_destroy: it may not be called in a callback"),
+        ("pub_close_in_callback", "cg_pub_close: it may not be called in a callback"),
+        ("env_close_in_callback", "cg_env_close: it may not be called in a callback"),
+        ("two_threads", "one thread at a time"),
+        ("listener_on_another_thread", "stays on the thread"),
+        ("connection_first", "before their connection"),
+        ("environment_first", "before the environment"),
+    ] {
+        let lenient = gateway.run("SCHEMETOOL_STRICT=0", &format!("./program {rule}"));
+        assert_eq!(
+            remarks(&lenient).iter().filter(|line| line.contains("warning") && line.contains(words)).count(),
+            1,
+            "{rule}"
+        );
+        assert_eq!(lenient.ok(), "CG_ERR_OK\n", "{rule}");
+        let strict = gateway.run("", &format!("./program {rule}"));
+        assert!(strict.stderr.contains(words) && strict.ok().starts_with("CG_ERR_IN"), "{rule}");
     }
-    gateway.run("", &record("LONG", "1.rec --duration 0.1")).ok();
-    assert_eq!(gateway.rows("1.rec"), expected);
 }
 
 #[test]
-fn kills_at_any_moment_lose_and_double_nothing() {
-    let gateway = Gateway::new();
-    let expected = gateway.long_feed();
-    for millis in (1..13).map(|round| round * 7919 % 450) {
-        let mut child =
-            gateway.command("SCHEMETOOL_SPEED=4", &record("LONG", "killed.rec")).stderr(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(millis));
-        child.kill().and_then(|()| child.wait()).unwrap();
-    }
-    gateway.run("", &record("LONG", "killed.rec --snapshot")).ok();
-    assert_eq!(gateway.rows("killed.rec"), expected);
-
-    // A kill in the middle of a write is too rare to wait for.
-    gateway.0.write("torn.rec", &gateway.0.bytes("whole.rec")[..200_003]);
-    gateway.run("", &record("LONG", "torn.rec --snapshot")).fails(0, "never committed");
-    assert_eq!(gateway.rows("torn.rec"), expected);
-}
-
-#[test]
-fn ctrl_c_a_second_writer_and_a_full_disk_leave_a_sound_file() {
-    let gateway = Gateway::new();
-    let expected = gateway.long_feed();
-    let child =
-        gateway.command("SCHEMETOOL_SPEED=0.1", &record("LONG", "a.rec")).stderr(Stdio::piped()).spawn().unwrap();
-    wait_until(|| gateway.0.path("a.rec").metadata().is_ok_and(|file| file.len() > 2000));
-    gateway.run("", &record("LONG", "a.rec")).fails(2, "another process is recording");
-    gateway.0.interrupt(&child);
-    Ran::from(child.wait_with_output().unwrap()).ok();
-    gateway.0.run("schemetool dump a.rec").quiet();
-
-    let limited = format!(
-        "trap '' XFSZ; ulimit -f 600; exec \"$0\" {}",
-        record("LONG", "a.rec --snapshot").trim_start_matches("schemetool")
-    );
-    run(gateway.command("", "sh -c").args([&limited, env!("CARGO_BIN_EXE_schemetool")])).fails(2, "cannot write a.rec");
-    gateway.0.run("schemetool dump a.rec").quiet();
-    gateway.run("", &record("LONG", "a.rec --snapshot")).ok();
-    assert_eq!(gateway.rows("a.rec"), expected);
-}
-
-#[test]
-fn a_recording_of_a_replay_follows_lives_and_schemes() {
-    let gateway = Gateway::new();
-    gateway.0.write("OLD.rec", std::fs::read(project_file(FIXTURE)).unwrap());
-    let child = gateway.command("", &record("OLD", "copy.rec")).stderr(Stdio::piped()).spawn().unwrap();
-    wait_until(|| gateway.0.path("copy.rec").exists() && gateway.rows("copy.rec") == gateway.rows("OLD.rec"));
-    gateway.0.interrupt(&child);
-    Ran::from(child.wait_with_output().unwrap()).ok();
-    assert_eq!(gateway.rows("copy.rec --latest"), gateway.rows("OLD.rec --latest"));
-}
-
-#[test]
-fn record_touches_no_file_that_is_not_its_own() {
-    let gateway = Gateway::new();
-    gateway.run("", &record("TRADES", "t.rec --snapshot")).ok();
-    let mut bytes = gateway.0.bytes("t.rec");
-    gateway.run("", &record("OTHER", "t.rec")).fails(2, "a recording of TRADES, not of OTHER");
-    gateway.run("", &record("TRADES;tables=deal", "t.rec")).fails(2, "not of TRADES;tables=deal");
-    gateway.run("", &record("TRADES", "TRADES.ini")).fails(2, "it is not a recording");
-    gateway.run("", &record("ABSENT", "absent.rec --timeout 0.5")).fails(2, "timed out");
-    bytes[100] ^= 1;
-    gateway.0.write("t.rec", &bytes);
-    gateway.run("", &record("TRADES", "t.rec")).fails(2, "damaged");
-    assert_eq!(
-        (gateway.0.bytes("t.rec"), gateway.0.read("TRADES.ini")),
-        (bytes, read_project_file("schemes/feeds/TRADES.ini"))
-    );
-    assert!(!gateway.0.path("absent.rec").exists());
-}
-
-#[test]
-fn revisions_that_restart_are_no_place_to_resume() {
-    use schemetool_recording::file::Encoder;
-    use schemetool_runtime::stream::{Event, Row};
+fn revisions_that_restart_resume_at_their_first_place() {
     let gateway = Gateway::with_program("tests/fixtures/gateway/events.c");
-    let mut encoder = Encoder::with_file_header();
-    let row = || [Event::Begin, Event::Row(Row { table: 2, rev: 1, data: &[0; 36], nulls: &[] }), Event::Commit];
-    encoder.push_scheme(0, &parse(gateway.0.read("TRADES.ini"))[0]);
-    row().into_iter().chain([Event::ClearDeleted(2, i64::MAX)]).chain(row()).for_each(|event| encoder.push(0, &event));
-    gateway.0.write("TWICE.rec", encoder.into_bytes());
-    gateway.run("", "./program p2repl://TWICE lifenum=1;rev.heartbeat=1").fails(0, "occur twice");
-    assert_eq!(
-        gateway.run("", "./program p2repl://TWICE lifenum=1;rev.heartbeat=0").ok(),
-        "open:3 ( 2.heartbeat:1 ) online = active\n"
-    );
+    gateway.0.write("TRADES.tsv", "TOPIC\nheartbeat\n[cleardeleted heartbeat max]\nheartbeat\n");
+    for (rev, expected) in [(1, "clear:0@-1 ( 0.heartbeat:1 )"), (0, "( 0.heartbeat:1 )")] {
+        let ran = gateway.run("", &format!("./program p2repl://TRADES;tables=heartbeat lifenum=1;rev.heartbeat={rev}"));
+        assert_eq!(ran.ok(), format!("open:1 clear:0@1 {expected} online = active\n"));
+    }
 }

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use schemetool::{Dump, DumpFormat, Error, Scheme};
-use schemetool_recording::feed;
+use schemetool_recording::feed::{Feed, Text};
 use schemetool_recording::file::{Encoder, Reader};
 use schemetool_runtime::stream::{Event, Row};
 
@@ -20,7 +20,8 @@ fn dump(dump: &Dump, reader: Result<Reader, Error>) -> (String, Result<usize, St
 }
 
 fn feed(ini: &str, tsv: impl AsRef<[u8]>, format: DumpFormat) -> Result<String, String> {
-    let (text, result) = dump(&Dump::new(format), feed::stream(&parse(ini)[0], "feed.tsv", tsv.as_ref()));
+    let text = Text::decode("feed.tsv", tsv.as_ref(), Default::default());
+    let (text, result) = dump(&Dump::new(format), text.and_then(|text| Feed::parse(&parse(ini)[0], &text)?.reader()));
     result.map(|_| text)
 }
 
@@ -29,11 +30,7 @@ fn version_1_reads_as_it_always_has() {
     for (name, options) in
         [("json", ""), ("tsv", "--format tsv"), ("latest", "--latest --format tsv"), ("one_table", "-t notes")]
     {
-        insta::assert_snapshot!(
-            name,
-            Work::new().run(&format!("schemetool dump @{FIXTURE} {options}")).ok(),
-            options
-        );
+        insta::assert_snapshot!(name, Work::new().run(&format!("schemetool dump @{FIXTURE} {options}")).ok(), options);
     }
     Work::new().run(&format!("schemetool dump @{FIXTURE} -t note")).fails(2, "did you mean `notes`?");
 }
@@ -42,7 +39,7 @@ fn version_1_reads_as_it_always_has() {
 fn a_cut_or_a_flipped_byte_never_gives_a_wrong_row() {
     let bytes = std::fs::read(project_file(FIXTURE)).unwrap();
     let all = Dump::new(DumpFormat::JsonLines);
-    let read = |how: &Dump, bytes: &[u8]| dump(how, Reader::from_bytes("x.rec", bytes.into()));
+    let read = |how: &Dump, bytes: &[u8]| dump(how, Reader::from_bytes("x.rec", bytes.to_vec()));
     let whole = read(&all, &bytes).0;
     let latest = all.clone().latest();
     let mut row_counts = Vec::new();

@@ -122,6 +122,7 @@ impl Work {
         for inherited in ["CLICOLOR_FORCE", "NO_COLOR", "CGATE_HOME", "CGATE_KEY", "CGATE_LIB", "LD_LIBRARY_PATH"] {
             command.env_remove(inherited);
         }
+        command.env("SCHEMETOOL_STRICT", "1");
         command
     }
 

@@ -4,7 +4,7 @@ use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use schemetool_runtime::cgate::api::{Handle, Listening, Name, Publishing, Symbols};
+use schemetool_runtime::cgate::api::{Handle, Listening, Name, Offline, Publishing, Symbols};
 
 /// Which client library to use: the path of its file or folder, or an offline gateway in this process.
 ///
@@ -61,6 +61,9 @@ pub unsafe trait Embedded: Send + Sync + RefUnwindSafe {
 
     /// Those for publishers.
     fn publishing(&self) -> Publishing;
+
+    /// The offline gateway's own.
+    fn offline(&self) -> Offline;
 
     /// `cg_conn_new`
     fn new_connection(&self, url: &CStr) -> Result<Handle, u32>;

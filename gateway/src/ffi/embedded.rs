@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use schemetool_client::internal::Embedded;
-use schemetool_runtime::cgate::api::{self, Listening, Publishing};
+use schemetool_runtime::cgate::api::{self, Listening, Offline, Publishing};
 
 use super::objects::*;
 use super::outgoing::*;
@@ -47,7 +47,11 @@ unsafe impl Embedded for InProcess {
         }
     }
 
+    fn offline(&self) -> Offline {
+        Offline { schemetool_gateway_fault }
+    }
+
     fn new_connection(&self, url: &CStr) -> Result<api::Handle, u32> {
-        Connection::create(Arc::clone(&self.0), &url.to_string_lossy()).map(Handle::to_pointer)
+        Connection::create(&self.0, &url.to_string_lossy()).map(Handle::to_pointer)
     }
 }

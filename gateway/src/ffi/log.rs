@@ -4,6 +4,7 @@
 use std::io::{self, Write};
 use std::sync::Mutex;
 
+use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::Settings;
 
 use super::{Text, export};
@@ -17,20 +18,27 @@ struct Sink {
     lowest_level: usize,
 }
 
-static SINK: Mutex<Sink> = Mutex::new(Sink { to_stdout: false, lowest_level: 1 });
+/// `None` while the environment is closed.
+static SINK: Mutex<Option<Sink>> = Mutex::new(None);
 
 pub(super) fn configure(settings: Settings<'_>) -> Result {
     let level = settings.get("minloglevel").unwrap_or("debug");
     let level = LEVELS.iter().position(|known| *known == level);
     let level = level.ok_or_else(|| invalid(format_args!("minloglevel is one of {}", LEVELS.join(", "))))?;
     let log = settings.get("log");
-    *lock(&SINK) =
-        Sink { to_stdout: log == Some("std"), lowest_level: if log == Some("null") { LEVELS.len() } else { level } };
+    *lock(&SINK) = Some(Sink {
+        to_stdout: log == Some("std"),
+        lowest_level: if log == Some("null") { LEVELS.len() } else { level },
+    });
     Ok(())
 }
 
+pub(super) fn switch_off() {
+    *lock(&SINK) = None;
+}
+
 fn write(level: &str, text: Text) -> Result {
-    let sink = *lock(&SINK);
+    let sink = lock(&SINK).ok_or(code::INCORRECT_STATE)?;
     let line = [level.as_bytes(), b": ", text.bytes()?.trim_ascii_end(), b"\n"].concat();
     if LEVELS[sink.lowest_level..].contains(&level) {
         _ = if sink.to_stdout { io::stdout().write_all(&line) } else { io::stderr().write_all(&line) };

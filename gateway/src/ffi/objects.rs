@@ -1,21 +1,20 @@
 //! Connections, listeners and publishers.
 
-use std::ffi::c_void;
+use std::ffi::{c_char, c_void};
 use std::time::Duration;
 
-use schemetool_runtime::cgate::{SchemeDesc, api, code, reason, state};
+use schemetool_runtime::cgate::{SchemeDesc, api, code};
 
 use super::{Out, Text, export};
 use crate::callback::Callback;
 use crate::connection::Connection;
 use crate::listener::Listener;
-use crate::outcome::require_state;
 use crate::publisher::Publisher;
 use crate::registry::Handle;
 
 export! {
     fn cg_conn_open(handle: Handle, _settings: Text) { handle.get::<Connection>()?.open() }
-    fn cg_conn_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<Connection>()?.link.state())) }
+    fn cg_conn_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<Connection>()?.state())) }
 
     fn cg_lsn_new(parent: Handle, url: Text, function: Option<api::Callback>, user: *mut c_void, out: Out<api::Handle>) {
         // SAFETY: the program gives the two for this purpose.
@@ -31,12 +30,9 @@ export! {
     }
     fn cg_pub_open(handle: Handle, _settings: Text) { handle.get::<Publisher>()?.open() }
     fn cg_pub_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<Publisher>()?.state())) }
-    fn cg_pub_getscheme(handle: Handle, out: Out<*const SchemeDesc>) {
-        let publisher = handle.get::<Publisher>()?;
-        out.set(|| require_state(publisher.state() == state::ACTIVE).map(|()| publisher.mailbox.descriptors.root))
-    }
-    fn cg_pub_close(handle: Handle) { handle.get::<Publisher>().map(|found| found.shut(state::CLOSED)) }
-    fn cg_pub_destroy(handle: Handle) { handle.get::<Publisher>().map(|found| found.destroy()) }
+    fn cg_pub_getscheme(handle: Handle, out: Out<*const SchemeDesc>) { out.set(|| handle.get::<Publisher>()?.described()) }
+    fn cg_pub_close(handle: Handle) { handle.get::<Publisher>()?.close() }
+    fn cg_pub_destroy(handle: Handle) { handle.get::<Publisher>()?.destroy() }
 }
 
 export! {
@@ -44,14 +40,22 @@ export! {
     fn cg_conn_process(handle: Handle, timeout_ms: u32, _reserved: *mut c_void) {
         handle.get::<Connection>()?.process(Duration::from_millis(timeout_ms.into()))
     }
-    fn cg_conn_close(handle: Handle) { handle.get::<Connection>().map(|found| found.shut(reason::USER, state::CLOSED)) }
+    fn cg_conn_close(handle: Handle) { handle.get::<Connection>()?.close() }
     fn cg_conn_destroy(handle: Handle) { handle.get::<Connection>()?.destroy() }
-    fn cg_lsn_close(handle: Handle) { handle.get::<Listener>().map(|found| found.shut(reason::USER, state::CLOSED)) }
-    fn cg_lsn_destroy(handle: Handle) { handle.get::<Listener>().map(|found| found.destroy()) }
+    fn cg_lsn_close(handle: Handle) { handle.get::<Listener>()?.close() }
+    fn cg_lsn_destroy(handle: Handle) { handle.get::<Listener>()?.destroy() }
+}
+
+/// The text lasts until the object is opened again or destroyed.
+#[cfg_attr(feature = "c-library", unsafe(no_mangle))]
+pub(super) extern "C-unwind" fn schemetool_gateway_fault(object: api::Handle) -> *const c_char {
+    let handle = Handle::from_pointer(object);
+    let of_publisher = |_| handle.get::<Publisher>().ok()?.fault();
+    handle.get::<Listener>().map_or_else(of_publisher, |listener| listener.fault()).unwrap_or(std::ptr::null())
 }
 
 #[cfg_attr(feature = "c-library", unsafe(no_mangle))]
-pub(super) extern "C-unwind" fn cg_err_getstr(error: u32) -> *const std::ffi::c_char {
+pub(super) extern "C-unwind" fn cg_err_getstr(error: u32) -> *const c_char {
     let text = match error {
         code::OK => c"CG_ERR_OK",
         code::INTERNAL => c"CG_ERR_INTERNAL",

@@ -14,6 +14,7 @@ use crate::descriptors::Descriptors;
 use crate::outcome::{Result, lock, require_state};
 use crate::publisher::Publisher;
 use crate::registry::Handle;
+use crate::services::Post;
 
 /// What a lent message points into.
 struct Lent {
@@ -46,15 +47,16 @@ export! {
     fn cg_pub_msgnew(owner: Handle, key_kind: u32, key: *const c_void, out: Out<*mut DataMsg>) {
         let publisher = owner.get::<Publisher>()?;
         out.set(|| {
+            let _visit = publisher.visit("cg_pub_msgnew")?;
             require_state(publisher.state() == state::ACTIVE)?;
             // SAFETY: the key is the program's, for this kind.
             let table = unsafe { find_table(&publisher.scheme, key_kind, key) }.ok_or(code::INVALID_ARGUMENT)?;
             let mut data = Publisher::new_record(table);
-            let (msg_id, msg_name) = publisher.mailbox.descriptors.tables[table.index()];
+            let (msg_id, msg_name) = publisher.descriptors.tables[table.index()];
             let head = Msg { kind: kind::DATA, data_size: data.len(), data: data.as_mut_ptr().cast(), owner_id: 0 };
             let message = DataMsg { head, msg_index: table.index(), msg_id, msg_name, user_id: 0, addr: null(), ref_msg: null() };
             let message = Box::into_raw(Box::new(message));
-            lock(&LENT).insert(message.addr(), Lent { owner, _data: data, _name: Arc::clone(&publisher.mailbox.descriptors) });
+            lock(&LENT).insert(message.addr(), Lent { owner, _data: data, _name: Arc::clone(&publisher.descriptors) });
             Ok(message)
         })
     }
@@ -65,7 +67,8 @@ export! {
         let DataMsg { head, msg_index, user_id, .. } = unsafe { &*message };
         // SAFETY: the data is ours, or the program's own if it changed the pointer and the size.
         let data = (!head.data.is_null()).then(|| unsafe { std::slice::from_raw_parts(head.data.cast(), head.data_size) });
-        owner.get::<Publisher>()?.post(*msg_index, data.unwrap_or_default(), *user_id as u32 as usize, flags & NEED_REPLY != 0)
+        let wants_reply = flags & NEED_REPLY != 0;
+        owner.get::<Publisher>()?.post(&Post { table: *msg_index, data: data.unwrap_or_default(), user_id: *user_id, wants_reply })
     }
 
     fn cg_pub_msgfree(owner: Handle, message: *mut DataMsg) {

@@ -1,7 +1,7 @@
 //! The one environment of a process that loads the gateway as its library.
 
 use std::ffi::{c_int, c_void};
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, LazyLock, Mutex, Once};
 
 use schemetool_runtime::cgate::url::Settings;
 use schemetool_runtime::cgate::{api, code};
@@ -9,17 +9,19 @@ use schemetool_runtime::cgate::{api, code};
 use super::{Out, Text, export};
 use crate::connection::Connection;
 use crate::environment::Environment;
-use crate::log;
+use crate::memory::Memory;
 use crate::options::Options;
 use crate::outcome::{Result, invalid, lock, require_state};
 use crate::registry::Handle;
+use crate::{log, rules};
 
 /// The version whose structs the gateway has: its CLEARDELETED carries flags.
 const VERSION: [c_int; 3] = [6, 0, 0];
 
+static MEMORY: LazyLock<Arc<Memory>> = LazyLock::new(Arc::default);
 static OPEN: Mutex<Option<Arc<Environment>>> = Mutex::new(None);
 
-fn current() -> Result<Arc<Environment>> {
+pub(super) fn current() -> Result<Arc<Environment>> {
     lock(&OPEN).clone().ok_or(code::INCORRECT_STATE)
 }
 
@@ -28,16 +30,26 @@ fn open(settings: &str) -> Result {
     ANNOUNCED.call_once(|| log::own("this is the offline gateway; nothing reaches the exchange"));
     let mut open = lock(&OPEN);
     require_state(open.is_none())?;
-    super::log::configure(Settings(settings))?;
     let options = Options::from_variables().map_err(invalid)?;
     options.feeds.as_ref().ok_or_else(|| invalid("set SCHEMETOOL_FEEDS to the folder of feeds"))?;
-    *open = Some(Arc::new(Environment::new(options).map_err(invalid)?));
+    let environment = Environment::new(options, Some(Arc::clone(&MEMORY))).map_err(invalid)?;
+    environment.forbid_in_callback("cg_env_open")?;
+    super::log::configure(Settings(settings))?;
+    *open = Some(Arc::new(environment));
     Ok(())
+}
+
+fn close() -> Result {
+    let environment = current()?;
+    environment.forbid_in_callback("cg_env_close")?;
+    environment.forbid_if(environment.has_objects(), "cg_env_close", rules::OBJECTS_FIRST)?;
+    super::log::switch_off();
+    require_state(lock(&OPEN).take().is_some())
 }
 
 export! {
     fn cg_env_open(settings: Text) { open(&settings.get()?) }
-    fn cg_env_close() { require_state(lock(&OPEN).take().is_some()) }
+    fn cg_env_close() { close() }
     fn cg_env_getcomp_ver(name: Text, major: Out<c_int>, minor: Out<c_int>, patch: Out<c_int>) {
         name.get()?;
         [&major, &minor, &patch].into_iter().zip(VERSION).try_for_each(|(out, number)| out.set(|| Ok(number)))
@@ -47,6 +59,6 @@ export! {
         if handler.is_null() { Err(code::INVALID_ARGUMENT) } else { Ok(()) }
     }
     fn cg_conn_new(url: Text, out: Out<api::Handle>) {
-        out.set(|| Connection::create(current()?, &url.get()?).map(Handle::to_pointer))
+        out.set(|| Connection::create(&current()?, &url.get()?).map(Handle::to_pointer))
     }
 }

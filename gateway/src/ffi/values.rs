@@ -26,10 +26,8 @@ unsafe fn bytes<'a>(start: *const u8, length: usize) -> Result<&'a [u8]> {
 unsafe fn give_text(text: &[u8], buffer: *mut u8, size: *mut usize) -> Result {
     // SAFETY: the caller's promise.
     let room = std::mem::replace(unsafe { size.as_mut() }.ok_or(code::INVALID_ARGUMENT)?, text.len() + 1);
-    if room <= text.len() {
+    if room <= text.len() || buffer.is_null() {
         return Err(code::BUFFER_TOO_SMALL);
-    } else if buffer.is_null() {
-        return Err(code::INVALID_ARGUMENT);
     }
     // SAFETY: there is room for the text and its NUL.
     unsafe { buffer.copy_from([text, b"\0"].concat().as_ptr(), text.len() + 1) };
@@ -76,6 +74,7 @@ export! {
     }
 
     fn cg_getstr(type_name: Text, value: *const u8, buffer: *mut u8, size: *mut usize) {
+        super::process::current()?;
         let field_type: FieldType = type_name.get()?.parse().map_err(invalid)?;
         // SAFETY: the value is a field of that type, and the buffer is the program's.
         unsafe { give_text(&field_text(field_type, bytes(value, field_type.size())?)?, buffer, size) }

@@ -1,152 +1,137 @@
 //! A feed, played to one listener.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use schemetool_model::{Scheme, Table};
-use schemetool_recording::file::{Entry, Reader};
+use schemetool_recording::feed::{Action, Cue};
+use schemetool_recording::file::Entry;
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::reason;
 use schemetool_runtime::stream::{Event, Mode, Revisions};
 
-use super::resume::{self, FIRST_LIFE, Start};
+use super::progress::Progress;
+use super::resume;
 use super::view::View;
-use crate::descriptors::Descriptors;
-use crate::outcome::Fault;
+use crate::clock::Due;
+use crate::feeds::Tape;
+use crate::memory::Memory;
+use crate::outcome::{Fault, lock};
 use crate::projection::Projection;
-use crate::source::{Buffers, Farewell, Opening, Step};
-
-/// What comes next. An opening goes through these in order.
-#[derive(Clone, Copy, PartialEq)]
-enum Phase {
-    LifeNum,
-    Open,
-    Snapshot,
-    Online,
-}
-
-/// How far the feed has been read.
-#[derive(Default)]
-struct Progress {
-    events: u64,
-    life: Option<u32>,
-    server: Option<Arc<Scheme>>,
-    is_past_snapshot: bool,
-    in_transaction: bool,
-}
-
-impl Progress {
-    /// Passes over `events` events, and on to the first scheme; or with `to_online`, past the snapshot.
-    fn skip(reader: &mut Reader, events: u64, to_online: bool) -> Result<Self, Fault> {
-        let mut progress = Self::default();
-        while progress.events < events || progress.server.is_none() || (to_online && !progress.is_past_snapshot) {
-            let Some((_, entry)) = reader.next_entry()? else { break };
-            progress.pass(&entry);
-        }
-        Ok(progress)
-    }
-
-    #[inline]
-    fn pass(&mut self, entry: &Entry<'_>) {
-        self.events += 1;
-        match entry {
-            Entry::Scheme(scheme) => self.server = Some(Arc::clone(scheme)),
-            Entry::Event(Event::Life(life, _)) => self.life = Some(*life),
-            Entry::Event(Event::Online) => self.is_past_snapshot = true,
-            Entry::Event(Event::Begin) => self.in_transaction = true,
-            Entry::Event(Event::Commit) => self.in_transaction = false,
-            Entry::Event(_) => {}
-        }
-    }
-
-    fn life(&self) -> u32 {
-        self.life.unwrap_or(FIRST_LIFE)
-    }
-}
+use crate::source::{Buffers, Step};
 
 pub struct Replay {
+    tape: Tape,
     view: Arc<View>,
-    reader: Reader,
-    descriptors: Arc<Descriptors>,
-    client: Scheme,
+    memory: Arc<Memory>,
+    /// The scheme that the program sees.
+    pub client: Scheme,
     projections: Vec<Option<Projection>>,
     mode: Mode,
-    phase: Phase,
-    progress: Progress,
-    /// The events up to the last commit.
+    /// Whether the program has had the ONLINE of this life.
+    pub is_online: bool,
+    pub progress: Progress,
+    /// The entries up to the last commit.
     settled: u64,
     known: Revisions,
-    speed: Option<f64>,
-    /// A time in the feed, and when it was played.
-    origin: Option<(i64, Instant)>,
+    next_cue: usize,
+    last_time: i64,
 }
 
 impl Replay {
+    /// The tape's reader stands at `progress`. Rows up to the `known` revisions are left out.
     pub fn new(
-        mut reader: Reader,
+        tape: Tape,
+        progress: Progress,
+        known: &BTreeMap<String, i64>,
         view: Arc<View>,
         mode: Mode,
-        mut start: Start,
-        speed: Option<f64>,
+        memory: Arc<Memory>,
     ) -> Result<Self, Fault> {
-        let mut progress = Progress::skip(&mut reader, start.events, false)?;
-        if start.life.is_some_and(|life| life != progress.life()) {
-            start = Start::default();
-        } else if progress.events < start.events || progress.in_transaction {
-            return Err(Fault("the feed has changed: `replstate` is no longer at one of its commits".into()));
-        }
-        if mode == Mode::Online || start.events == 0 {
-            reader.rewind()?;
-            progress = Progress::skip(&mut reader, start.events, mode == Mode::Online)?;
-        }
         let server = progress.server.as_ref().ok_or_else(|| Fault("the recording has no scheme yet".into()))?;
         let (client, projections) = view.of(server)?;
-        let mut known = Revisions::from_names(&start.revisions);
+        let mut known = Revisions::from_names(known);
         known.set_tables(server.tables().map(Table::name));
         Ok(Self {
-            descriptors: Arc::new(Descriptors::new(&client)),
-            phase: if start.life == Some(progress.life()) { Phase::Open } else { Phase::LifeNum },
-            settled: progress.events,
-            origin: None,
+            next_cue: tape.cues.partition_point(|cue| cue.after < progress.entries),
+            settled: progress.entries,
+            is_online: false,
+            last_time: i64::MIN,
+            tape,
             view,
-            reader,
+            memory,
             client,
             projections,
             mode,
             progress,
             known,
-            speed,
         })
     }
 
-    fn enter(&mut self, phase: Phase, message: Message<'static>) -> Step<'static> {
-        self.phase = phase;
-        Step::Deliver(message)
+    pub fn state(&self) -> String {
+        resume::state(self.progress.life(), self.settled, &self.known)
     }
 
-    /// When the next event is due, unless that is now.
-    fn due(&mut self, speed: f64) -> Result<Option<Step<'static>>, Fault> {
-        // Rows with no time are not paced.
-        let Some(time) = self.reader.next_time()?.filter(|&time| time != 0) else { return Ok(None) };
-        let &mut (first, started) = self.origin.get_or_insert_with(|| (time, Instant::now()));
-        let delay = Duration::try_from_secs_f64(time.saturating_sub(first).max(0) as f64 / 1e9 / speed);
-        let due = delay.ok().and_then(|delay| started.checked_add(delay));
-        Ok(due.is_none_or(|due| due > Instant::now()).then_some(Step::Wait(due)))
-    }
-
-    /// Takes one entry from the feed.
     #[inline]
-    fn play<'b>(&mut self, buffers: &'b mut Buffers) -> Result<Step<'b>, Fault> {
-        if let Some(wait) = self.speed.map_or(Ok(None), |speed| self.due(speed))? {
-            return Ok(wait);
+    fn cue(&self) -> Option<&Cue> {
+        self.tape.cues.get(self.next_cue).filter(|cue| cue.after <= self.progress.entries)
+    }
+
+    /// Whether ONLINE comes next, or the close that follows it.
+    #[inline]
+    fn is_at_snapshots_end(&self) -> bool {
+        if self.is_online { self.mode == Mode::Snapshot } else { self.progress.is_past_snapshot }
+    }
+
+    #[inline]
+    fn at(&self, time: i64) -> Due {
+        match time {
+            _ if !self.is_online => Due::Snapshot(time),
+            _ if time != 0 && time < self.last_time => Due::Back(time),
+            _ => Due::At(time),
         }
-        let Some((_, entry)) = self.reader.next_entry()? else {
+    }
+
+    #[inline]
+    pub fn due(&mut self) -> Result<Due, Fault> {
+        if self.is_at_snapshots_end() {
+            return Ok(Due::Now);
+        }
+        while let Some(cue) = self.cue() {
+            match &cue.action {
+                Action::Wait(request, posts) if self.memory.posts(request) < *posts => return Ok(Due::Held(cue.time)),
+                Action::Drop if !lock(&self.memory.drops).contains(&(self.tape.name.clone(), self.next_cue)) => {
+                    return Ok(self.at(cue.time));
+                }
+                _ => self.next_cue += 1,
+            }
+        }
+        let at_the_end = if self.is_online { Due::Never } else { Due::Now };
+        Ok(self.tape.reader.next_time()?.map_or(at_the_end, |time| self.at(time)))
+    }
+
+    #[inline]
+    pub fn step<'b>(&mut self, buffers: &'b mut Buffers) -> Result<Step<'b>, Fault> {
+        if self.is_at_snapshots_end() {
+            return Ok(match std::mem::replace(&mut self.is_online, true) {
+                false => Step::Deliver(Message::Stream(Event::Online)),
+                true => Step::Close(reason::SNAPSHOT_DONE),
+            });
+        } else if self.cue().is_some() {
+            let is_first = lock(&self.memory.drops).insert((self.tape.name.clone(), self.next_cue));
+            return Ok(if is_first { Step::Break } else { Step::Skip });
+        }
+        let Some((time, entry)) = self.tape.reader.next_entry()? else {
             self.progress.is_past_snapshot = true;
-            return Ok(if self.phase == Phase::Online { Step::Wait(None) } else { Step::Skip });
+            return Ok(Step::Skip);
         };
+        let life = self.progress.life();
         self.progress.pass(&entry);
+        if time != 0 {
+            self.last_time = time;
+        }
         if !self.progress.in_transaction {
-            self.settled = self.progress.events;
+            self.settled = self.progress.entries;
         }
         let event = match entry {
             Entry::Event(event) => event,
@@ -160,6 +145,11 @@ impl Replay {
         };
         self.known.expire(&event);
         let seen = match event {
+            Event::Life(new, flags) => {
+                self.is_online &= new == life;
+                Some(Event::Life(new, flags))
+            }
+            _ if self.mode == Mode::Online && !self.is_online => None,
             Event::Row(row) if self.known.covers(&row) => None,
             Event::Row(row) => self.projections[row.table].as_ref().map(|own| Event::Row(own.row(&row, buffers))),
             Event::ClearDeleted(table, rev) => {
@@ -167,31 +157,8 @@ impl Replay {
             }
             Event::Begin => Some(Event::Begin),
             Event::Commit => Some(Event::Commit),
-            Event::Life(life, flags) => Some(Event::Life(life, flags)),
             Event::Online | Event::State(_) => None,
         };
         Ok(seen.map_or(Step::Skip, |event| Step::Deliver(Message::Stream(event))))
-    }
-}
-
-impl Opening for Replay {
-    fn descriptors(&self) -> &Arc<Descriptors> {
-        &self.descriptors
-    }
-
-    fn step<'b>(&mut self, buffers: &'b mut Buffers) -> Result<Step<'b>, Fault> {
-        Ok(match self.phase {
-            Phase::LifeNum => self.enter(Phase::Open, Message::Stream(Event::Life(self.progress.life(), 0))),
-            Phase::Open => self.enter(Phase::Snapshot, Message::Open),
-            Phase::Snapshot if self.progress.is_past_snapshot => {
-                self.enter(Phase::Online, Message::Stream(Event::Online))
-            }
-            Phase::Online if self.mode == Mode::Snapshot => Step::Close(reason::SNAPSHOT_DONE),
-            _ => self.play(buffers)?,
-        })
-    }
-
-    fn farewell(&mut self) -> Vec<Farewell> {
-        vec![Farewell::State(resume::state(self.progress.life(), self.settled, &self.known))]
     }
 }

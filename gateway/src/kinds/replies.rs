@@ -1,63 +1,38 @@
 //! `p2mqreply`: the replies to a publisher.
 
-use std::sync::Arc;
-
-use schemetool_runtime::cgate::api::{Data, Message};
 use schemetool_runtime::cgate::url::{Settings, Url};
 
-use crate::descriptors::Descriptors;
+use super::letters::Letters;
 use crate::link::Link;
-use crate::mailbox::{Letter, Mailbox, Reply};
-use crate::outcome::{Fault, Result, invalid, lock};
-use crate::source::{Buffers, Farewell, Opening, Source, Step};
+use crate::mailbox::Sender;
+use crate::outcome::{Refusal, Result, invalid, lock};
+use crate::registry::Handle;
+use crate::rules;
+use crate::source::{Opening, Source};
 
 pub struct Replies {
     publisher: String,
 }
 
 impl Replies {
-    pub fn new(url: &Url<'_>) -> Result<Self> {
+    pub fn new(url: &Url<'_>, link: &Link, listener: Handle) -> Result<Self> {
         let publisher = url.settings.get("ref").ok_or_else(|| invalid("`p2mqreply` needs `ref=PUBLISHER_NAME`"))?;
+        let environment = &link.environment;
+        let is_early = !lock(&link.mailboxes).contains_key(publisher);
+        environment.forbid_if(is_early, "cg_lsn_new", rules::MAKE_PUBLISHER_FIRST)?;
+        // No object's own name has a semicolon.
+        let is_second = !environment.claim(&format!("{publisher};replies"), listener);
+        environment.forbid_if(is_second, "cg_lsn_new", rules::ONE_REPLY_LISTENER)?;
         Ok(Self { publisher: publisher.into() })
     }
 }
 
 impl Source for Replies {
-    fn open(&self, link: &Link, _: Settings<'_>) -> Result<Result<Box<dyn Opening>, Fault>> {
+    fn open(&self, link: &Link, _: Settings<'_>) -> Result<Box<dyn Opening>, Refusal> {
         let mailbox = lock(&link.mailboxes).get(&self.publisher).cloned();
         let mailbox = mailbox
             .ok_or_else(|| invalid(format_args!("this connection has no publisher named `{}`", self.publisher)))?;
-        mailbox.set_listening(true);
-        Ok(Ok(Box::new(Delivery { mailbox, has_opened: false })))
-    }
-}
-
-struct Delivery {
-    mailbox: Arc<Mailbox>,
-    has_opened: bool,
-}
-
-impl Opening for Delivery {
-    fn descriptors(&self) -> &Arc<Descriptors> {
-        &self.mailbox.descriptors
-    }
-
-    fn step<'b>(&mut self, buffers: &'b mut Buffers) -> Result<Step<'b>, Fault> {
-        if !std::mem::replace(&mut self.has_opened, true) {
-            return Ok(Step::Deliver(Message::Open));
-        }
-        Ok(match self.mailbox.take() {
-            Err(due) => Step::Wait(due),
-            Ok(Letter { user_id, reply: None }) => Step::Deliver(Message::Timeout(user_id)),
-            Ok(Letter { user_id, reply: Some(Reply { table, id, data }) }) => {
-                buffers.data = data;
-                Step::Deliver(Message::Data(Data { table, id, user_id, bytes: &buffers.data }))
-            }
-        })
-    }
-
-    fn farewell(&mut self) -> Vec<Farewell> {
-        self.mailbox.set_listening(false);
-        Vec::new()
+        link.environment.forbid_if(mailbox.sender() != Sender::Open, "cg_lsn_open", rules::OPEN_PUBLISHER_FIRST)?;
+        Ok(Letters::open(mailbox))
     }
 }

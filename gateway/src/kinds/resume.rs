@@ -2,91 +2,90 @@
 
 use std::collections::BTreeMap;
 
-use schemetool_recording::file::{Entry, Reader};
+use schemetool_recording::file::Reader;
 use schemetool_runtime::stream::{Position, Resume, Revisions};
 
-use crate::outcome::Fault;
-
-/// The life number of a feed that has none.
-pub const FIRST_LIFE: u32 = 1;
+use super::progress::Progress;
+use crate::outcome::Refusal;
 
 #[derive(Default)]
 pub struct Start {
-    /// How many of the feed's events the program has had.
-    pub events: u64,
+    /// How many of the feed's entries the program has had.
+    pub entries: u64,
     /// The life number that it knows.
     pub life: Option<u32>,
     /// Revisions that it has, where they do not mark one place in the feed.
     pub revisions: BTreeMap<String, i64>,
 }
 
-pub fn state(life: u32, events: u64, revisions: &Revisions) -> String {
-    revisions.iter().fold(format!("offline-{life}-{events}"), |state, (table, rev)| format!("{state},{table}:{rev}"))
+pub fn state(life: u32, entries: u64, revisions: &Revisions) -> String {
+    revisions.iter().fold(format!("offline-{life}-{entries}"), |state, (table, rev)| format!("{state},{table}:{rev}"))
 }
 
 fn parse_state(state: &str) -> Option<Start> {
     let mut parts = state.strip_prefix("offline-")?.split(',');
-    let (life, events) = parts.next()?.split_once('-')?;
+    let (life, entries) = parts.next()?.split_once('-')?;
     let revision = |part: &str| part.split_once(':').and_then(|(table, rev)| Some((table.into(), rev.parse().ok()?)));
     Some(Start {
-        events: events.parse().ok()?,
+        entries: entries.parse().ok()?,
         life: Some(life.parse().ok()?),
         revisions: parts.map(revision).collect::<Option<_>>()?,
     })
 }
 
-/// Leaves the reader at its first event. `is_wanted` tells the tables that the program takes.
-pub fn find(reader: &mut Reader, resume: Resume, is_wanted: impl Fn(&str) -> bool) -> Result<Start, Fault> {
+/// `is_wanted` tells the tables that the program takes.
+pub fn find(reader: &mut Reader, resume: Resume, is_wanted: impl Fn(&str) -> bool) -> Result<Start, Refusal> {
+    let refuse = |cause: &str| Refusal::Position(cause.into());
     match resume {
-        Resume::Anew => Ok(Start::default()),
+        Resume::Anew | Resume::Revisions(Some(0), _) => Ok(Start::default()),
+        Resume::Revisions(life, revisions) => search(reader, life, revisions, is_wanted),
         Resume::State(state) => {
-            parse_state(&state).ok_or_else(|| Fault("`replstate` is not one that this gateway gave".into()))
-        }
-        Resume::Revisions(life, revisions) => {
-            let start = search(reader, life, revisions, is_wanted)?;
-            Ok(reader.rewind().map(|()| start)?)
+            let start = parse_state(&state).ok_or_else(|| refuse("`replstate` is not one that this gateway gave"))?;
+            let there = Progress::seek(reader, |progress| progress.entries >= start.entries, |_| ())?;
+            if Some(there.life()) == start.life && there.entries >= start.entries && there.is_settled() {
+                return Ok(start);
+            }
+            let other_life = search(reader, start.life, BTreeMap::new(), is_wanted)?;
+            let changed = "the feed has changed: `replstate` is no longer at one of its commits";
+            if other_life.life.is_none() { Ok(other_life) } else { Err(refuse(changed)) }
         }
     }
 }
 
-/// The commit that leaves exactly these revisions; or else the start of the life, with the
-/// revisions as a filter; or else, for a life that the feed never has, its very start.
+/// The first commit that leaves exactly these revisions; or else the start of the life, with the
+/// revisions as a filter; or else, for a life that the feed lacks, the start of a later one.
 fn search(
     reader: &mut Reader,
     life: Option<u32>,
     revisions: BTreeMap<String, i64>,
     is_wanted: impl Fn(&str) -> bool,
-) -> Result<Start, Fault> {
+) -> Result<Start, Refusal> {
+    reader.rewind()?;
+    let mut progress = Progress::default();
     let mut position = Position::default();
-    let mut events = 0;
+    let mut wanted_life = life;
     let mut life_start = None;
-    let mut exact = None;
-    let mut was_at_exact = false;
-    let mut has_scheme = false;
+    let mut later_life_start = None;
     while let Some((_, entry)) = reader.next_entry()? {
         entry.advance(&mut position);
-        has_scheme |= matches!(entry, Entry::Scheme(_));
-        events += 1;
-        let life = life.or(life_start.map(|(life, _)| life));
-        let current = position.life().unwrap_or(FIRST_LIFE);
-        if !has_scheme || position.in_transaction() || life.is_some_and(|life| life != current) {
+        progress.pass(&entry);
+        if !progress.is_settled() {
             continue;
         }
-        life_start.get_or_insert((current, events));
-        let reached = || position.revisions().iter().filter(|(table, _)| is_wanted(table));
-        let is_at_exact =
-            reached().count() == revisions.len() && reached().all(|(table, rev)| revisions.get(table) == Some(&rev));
-        if is_at_exact && !was_at_exact && exact.replace(events).is_some() {
-            return Err(Fault(
-                "the feed's revisions restart, and these occur twice in it; only `replstate` can tell where to resume"
-                    .into(),
-            ));
+        let wanted_life = *wanted_life.get_or_insert(progress.life());
+        if progress.life() > wanted_life {
+            later_life_start.get_or_insert(progress.entries);
+        } else if progress.life() == wanted_life {
+            life_start.get_or_insert(progress.entries);
+            if position.revisions().are(&revisions, &is_wanted) {
+                return Ok(Start { entries: progress.entries, life, revisions: BTreeMap::new() });
+            }
         }
-        was_at_exact = is_at_exact;
     }
-    Ok(match (exact, life_start) {
-        (Some(events), _) => Start { events, life, revisions: BTreeMap::new() },
-        (None, Some((_, events))) => Start { events, life, revisions },
-        (None, None) => Start::default(),
-    })
+    match (life_start, later_life_start, life) {
+        (Some(entries), ..) => Ok(Start { entries, life, revisions }),
+        (_, Some(entries), _) => Ok(Start { entries, ..Start::default() }),
+        (.., Some(life)) => Err(Refusal::Position(format!("the saved life number {life} is above the stream's"))),
+        _ => Ok(Start::default()),
+    }
 }

@@ -3,13 +3,36 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use schemetool_model::internal::{Locator, Quoted, did_you_mean, nearest_or_all};
+use schemetool_model::internal::{Encoding, Locator, Quoted, did_you_mean, nearest_or_all};
 use schemetool_model::{Diagnostic, Error, Field, FieldType, Scheme, Table};
 
 use super::{cell, number};
-use crate::sheet_syntax::{NULL, TOPIC};
+use crate::sheet_syntax::{DELAY, NULL, REQUEST, TOPIC};
+
+/// A short line can stand for a large record, so the file's own limit does not bound the memory.
+pub(super) const MAX_RECORDS_SIZE: usize = 256 << 20;
+
+/// A table's file, decoded.
+pub struct Text {
+    pub(super) name: String,
+    text: String,
+}
+
+impl Text {
+    pub fn decode(name: &str, bytes: &[u8], encoding: Encoding) -> Result<Self, Error> {
+        let text = encoding.decode(name, bytes)?;
+        let Some(at) = text.find(char::REPLACEMENT_CHARACTER) else { return Ok(Self { name: name.into(), text }) };
+        let location = Locator::new(name, &text).locate(at..at);
+        let fault = Diagnostic::error(format!("line {}: the text is not valid {}", location.line(), encoding.name()));
+        let help =
+            "save it as UTF-8, or name its encoding, as in SCHEMETOOL_ENCODING=windows-1251 or --encoding windows-1251";
+        Err(fault.with_help(help.to_owned()).at(location).into())
+    }
+}
 
 pub(super) type Line = csv::StringRecord;
+
+type Read<T> = Result<T, Diagnostic>;
 
 pub(super) struct Sheet<'a> {
     name: &'a str,
@@ -20,6 +43,8 @@ pub(super) struct Sheet<'a> {
     topic: usize,
     /// The column of `TIME` or `REQUEST`.
     own: Option<usize>,
+    /// The column of `[delay]`, in a table of replies.
+    delay: Option<usize>,
     fields: IndexMap<String, usize>,
     /// Whether `1,250` has a decimal comma.
     has_commas: bool,
@@ -36,12 +61,7 @@ fn lines(text: &str) -> csv::Reader<&[u8]> {
 
 impl<'a> Sheet<'a> {
     /// The first column called `own` is the sheet's own, like `TOPIC`; a second is a field.
-    pub fn new(name: &'a str, text: &'a str, scheme: &'a Scheme, own: &str) -> Result<Self, Error> {
-        if let Some(at) = text.find(char::REPLACEMENT_CHARACTER) {
-            let fault = Diagnostic::error("the text is not valid UTF-8")
-                .with_help("save the table as UTF-8, or as Unicode text".to_owned());
-            return Err(fault.at(Locator::new(name, text).locate(at..at)).into());
-        }
+    pub fn new(Text { name, text }: &'a Text, scheme: &'a Scheme, own: &str) -> Result<Self, Error> {
         let reader = lines(text);
         let mut sheet = Self {
             name,
@@ -51,6 +71,7 @@ impl<'a> Sheet<'a> {
             header: Line::new(),
             topic: 0,
             own: None,
+            delay: None,
             fields: IndexMap::new(),
             has_commas: false,
         };
@@ -67,10 +88,11 @@ impl<'a> Sheet<'a> {
         let no_topic = Diagnostic::error(format!("the header has no `{TOPIC}` column"))
             .with_help("the first line names the columns, with tabs between them".to_owned());
         (sheet.topic, sheet.own) = (column(TOPIC).ok_or_else(|| sheet.fault(&header, 0, no_topic))?, column(own));
+        sheet.delay = column(DELAY).filter(|_| own == REQUEST);
         let all = || scheme.tables().flat_map(Table::fields).map(Field::name);
         let known: HashSet<_> = all().collect();
         for (at, name) in header.iter().map(str::trim).enumerate() {
-            if at == sheet.topic || Some(at) == sheet.own || name.is_empty() {
+            if sheet.is_own(at) || name.is_empty() {
                 continue;
             } else if !known.contains(name) {
                 let fault = Diagnostic::error(format!("no table has a field {}", Quoted(name)));
@@ -137,13 +159,40 @@ impl<'a> Sheet<'a> {
         self.fault(line, self.fields.get(field).copied().unwrap_or(self.topic), fault)
     }
 
-    pub fn topic<'l>(&self, line: &'l Line) -> &'l str {
+    fn topic<'l>(&self, line: &'l Line) -> &'l str {
         line.get(self.topic).unwrap_or_default().trim()
     }
 
-    pub fn own_cell<T>(&self, line: &Line, read: impl FnOnce(&str) -> Result<T, Diagnostic>) -> Result<T, Error> {
-        let text = self.own.and_then(|at| line.get(at)).unwrap_or_default();
-        read(text.trim()).map_err(|fault| self.fault(line, self.own.unwrap_or(0), fault))
+    fn is_own(&self, column: usize) -> bool {
+        [Some(self.topic), self.own, self.delay].contains(&Some(column))
+    }
+
+    /// Reads a cell, which is empty if there is no such column, and places the fault.
+    fn cell<T>(&self, line: &Line, column: Option<usize>, read: impl FnOnce(&str) -> Read<T>) -> Result<T, Error> {
+        let text = column.and_then(|at| line.get(at)).unwrap_or_default();
+        read(text.trim()).map_err(|fault| self.fault(line, column.unwrap_or(0), fault))
+    }
+
+    pub fn topic_cell<T>(&self, line: &Line, read: impl FnOnce(&str) -> Read<T>) -> Result<T, Error> {
+        self.cell(line, Some(self.topic), read)
+    }
+
+    pub fn own_cell<T>(&self, line: &Line, read: impl FnOnce(&str) -> Read<T>) -> Result<T, Error> {
+        self.cell(line, self.own, read)
+    }
+
+    pub fn delay_cell<T>(&self, line: &Line, read: impl FnOnce(&str) -> Read<T>) -> Result<T, Error> {
+        self.cell(line, self.delay, read)
+    }
+
+    /// The columns of fields in which the line has something.
+    fn filled(&self, line: &Line) -> impl Iterator<Item = usize> {
+        (0..line.len()).filter(|&at| !self.is_own(at) && !line[at].trim().is_empty())
+    }
+
+    pub fn check_no_fields(&self, line: &Line) -> Result<(), Error> {
+        let fault = || Diagnostic::error(format!("{} takes no fields", Quoted(self.topic(line))));
+        self.filled(line).next().map_or(Ok(()), |at| Err(self.fault(line, at, fault())))
     }
 
     pub fn is_empty(&self, line: &Line, field: &str) -> bool {
@@ -153,11 +202,7 @@ impl<'a> Sheet<'a> {
     /// The line's table, record and NULL map.
     pub fn record(&self, line: &Line) -> Result<(&'a Table, Vec<u8>, Vec<u8>), Error> {
         let table = find_table(self.scheme, self.topic(line)).map_err(|fault| self.fault(line, self.topic, fault))?;
-        for (at, _) in line
-            .iter()
-            .enumerate()
-            .filter(|&(at, text)| at != self.topic && Some(at) != self.own && !text.trim().is_empty())
-        {
+        for at in self.filled(line) {
             match self.header.get(at).unwrap_or_default().trim() {
                 "" => return Err(self.fault(line, at, Diagnostic::error("the column has no name in the header"))),
                 name if table.field(name).is_none() => return Err(self.fault(line, at, table.no_such_field(name))),

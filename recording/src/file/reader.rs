@@ -39,7 +39,7 @@ impl Reader {
     }
 
     /// Reads a recording that is in memory.
-    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
+    pub fn from_bytes(name: &str, bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Self, Error> {
         Self::new(name.into(), Box::new(Cursor::new(bytes)))
     }
 

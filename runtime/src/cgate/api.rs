@@ -95,6 +95,13 @@ functions! {
     }
 }
 
+functions! {
+    /// Only the offline gateway has this. It gives null, or why a listener or publisher can never open.
+    Offline {
+        schemetool_gateway_fault(Handle) -> *const c_char;
+    }
+}
+
 /// How `cg_pub_msgnew` finds a message.
 pub mod key {
     pub const INDEX: u32 = 0;
@@ -124,4 +131,21 @@ pub struct Data<'a> {
     pub id: u32,
     pub user_id: usize,
     pub bytes: &'a [u8],
+}
+
+/// The ids of the replies that any command may get.
+pub mod reply {
+    pub const FLOOD_CONTROL: u32 = 99;
+    pub const SYSTEM_ERROR: u32 = 100;
+}
+
+/// The ids of the messages of `p2sys`.
+pub mod system {
+    pub const LOGIN: u32 = 1;
+    pub const LOGOUT: u32 = 2;
+
+    pub const ROUTER_CONNECTED: u32 = 1;
+    pub const ROUTER_DISCONNECTED: u32 = 2;
+    pub const CONNECTION_CONNECTED: u32 = 3;
+    pub const LOGON_FAILED: u32 = 5;
 }

@@ -25,6 +25,12 @@ impl Revisions {
         self.highest = self.tables.iter().map(|table| known.get(table).copied()).collect();
     }
 
+    /// How many tables it has.
+    #[must_use]
+    pub fn tables(&self) -> usize {
+        self.tables.len()
+    }
+
     /// Moves past an event. A life number counts as a new one.
     #[inline]
     pub fn advance(&mut self, event: &Event<'_>) {
@@ -58,7 +64,13 @@ impl Revisions {
         self.tables.iter().zip(&self.highest).filter_map(|(table, rev)| Some((table.as_str(), (*rev)?)))
     }
 
-    /// The same, sorted and owned.
+    /// Whether the tables that are wanted have exactly these.
+    pub fn are(&self, these: &BTreeMap<String, i64>, is_wanted: impl Fn(&str) -> bool) -> bool {
+        let wanted = || self.iter().filter(|(table, _)| is_wanted(table));
+        wanted().count() == these.len() && wanted().all(|(table, rev)| these.get(table) == Some(&rev))
+    }
+
+    /// Each table's revision, sorted and owned.
     #[must_use]
     pub fn by_name(&self) -> BTreeMap<String, i64> {
         self.iter().map(|(table, rev)| (table.into(), rev)).collect()

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use schemetool::{Diff, Dump, DumpFormat, Format, Generator, Scheme, SchemeFile, Selection, Severity};
-use schemetool_recording::feed;
+use schemetool_recording::feed::{Feed, Replies, Text};
 use schemetool_recording::file::Reader;
 use schemetool_runtime::stream::Position;
 
@@ -88,12 +88,16 @@ pub fn feed(bytes: &[u8]) {
             + "field=replID,i8\nfield=replRev,i8\nfield=TIME,t\n";
         select_all(ini.as_bytes()).unwrap().remove(0)
     });
+    let text = |bytes: &[u8]| Text::decode("in.tsv", bytes, Default::default());
     let tsv = |bytes: &[u8]| {
-        feed::stream(&SCHEME, "in.tsv", bytes).map(|reader| dump(&Dump::new(DumpFormat::Tsv), reader).unwrap())
+        let mut out = Vec::new();
+        let warnings = Dump::new(DumpFormat::Tsv).write_from(Feed::parse(&SCHEME, &text(bytes)?)?.reader()?, &mut out);
+        Ok::<_, schemetool::Error>((out, warnings.unwrap()))
     };
     match tsv(bytes) {
-        Ok(dumped) => assert_eq!(tsv(dumped.as_bytes()).unwrap(), dumped),
+        Ok((dumped, warnings)) => assert!(!warnings.is_empty() || tsv(&dumped).unwrap().0 == dumped),
         Err(error) => assert!(!error.to_string().is_empty()),
     }
-    assert!(feed::replies(&SCHEME, "in.tsv", bytes).err().is_none_or(|error| !error.to_string().is_empty()));
+    let replies = text(bytes).and_then(|text| Replies::parse(&SCHEME, &text));
+    assert!(replies.err().is_none_or(|error| !error.to_string().is_empty()));
 }

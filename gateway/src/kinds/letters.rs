@@ -1,0 +1,54 @@
+//! A listener that empties a mailbox.
+
+use std::sync::Arc;
+
+use schemetool_runtime::cgate::api::{Data, Message};
+use schemetool_runtime::cgate::reason;
+
+use crate::callback::Farewell;
+use crate::clock::Due;
+use crate::descriptors::Descriptors;
+use crate::mailbox::{Letter, Mailbox, Reply, Sender};
+use crate::outcome::Fault;
+use crate::source::{Buffers, Opening, Step};
+
+pub struct Letters {
+    mailbox: Arc<Mailbox>,
+    has_opened: bool,
+}
+
+impl Letters {
+    pub fn open(mailbox: Arc<Mailbox>) -> Box<Self> {
+        mailbox.set_listening(true);
+        Box::new(Self { mailbox, has_opened: false })
+    }
+}
+
+impl Opening for Letters {
+    fn descriptors(&self) -> &Arc<Descriptors> {
+        &self.mailbox.descriptors
+    }
+
+    fn due(&mut self) -> Result<Due, Fault> {
+        Ok(if self.has_opened { self.mailbox.due() } else { Due::Now })
+    }
+
+    fn step<'b>(&mut self, buffers: &'b mut Buffers) -> Result<Step<'b>, Fault> {
+        if !std::mem::replace(&mut self.has_opened, true) {
+            return Ok(Step::Deliver(Message::Open));
+        }
+        Ok(match self.mailbox.take() {
+            None if self.mailbox.sender() == Sender::Destroyed => Step::Close(reason::UNDEFINED),
+            None => Step::Skip,
+            Some(Letter { user_id, reply: None }) => Step::Deliver(Message::Timeout(user_id)),
+            Some(Letter { user_id, reply: Some(Reply { table, id, data }) }) => {
+                buffers.data = data;
+                Step::Deliver(Message::Data(Data { table, id, user_id, bytes: &buffers.data }))
+            }
+        })
+    }
+
+    fn farewell(&mut self) -> Vec<Farewell> {
+        self.mailbox.set_listening(false).into_iter().map(Farewell::Timeout).collect()
+    }
+}

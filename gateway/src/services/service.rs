@@ -1,0 +1,27 @@
+use std::sync::Arc;
+
+use schemetool_model::Scheme;
+
+use crate::link::Link;
+use crate::mailbox::Mailbox;
+use crate::outcome::{Fault, Result};
+
+/// A message as the program posted it. Nothing of it has been checked.
+pub struct Post<'a> {
+    pub table: usize,
+    pub data: &'a [u8],
+    pub user_id: usize,
+    pub wants_reply: bool,
+}
+
+pub trait Service: Send {
+    /// The messages that it takes.
+    fn scheme(&self) -> &Scheme;
+
+    /// Where a reply listener finds its replies.
+    fn mailbox(&self) -> Option<&Arc<Mailbox>>;
+
+    fn open(&mut self, link: &Link) -> Result<(), Fault>;
+
+    fn post(&mut self, link: &Link, post: &Post<'_>) -> Result;
+}

@@ -1,0 +1,67 @@
+//! What a table's `TOPIC` may have in brackets.
+
+use std::num::NonZeroU32;
+
+use schemetool_model::internal::{Quoted, is_identifier};
+use schemetool_model::{Diagnostic, Scheme};
+use schemetool_runtime::stream::RESTART;
+
+use super::sheet::find_table;
+
+/// In a stream's table.
+pub(super) enum ForStream {
+    Online,
+    Life(u32),
+    ClearDeleted(usize, i64),
+    Drop,
+    Wait(String),
+}
+
+/// In a table of replies.
+pub(super) enum ForService {
+    Timeout,
+    Rate(NonZeroU32),
+}
+
+/// The keyword in lower case, and its arguments. `None` for a cell that is not in brackets.
+fn split(cell: &str) -> Option<(String, Vec<&str>)> {
+    let inside = cell.strip_prefix('[')?;
+    let mut words = inside.strip_suffix(']').unwrap_or_default().split([' ', '=']).filter(|word| !word.is_empty());
+    Some((words.next().unwrap_or_default().to_ascii_lowercase(), words.collect()))
+}
+
+fn unknown(cell: &str, forms: &str) -> Diagnostic {
+    Diagnostic::error(format!("cannot read {}", Quoted(cell))).with_help(format!("in brackets, write {forms}"))
+}
+
+impl ForStream {
+    pub fn parse(cell: &str, scheme: &Scheme) -> Result<Option<Self>, Diagnostic> {
+        let Some((keyword, arguments)) = split(cell) else { return Ok(None) };
+        let forms = "[online], [lifenum N] with N from 1, [cleardeleted TABLE REV], [drop] or [wait REQUEST]";
+        let known = match (keyword.as_str(), &arguments[..]) {
+            ("online", []) => Some(Self::Online),
+            ("drop", []) => Some(Self::Drop),
+            ("lifenum", [life]) => life.parse().ok().map(NonZeroU32::get).map(Self::Life),
+            ("wait", [request]) if is_identifier(request) => Some(Self::Wait((*request).into())),
+            ("cleardeleted", [table, rev]) => {
+                let table = find_table(scheme, table)?.index();
+                let rev = if rev.eq_ignore_ascii_case("max") { Some(RESTART) } else { rev.parse().ok() };
+                rev.map(|rev| Self::ClearDeleted(table, rev))
+            }
+            _ => None,
+        };
+        known.map(Some).ok_or_else(|| unknown(cell, forms))
+    }
+}
+
+impl ForService {
+    pub fn parse(cell: &str) -> Result<Option<Self>, Diagnostic> {
+        let Some((keyword, arguments)) = split(cell) else { return Ok(None) };
+        let known = match (keyword.as_str(), &arguments[..]) {
+            ("timeout", []) => Some(Self::Timeout),
+            ("rate", [rate]) => rate.parse().ok().map(Self::Rate),
+            _ => None,
+        };
+        known.map(Some).ok_or_else(|| unknown(cell, "[timeout], or [rate=N] with N from 1"))
+    }
+}

@@ -1,0 +1,237 @@
+//! A stream's table of rows and directives, as a recording with cues.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use schemetool_model::{Diagnostic, Error, FieldType, Scheme, Table};
+use schemetool_runtime::stream::{Event, RESTART, Row};
+
+use super::cell;
+use super::directive::ForStream;
+use super::sheet::{Line, MAX_RECORDS_SIZE, Sheet, Text};
+use crate::file::{Encoder, Reader};
+use crate::sheet_syntax::TIME;
+
+/// What a script asks of the gateway that no stream sends.
+#[derive(Clone, Debug)]
+pub struct Cue {
+    /// How many of the recording's entries come before it.
+    pub after: u64,
+    pub time: i64,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// Break the connection.
+    Drop,
+    /// Hold until a request has been posted so many times.
+    Wait(String, u64),
+}
+
+/// A parsed table. A clone shares it.
+#[derive(Clone)]
+pub struct Feed {
+    name: String,
+    recording: Arc<[u8]>,
+    pub cues: Arc<[Cue]>,
+}
+
+impl Feed {
+    pub fn parse(scheme: &Scheme, text: &Text) -> Result<Self, Error> {
+        let mut sheet = Sheet::new(text, scheme, TIME)?;
+        let mut script = Script::new(scheme);
+        while let Some(line) = sheet.next_line()? {
+            let time = sheet.own_cell(&line, |text| (!text.is_empty()).then(|| cell::arrival(text)).transpose())?;
+            match sheet.topic_cell(&line, |cell| ForStream::parse(cell, scheme))? {
+                Some(directive) => {
+                    if !matches!(directive, ForStream::Online) {
+                        sheet.check_no_fields(&line)?;
+                    }
+                    sheet.topic_cell(&line, |_| script.direct(directive, time))?;
+                }
+                None => script.row(&sheet, &line, time)?,
+            }
+            if script.encoder.size() > MAX_RECORDS_SIZE {
+                return Err(Error::new(format!(
+                    "{}: a feed's records are limited to 256 MiB; use a recording",
+                    text.name
+                )));
+            }
+        }
+        script.finish();
+        Ok(Self { name: text.name.clone(), recording: script.encoder.into_bytes().into(), cues: script.cues.into() })
+    }
+
+    pub fn reader(&self) -> Result<Reader, Error> {
+        Reader::from_bytes(&self.name, Arc::clone(&self.recording))
+    }
+}
+
+/// A table's highest key and revision so far.
+#[derive(Clone, Copy, Default)]
+struct Highest {
+    id: i64,
+    rev: i64,
+}
+
+/// A cue whose place the next line decides: before that line's commit would be inside the transaction.
+struct Unplaced {
+    time: Option<i64>,
+    action: Action,
+}
+
+struct Script<'a> {
+    scheme: &'a Scheme,
+    encoder: Encoder,
+    entries: u64,
+    /// The last `TIME` of a row or event.
+    clock: Option<i64>,
+    in_transaction: bool,
+    highest: Vec<Highest>,
+    lives: HashSet<u32>,
+    waits: HashMap<String, u64>,
+    unplaced: Vec<Unplaced>,
+    cues: Vec<Cue>,
+}
+
+impl<'a> Script<'a> {
+    fn new(scheme: &'a Scheme) -> Self {
+        Self {
+            scheme,
+            encoder: Encoder::with_file_header(),
+            entries: 0,
+            clock: None,
+            in_transaction: false,
+            highest: vec![Highest::default(); scheme.tables().len()],
+            lives: HashSet::new(),
+            waits: HashMap::new(),
+            unplaced: Vec::new(),
+            cues: Vec::new(),
+        }
+    }
+
+    fn push(&mut self, event: &Event<'_>) {
+        self.encoder.push(self.clock.unwrap_or(0), event);
+        self.entries += 1;
+    }
+
+    /// The first life and the scheme, unless they are there.
+    fn start(&mut self, life: u32) {
+        if self.entries == 0 {
+            self.lives.insert(life);
+            self.push(&Event::Life(life, 0));
+            self.encoder.push_scheme(0, self.scheme);
+            self.entries += 1;
+        }
+    }
+
+    fn commit(&mut self) {
+        if std::mem::take(&mut self.in_transaction) {
+            self.push(&Event::Commit);
+        }
+    }
+
+    /// A drop has the time of what precedes it. A wait has that of what follows, so that other streams get that far.
+    fn place_cues(&mut self, next: i64) {
+        let previous = self.clock.unwrap_or(0);
+        for Unplaced { time, action } in self.unplaced.drain(..) {
+            let time = match action {
+                Action::Drop => time.unwrap_or(previous),
+                Action::Wait(..) => time.unwrap_or(next),
+            };
+            self.cues.push(Cue { after: self.entries, time, action });
+        }
+    }
+
+    fn move_to(&mut self, time: Option<i64>) {
+        let time = time.or(self.clock);
+        self.place_cues(time.unwrap_or(0));
+        self.clock = time;
+    }
+
+    fn direct(&mut self, directive: ForStream, time: Option<i64>) -> Result<(), Diagnostic> {
+        if let (0, ForStream::Life(life)) = (self.entries, &directive) {
+            self.start(*life);
+            self.clock = time;
+            return Ok(());
+        }
+        self.start(1);
+        let event = match directive {
+            ForStream::Drop => {
+                self.unplaced.push(Unplaced { time, action: Action::Drop });
+                return Ok(());
+            }
+            ForStream::Wait(request) => {
+                self.commit();
+                let posts = *self.waits.entry(request.clone()).and_modify(|posts| *posts += 1).or_insert(1);
+                self.unplaced.push(Unplaced { time, action: Action::Wait(request, posts) });
+                return Ok(());
+            }
+            ForStream::Online => Event::Online,
+            ForStream::Life(life) if !self.lives.insert(life) => {
+                return Err(Diagnostic::error(format!(
+                    "the stream has had life {life}, and a new life has a new number"
+                )));
+            }
+            ForStream::Life(life) => {
+                self.highest.fill(Highest::default());
+                Event::Life(life, 0)
+            }
+            ForStream::ClearDeleted(table, rev) => {
+                if rev == RESTART {
+                    self.highest[table].rev = 0;
+                }
+                Event::ClearDeleted(table, rev)
+            }
+        };
+        self.commit();
+        self.move_to(time);
+        self.push(&event);
+        Ok(())
+    }
+
+    /// Neighbours with the same `TIME` are one transaction.
+    fn row(&mut self, sheet: &Sheet<'_>, line: &Line, time: Option<i64>) -> Result<(), Error> {
+        self.start(1);
+        if time.is_none() || time != self.clock {
+            self.commit();
+        }
+        self.move_to(time);
+        if !std::mem::replace(&mut self.in_transaction, true) {
+            self.push(&Event::Begin);
+        }
+        let (table, mut data, mut nulls) = sheet.record(line)?;
+        let Highest { id: last_id, rev: last_rev } = self.highest[table.index()];
+        let mut fill = |name, next| fill_if_empty(table, name, sheet.is_empty(line, name), next, &mut data, &mut nulls);
+        let id = fill("replID", last_id.saturating_add(1));
+        let rev = fill("replRev", last_rev.saturating_add(1));
+        fill("replAct", 0);
+        if rev <= last_rev {
+            let help =
+                "a listener that resumes by revision would skip this row; leave the cell empty to have it numbered";
+            let fault = Diagnostic::error(format!("the revision must be above {last_rev}")).with_help(help.to_owned());
+            return Err(sheet.fault_in_field(line, "replRev", fault));
+        }
+        self.highest[table.index()] = Highest { id: id.max(last_id), rev };
+        self.push(&Event::Row(Row { table: table.index(), rev, data: &data, nulls: &nulls }));
+        Ok(())
+    }
+
+    fn finish(&mut self) {
+        self.start(1);
+        self.commit();
+        self.place_cues(i64::MAX);
+    }
+}
+
+/// Gives the field's value, which is `next` if its cell is empty or the table has no such field.
+fn fill_if_empty(table: &Table, name: &str, is_empty: bool, next: i64, data: &mut [u8], nulls: &mut [u8]) -> i64 {
+    let Some(field) = table.field(name).filter(|field| field.field_type() == FieldType::Signed(8)) else { return next };
+    let bytes = &mut data[field.offset()..field.end()];
+    if let (true, Some(position)) = (is_empty, table.field_index(name)) {
+        bytes.copy_from_slice(&next.to_le_bytes());
+        nulls[position] = 0;
+    }
+    bytes.first_chunk().copied().map_or(next, i64::from_le_bytes)
+}

@@ -1,0 +1,212 @@
+//! The gateway's clock, scripts, order books and login, as a C program sees them.
+#![cfg(target_os = "linux")]
+
+use crate::gateway::Gateway;
+use crate::support::Work;
+
+pub const BOOK: &str = "p2ordbook://LOG;snapshot=BOOK";
+const ORDERS: &str = "pub p2mq://O;name=p;timeout=3000 lsn p2mqreply://;ref=p";
+
+/// Each table has the replication fields, then `v` and its own.
+fn stream_scheme(tables: &[(&str, &str)]) -> String {
+    let list: String = tables.iter().map(|(name, _)| format!("table={name}\n")).collect();
+    let section = |(name, own): &(&str, &str)| {
+        format!("[table:S:{name}]\nfield=replID,i8\nfield=replRev,i8\nfield=replAct,i8\nfield=v,i8\n{own}")
+    };
+    format!("[dbscheme:S]\n{list}{}", tables.iter().map(section).collect::<String>())
+}
+
+/// Lines are parted by `/`, and cells by `,`. `@N` is a time in seconds.
+fn table(text: &str) -> String {
+    text.replace('/', "\n").replace(',', "\t").replace('@', "2024-03-01T10:00:0")
+}
+
+/// The snapshot is published at the log's revision 2, and again at 4. The connection breaks after 4.
+pub fn write_book(work: &Work) {
+    let info = "field=trades_rev,i8\nfield=trades_lifenum,i8\nfield=publication_state,i1\n";
+    work.write("LOG.ini", stream_scheme(&[("sys_events", ""), ("orders_log", "")]));
+    work.write("BOOK.ini", stream_scheme(&[("orders", ""), ("info", info)]));
+    let log =
+        "orders_log,1/sys_events,7/orders_log,2/sys_events,8/orders_log,3/[online]/orders_log,4/[drop]/orders_log,5";
+    work.write("LOG.tsv", table(&format!("TOPIC,v/[lifenum 6]/{log}")));
+    let first = "info,,1,,0,6,0/orders,1/[online]/orders,2/info,,1,,2,6,1";
+    let second = "info,,1,,2,6,0/orders,,1,1/orders,4/info,,1,,4,6,1/orders,9/info,,1,,99,6,1";
+    work.write(
+        "BOOK.tsv",
+        table(&format!("TOPIC,v,replID,replAct,trades_rev,trades_lifenum,publication_state/{first}/{second}")),
+    );
+}
+
+struct Steps(Gateway);
+
+impl Steps {
+    fn new() -> Self {
+        let gateway = Gateway::with_program("tests/fixtures/gateway/steps.c");
+        let messages = "[table:O:Ask]\nfield=v,i4\nmsgid=1\n[table:O:Answer]\nfield=v,i4\nmsgid=2\n";
+        gateway.0.write("O.ini", format!("[dbscheme:O]\ntable=Ask\ntable=Answer\n{messages}"));
+        Self(gateway)
+    }
+
+    /// The stream's one table has its name.
+    fn stream(&self, name: &str, rows: &str) -> &Self {
+        self.0.0.write(&format!("{name}.ini"), stream_scheme(&[(name, "")]));
+        self.0.0.write(&format!("{name}.tsv"), table(&format!("TOPIC,TIME,v/{rows}")));
+        self
+    }
+
+    fn replies(&self, rows: &str) -> &Self {
+        self.0.0.write("O.tsv", table(&format!("REQUEST,TOPIC,v,[delay]/{rows}")));
+        self
+    }
+
+    #[track_caller]
+    fn run(&self, variables: &str, steps: &str) -> String {
+        let ran = self.0.run(variables, &format!("./program {steps}"));
+        assert_eq!(ran.stderr.lines().count(), 1, "{}", ran.stderr);
+        ran.ok().trim_end_matches([' ', '|']).into()
+    }
+}
+
+#[test]
+fn streams_come_in_the_order_of_their_times_at_any_speed() {
+    let steps = Steps::new();
+    steps.stream("a", "[online]/a,@0,0/a,@1,1/a,@3,3").stream("b", "[online]/b,@1,11/b,@2,2");
+    for speed in ["max", "100"] {
+        assert_eq!(
+            steps.run(&format!("SCHEMETOOL_SPEED={speed}"), "lsn p2repl://a lsn p2repl://b next next next next next"),
+            "life:1 life:1 online online | ( a=0 ) | ( a=1 ) ( b=11 ) | ( b=2 ) | ( a=3 )"
+        );
+    }
+}
+
+#[test]
+fn only_what_follows_a_snapshot_is_paced() {
+    let steps = Steps::new();
+    let crawl = |rows| steps.stream("a", rows).run("SCHEMETOOL_SPEED=0.000001", "lsn p2repl://a run");
+    assert_eq!(crawl("a,@0,0/a,@2,2/[online]/a,@3,3"), "life:1 ( a=0 ) ( a=2 ) online");
+    assert_eq!(crawl("[online]/a,@9,9/a,@0,0/a,@1,1"), "life:1 online ( a=9 ) ( a=0 )");
+    assert_eq!(
+        crawl("[online]/[lifenum 2]/a,@0,0/a,@5,5/[online]/a,@6,6"),
+        "life:1 online life:2 ( a=0 ) ( a=5 ) online"
+    );
+}
+
+#[test]
+fn a_script_has_lives_clears_and_breaks() {
+    let steps = Steps::new();
+    steps.stream("a", "[lifenum 4]/a,@0,1/[drop]/a,@0,2/[online]/[cleardeleted a 2]/a,@1,3/[drop]/[cleardeleted a max]/a,@2,4/[lifenum 5]/a,@3,5");
+    let second_round = "life:4 ( a=1 a=2 ) online clear:0:2 ( a=3 ) clear:0:max ( a=4 ) life:5 ( a=5 ) online";
+    assert_eq!(
+        steps.run("", "lsn p2repl://a run restart lsn p2repl://a run"),
+        format!(
+            "life:4 ( a=1 close:2 BREAK ( a=1 a=2 ) online clear:0:2 ( a=3 ) close:2 BREAK clear:0:2 online \
+             clear:0:max ( a=4 ) life:5 ( a=5 ) online | close:3 {second_round}"
+        )
+    );
+    steps.stream("a", "a,,1");
+    assert_eq!(
+        steps.run("SCHEMETOOL_DROP_AFTER=1", "lsn p2repl://a run restart lsn p2repl://a run").matches("BREAK").count(),
+        1
+    );
+}
+
+#[test]
+fn a_wait_holds_the_clock_until_its_command() {
+    let steps = Steps::new();
+    steps.stream("a", "[online]/[wait Ask]/a,@2,2/[wait Ask]/a,@4,4").stream("b", "[online]/b,@1,1/b,@3,3");
+    steps.replies("Ask,Answer,1/Ask,Answer,2,2500");
+    assert_eq!(
+        steps.run("", &format!("{ORDERS} lsn p2repl://a lsn p2repl://b run post Ask run post Ask run next")),
+        "life:1 life:1 online online ( b=1 ) | Answer#2:1=1 ( a=2 ) ( b=3 ) | ( a=4 ) | Answer#2:2=2"
+    );
+}
+
+#[test]
+fn replies_come_late_never_or_as_flood_control() {
+    let steps = Steps::new();
+    steps.stream("a", "[online]/a,@0,0/a,@1,1/a,@2,2/a,@4,4");
+    steps.replies("Ask,[timeout]/Ask,Answer,2,1500/Ask,Answer,3/Ask,Answer,4,3001");
+    assert_eq!(
+        steps.run("", &format!("{ORDERS} lsn p2repl://a next next post Ask post Ask post Ask post Ask run")),
+        "life:1 online | ( a=0 ) | Answer#2:3=3 ( a=1 ) Answer#2:2=2 ( a=2 ) timeout:1 timeout:4 ( a=4 )"
+    );
+    steps.replies(",[rate=2]/Ask,Answer,1");
+    let flooded = steps.run("", &format!("{ORDERS} run post Ask post Ask post Ask run sleep 1001 post Ask run"));
+    assert_eq!(flooded, "| Answer#2:1=1 Answer#2:2=1 #99:3=1000 | Answer#2:4=1");
+}
+
+#[test]
+fn a_request_that_is_cut_off_times_out() {
+    let steps = Steps::new();
+    steps.replies("Ask,Answer,1,2000");
+    let after = |step| steps.run("", &format!("{ORDERS} run post Ask post Ask {step} run"));
+    assert_eq!(after("close_pub"), "| timeout:1 timeout:2");
+    assert_eq!(after("close_conn"), "| timeout:1 timeout:2 close:1");
+    assert_eq!(after("destroy_pub"), "| timeout:1 timeout:2 close:0");
+    steps.stream("a", "[online]/[wait Ask]/[drop]");
+    assert_eq!(
+        steps.run("", &format!("{ORDERS} lsn p2repl://a run post Ask run")),
+        "life:1 online | timeout:1 close:2 close:2 BREAK online"
+    );
+}
+
+#[test]
+fn an_order_book_is_a_whole_snapshot_and_the_log_after_it() {
+    let steps = Steps::new();
+    write_book(&steps.0.0);
+    assert_eq!(
+        steps.run("", &format!("lsn {BOOK} run")),
+        "clear:2:max clear:3:max orders=1 orders=2 online ( sys_events=8 ) ( orders_log=3 ) ( orders_log=4 ) close:2 BREAK \
+         clear:2:max clear:3:max orders=2 orders=4 online ( orders_log=5 )"
+    );
+    steps.0.0.makesrc("-O ini -o log.ini LOG.ini -t orders_log").quiet();
+    let own_scheme = steps.run("", &format!("lsn {BOOK};online.scheme=|FILE|log.ini|S;snapshot.bind=info.v next"));
+    assert!(
+        own_scheme.starts_with("clear:1:max clear:2:max orders=1 orders=2 online ( orders_log=1 ) ( ) "),
+        "{own_scheme}"
+    );
+    for (file, from, to, cause) in [
+        ("LOG.tsv", "lifenum 6", "lifenum 7", "life 6, which LOG lacks"),
+        ("BOOK.tsv", "6\t1", "6\t0", "never has a whole snapshot"),
+    ] {
+        steps.0.0.write(file, steps.0.0.read(file).replace(from, to));
+        steps.0.run("", &format!("./program lsn {BOOK} run")).fails(0, cause);
+    }
+}
+
+#[test]
+fn the_router_logs_in_and_out_or_refuses() {
+    let steps = Steps::new();
+    let login = "send 1 USERNAME=me;PASSWORD=secret run";
+    let script = format!(
+        "conn p2sys://router lsn p2sys://;name=in pub p2sys://;name=out run {login} {login} lsn p2sys:// run send 2 x run"
+    );
+    steps.0.0.write("p2sys.tsv", table("REQUEST,TOPIC/RouterLogin,LogonFailed/RouterLogin,RouterConnected"));
+    assert_eq!(
+        steps.run("SCHEMETOOL_SENT=sent.jsonl", &script),
+        "ConnectionConnected#3:0=2 RouterDisconnected#2:0=1 | LogonFailed#5:0=1 | login:me | \
+         ConnectionConnected#3:0=2 login:me | RouterDisconnected#2:0=1"
+    );
+    assert_eq!(steps.0.0.read("sent.jsonl"), "");
+}
+
+#[test]
+fn a_faulty_directive_is_named() {
+    let steps = Steps::new();
+    for (rows, cause) in [
+        ("[lifenum 0]", "line 2, column 1 (`TOPIC`): cannot read `[lifenum 0]`"),
+        ("[lifenum 2]/[lifenum 2]", "has had life 2"),
+        ("[cleardeleted b 1]", "there is no table `b`"),
+        ("[drop],,5", "`[drop]` takes no fields"),
+        ("[wait]", "[wait REQUEST]"),
+    ] {
+        steps.stream("a", rows).0.run("", "./program lsn p2repl://a").fails(0, cause);
+    }
+    for (rows, cause) in [
+        ("Ask,Answer,1,soon", "not a number of milliseconds"),
+        ("Ask,[rate=1]", "one rate"),
+        ("Ask,[drop]", "[timeout]"),
+    ] {
+        steps.replies(rows).0.run("", "./program pub p2mq://O").fails(0, cause);
+    }
+}
