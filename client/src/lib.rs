@@ -2,6 +2,7 @@
 //!
 //! What is hidden from the documentation is for the other crates of this project, and may change.
 
+mod cursor;
 mod error;
 mod ffi;
 mod session;
@@ -14,8 +15,9 @@ pub use signal::LinkEvent;
 
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::cursor::{Change, Cursor};
     pub use crate::ffi::Embedded;
     pub use crate::session::{Observer, Session};
     pub use crate::settings::Settings;
-    pub use crate::signal::{ListenerId, Signal};
+    pub use crate::signal::{Kept, ListenerId, Signal};
 }

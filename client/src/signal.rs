@@ -53,13 +53,14 @@ pub enum Signal<'a> {
 }
 
 /// A signal that outlives the callback in which it came.
-pub(crate) struct Kept {
+pub struct Kept {
     signal: Signal<'static>,
     data: Vec<u8>,
     nulls: Vec<u8>,
 }
 
 impl Kept {
+    /// Copies it.
     #[cold]
     pub fn new(signal: Signal<'_>) -> Self {
         let (data, nulls) = match signal {
@@ -71,6 +72,7 @@ impl Kept {
         Self { data: data.into(), nulls: nulls.into(), signal: signal.with_bytes(&[], &[]) }
     }
 
+    /// Gives it as it came.
     pub fn lend<T>(self, to: impl FnOnce(Signal<'_>) -> T) -> T {
         to(self.signal.with_bytes(&self.data, &self.nulls))
     }

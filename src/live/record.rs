@@ -40,7 +40,8 @@ impl Live {
     ///
     /// # Errors
     /// As for [`fetch`](Self::fetch); or if the file is damaged, is of another stream, is being
-    /// written by another process, or cannot be written. It stays readable.
+    /// written by another process, or cannot be written; or if it is stopped while the snapshot is
+    /// unfinished or the stream is down. The file stays readable, and can be resumed.
     pub fn record(
         &self,
         stream: &str,
@@ -56,16 +57,18 @@ impl Live {
         let counted = Arc::clone(&records);
         let work = move |watch: &watch::Watch| {
             let is_done = |recorder: &mut Recorder| {
-                counted.store(recorder.records, Ordering::Relaxed);
+                counted.store(recorder.records(), Ordering::Relaxed);
                 if recorder.has_opened {
-                    watch.lift_deadline();
+                    watch.lift_deadline(Url::address(&url));
                 }
-                Ok(recorder.poll()? || (recorder.has_opened && watch.is_cancelled()))
+                let is_stopped = recorder.has_opened && watch.is_cancelled();
+                Ok(recorder.poll()? || is_stopped.then(|| recorder.check_caught_up()).transpose()?.is_some())
             };
             let listened = Run::start(&live, watch)
                 .and_then(|mut run| run.listen(&url, &mut recorder, is_done).map(|()| run.warnings()));
-            let finished = recorder.finish();
-            Ok([listened?, finished?].concat())
+            let (warnings, finished) = recorder.finish();
+            let outcome = listened.and_then(|others| finished.map(|()| others));
+            Error::unless_warnings([warnings, outcome.unwrap_or_else(|error| error.diagnostics().into())].concat())
         };
         let warnings = watch::run(self.timeout, |stage| progress(stage, records.load(Ordering::Relaxed)), work)?;
         Ok(Recorded { records: records.load(Ordering::Relaxed), warnings })

@@ -97,6 +97,10 @@ impl<C: Observer> Observer for Watched<'_, C> {
         self.consumer.open_settings(listener)
     }
 
+    fn must_reopen(&mut self, listener: ListenerId) -> bool {
+        self.consumer.must_reopen(listener)
+    }
+
     #[inline]
     fn on_signal(&mut self, signal: Signal<'_>) -> ControlFlow<()> {
         match &signal {

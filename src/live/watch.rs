@@ -60,6 +60,8 @@ impl Stage {
 
 struct Status {
     stage: Stage,
+    /// One that the caller is to see even if it is over by then.
+    unseen: Option<Stage>,
     deadline: Option<Instant>,
     is_cancelled: bool,
     /// The last failure at each place that was tried.
@@ -87,11 +89,13 @@ impl Watch {
 
     /// The stream is open, so the timeout has done its job.
     #[cfg(feature = "recording")]
-    pub fn lift_deadline(&self) {
+    pub fn lift_deadline(&self, address: &str) {
         let mut status = self.status();
-        status.deadline = None;
-        if let Stage::Stream(address) = &status.stage {
-            status.stage = Stage::Receiving(address.clone());
+        if status.deadline.take().is_some() {
+            status.unseen = Some(Stage::Receiving(address.into()));
+        }
+        if let Stage::Stream(_) = status.stage {
+            status.stage = Stage::Receiving(address.into());
         }
     }
 
@@ -109,7 +113,7 @@ impl Watch {
 
     /// Fails once the time is up or the caller has cancelled.
     pub fn check(&self) -> Result<(), Error> {
-        let Status { stage, deadline, is_cancelled, failures } = &*self.status();
+        let Status { stage, deadline, is_cancelled, failures, .. } = &*self.status();
         if *is_cancelled {
             return Err(Error::new(format!("{stage}: interrupted")));
         } else if deadline.is_none_or(|deadline| Instant::now() < deadline) {
@@ -130,6 +134,7 @@ pub(super) fn run<T: Send + 'static>(
 ) -> Result<T, Error> {
     let status = Status {
         stage: Stage::Library,
+        unseen: None,
         deadline: Some(Instant::now() + timeout),
         is_cancelled: false,
         failures: Vec::new(),
@@ -141,7 +146,8 @@ pub(super) fn run<T: Send + 'static>(
     let worker = worker.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
     let mut overdue = None;
     let result = loop {
-        let stage = watch.status().stage.clone();
+        let unseen = watch.status().unseen.take();
+        let stage = unseen.unwrap_or_else(|| watch.status().stage.clone());
         let is_cancelled = progress(&stage).is_break();
         watch.status().is_cancelled |= is_cancelled;
         let wait = match watch.check() {

@@ -1,8 +1,17 @@
 //! The gateway with no shared library: `--feeds`, and as a value.
 
-use cgate::Gateway;
-use schemetool::{Live, Selection};
+use std::path::Path;
+use std::time::Duration;
 
+use cgate::Gateway;
+use proptest::prelude::*;
+use schemetool::{Dump, Live, Selection};
+use schemetool_client::internal::{Session, Settings};
+use schemetool_recording::Recorder;
+use schemetool_runtime::stream::Mode;
+
+use crate::random::seeded;
+use crate::scenario::{self, Scenario};
 use crate::support::{Work, one_table, run};
 
 const FEEDS: &str = "--feeds @schemes/feeds --stream TRADES";
@@ -28,8 +37,12 @@ fn feeds_stand_in_for_a_router_in_every_command() {
 #[test]
 fn two_gateways_in_one_process_do_not_meet() {
     let fetch = |field: &str| {
-        let gateway =
-            Gateway::builder().file("S.ini", one_table(&format!("field={field},i4"))).speed(2.0).open().unwrap();
+        let gateway = Gateway::builder()
+            .file("S.ini", one_table(&format!("field={field},i4")))
+            .speed(2.0)
+            .strict()
+            .open()
+            .unwrap();
         for _ in 0..20 {
             let fetched = Live::new("p2tcp://offline").through(&gateway).fetch(&["S"], &Selection::new()).unwrap();
             assert!(fetched.schemes[0].table("t").unwrap().field(field).is_some());
@@ -37,4 +50,84 @@ fn two_gateways_in_one_process_do_not_meet() {
     };
     std::thread::scope(|scope| ["first", "second"].map(|field| scope.spawn(move || fetch(field))).map(drop));
     assert!(Gateway::builder().speed(f64::NAN).open().is_err());
+}
+
+#[test]
+fn a_feed_is_parsed_once() {
+    let work = Work::new();
+    work.write("S.ini", one_table("field=v,i4"));
+    let live = Live::new("p2tcp://offline").through(&Gateway::builder().feeds(work.path("")).strict().open().unwrap());
+    let first = live.fetch(&["S"], &Selection::new()).unwrap().schemes;
+    work.write("S.tsv", "no table");
+    assert_eq!(live.fetch(&["S"], &Selection::new()).unwrap().schemes, first);
+}
+
+fn start_recording(gateway: &Gateway, path: &Path) -> (Session, Recorder) {
+    let routers = vec!["p2tcp://offline".into()];
+    let settings = Settings { routers, library: gateway.into(), pause: Duration::ZERO, ..Settings::default() };
+    let mut session = Session::open(settings).unwrap();
+    session.listen("p2repl://S");
+    (session, Recorder::open(path, "p2repl://S", Mode::Both).unwrap())
+}
+
+/// Until nothing more comes.
+fn record_all(session: &mut Session, recorder: &mut Recorder) {
+    let mut idle_turns = 0;
+    while idle_turns < 3 {
+        idle_turns = if session.turn(Duration::ZERO, recorder).unwrap() { 0 } else { idle_turns + 1 };
+    }
+    recorder.check_caught_up().unwrap();
+}
+
+#[test]
+fn a_connection_that_is_not_processed_closes() {
+    let work = Work::new();
+    let builder = Gateway::builder().file("S.ini", scenario::SCHEME).idle_limit(Duration::from_millis(500)).strict();
+    let (mut session, mut recorder) = start_recording(&builder.open().unwrap(), &work.path("s.rec"));
+    record_all(&mut session, &mut recorder);
+    std::thread::sleep(Duration::from_millis(501));
+    session.turn(Duration::ZERO, &mut recorder).unwrap();
+    assert!(recorder.check_caught_up().unwrap_err().to_string().contains("lost p2tcp://offline"));
+}
+
+fn values(dump: &Dump, path: &Path) -> Vec<i64> {
+    let mut out = Vec::new();
+    dump.write(path, &mut out).unwrap();
+    let rows = serde_json::Deserializer::from_slice(&out).into_iter::<serde_json::Value>();
+    rows.map(|row| row.unwrap()["fields"]["v"].as_i64().unwrap()).collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    /// A kill leaves any part of what was written, perhaps with zeros in place of the rest.
+    #[test]
+    fn a_recorder_that_is_killed_at_random_ends_with_the_models_rows(
+        steps in scenario::steps(40),
+        kills in proptest::collection::vec((0..40, 0.0..1.2f64, any::<bool>(), any::<bool>()), 0..6),
+    ) {
+        let scenario = Scenario::of(&steps);
+        let start = || Gateway::builder().file("S.ini", scenario::SCHEME).file("S.tsv", &*scenario.feed).strict().open().unwrap();
+        let work = Work::new();
+        let path = work.write("s.rec", "").path("s.rec");
+        let mut gateway = start();
+        for (turns, kept, has_zeros, is_new_process) in kills {
+            let (mut session, mut recorder) = start_recording(&gateway, &path);
+            (0..turns).for_each(|_| _ = session.turn(Duration::ZERO, &mut recorder).unwrap());
+            recorder.finish().1.unwrap();
+            let mut bytes = work.bytes("s.rec");
+            let length = bytes.len();
+            bytes.truncate(((length as f64 * kept) as usize).max(16));
+            bytes.resize(if has_zeros { length } else { bytes.len() }, 0);
+            work.write("s.rec", bytes);
+            if is_new_process {
+                gateway = start();
+            }
+        }
+        let (mut session, mut recorder) = start_recording(&gateway, &path);
+        record_all(&mut session, &mut recorder);
+        recorder.finish().1.unwrap();
+        prop_assert_eq!(values(&Dump::default().latest(), &path), scenario.latest_values());
+        prop_assert_eq!(values(&Dump::default(), &path), scenario.rows);
+    }
 }

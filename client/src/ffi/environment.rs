@@ -2,7 +2,7 @@ use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use schemetool_runtime::cgate::api::{Global, Handle, Listening, Versioning};
+use schemetool_runtime::cgate::api::{Global, Handle, Listening, Offline, Versioning};
 use schemetool_runtime::cgate::code;
 
 use super::library::{Embedded, Library, Loaded};
@@ -98,6 +98,14 @@ impl Environment {
         // SAFETY: the pointers outlive the call.
         let code = unsafe { query(c"cgate".as_ptr(), &mut major, &mut minor, &mut patch) };
         (code == code::OK).then_some([major, minor, patch])
+    }
+
+    /// What only the offline gateway has.
+    pub(super) fn offline(&self) -> Option<Offline> {
+        match &self.backend {
+            Backend::Loaded(_, loaded) => Offline::find(loaded).ok(),
+            Backend::Embedded(library) => Some(library.offline()),
+        }
     }
 
     pub(super) fn check(&self, function: &str, code: u32) -> Result<(), Failure> {

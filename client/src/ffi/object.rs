@@ -1,6 +1,6 @@
 //! What connections, listeners and publishers have in common; and connections.
 
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 use std::ptr::null_mut;
 use std::rc::Rc;
 use std::time::Duration;
@@ -37,6 +37,13 @@ impl Object {
         let mut found = state::ERROR;
         // SAFETY: the handle lives until `drop`.
         if unsafe { (self.calls.getstate)(self.handle, &mut found) } == code::OK { found } else { state::ERROR }
+    }
+
+    /// Why the offline gateway can never open it. The exchange's library does not say.
+    pub fn fault(&self) -> Option<String> {
+        let ask = self.environment.offline()?.schemetool_gateway_fault;
+        // SAFETY: it gives null, or a C string that lasts until the next call on the handle.
+        unsafe { ask(self.handle).as_ref().map(|text| CStr::from_ptr(text).to_string_lossy().into_owned()) }
     }
 
     pub fn close(&self) {

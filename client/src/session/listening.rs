@@ -46,7 +46,18 @@ impl Listening {
         let Some(Listener { object, .. }) = &self.handle else { return };
         let opened = if self.retry.is_due(now) { self.retry.open(object, &settings(), pause) } else { Ok(()) };
         if let Err(cause) = opened.and_then(|()| self.retry.check(object, pause)) {
-            self.inbox.deliver(Signal::Down(self.id, cause));
+            match object.fault() {
+                Some(fault) => self.stop(Error::new(ErrorKind::Stream, fault)),
+                None => self.inbox.deliver(Signal::Down(self.id, cause)),
+            }
+        }
+    }
+
+    /// Closes it, to be opened again after the pause.
+    pub fn restart(&mut self, pause: Duration) {
+        if let Some(Listener { object, .. }) = self.handle.as_ref().filter(|_| self.retry.is_open) {
+            self.retry.close(object, pause);
+            self.inbox.deliver(Signal::Down(self.id, "it is being reopened".into()));
         }
     }
 

@@ -23,6 +23,11 @@ pub trait Observer {
     /// The settings with which to open the listener now. Every earlier signal has been given.
     fn open_settings(&mut self, listener: ListenerId) -> String;
 
+    /// Whether to close a listener that is open, and open it again.
+    fn must_reopen(&mut self, _: ListenerId) -> bool {
+        false
+    }
+
     /// It may break to end the turn. What is still to come is kept for the next one.
     fn on_signal(&mut self, signal: Signal<'_>) -> ControlFlow<()>;
 }
@@ -112,7 +117,10 @@ impl Session {
         let Some(connection) = self.link.connection().filter(|_| is_up) else { return Ok(()) };
         for listening in &mut self.listeners {
             let id = listening.id;
-            listening.upkeep(connection, now, self.link.settings.pause, || observer.open_settings(id));
+            match listening.retry.is_open && observer.must_reopen(id) {
+                true => listening.restart(self.link.settings.pause),
+                false => listening.upkeep(connection, now, self.link.settings.pause, || observer.open_settings(id)),
+            }
         }
         Ok(())
     }

@@ -1,37 +1,55 @@
 use std::fmt;
 
 use schemetool_model::{Error, Scheme};
-use schemetool_runtime::cgate::url::Url;
+use schemetool_runtime::cgate::url::{Settings, Url};
 
-const HINT: &str = "listener_options";
+const OPTIONS: &str = "listener_options";
+const KIND: &str = "listener_kind";
 
 /// What a recording is of. A replication state holds only for the tables that it was given for,
 /// so resuming with other options would silently skip rows.
 #[derive(PartialEq)]
 pub struct Subscription {
+    kind: String,
     pub stream: String,
     /// What follows the stream in the listener's URL, such as `tables=a,b`.
-    pub options: String,
+    options: String,
+}
+
+/// The kind that goes without saying.
+fn usual_kind(options: &str) -> &'static str {
+    if Settings(options).has("snapshot") { "p2ordbook" } else { "p2repl" }
 }
 
 impl Subscription {
     pub fn of_url(url: &str) -> Self {
-        Self { stream: Url::scheme_name(url), options: url.split_once(';').map_or("", |(_, options)| options).into() }
+        let options = url.split_once(';').map_or("", |(_, options)| options);
+        let kind = Url::parse(url).map_or(usual_kind(options), |url| url.kind);
+        Self { kind: kind.into(), stream: Url::scheme_name(url), options: options.into() }
     }
 
     pub fn of(scheme: &Scheme) -> Self {
-        let options = scheme.hints().iter().find(|hint| hint.key() == HINT).map(|hint| hint.value().into());
-        Self { stream: scheme.name().into(), options: options.unwrap_or_default() }
+        let hint = |key| scheme.hints().iter().find(|hint| hint.key() == key).map(|hint| hint.value());
+        let options = hint(OPTIONS).unwrap_or_default();
+        Self {
+            kind: hint(KIND).unwrap_or(usual_kind(options)).into(),
+            stream: scheme.name().into(),
+            options: options.into(),
+        }
     }
 
-    /// Notes the options in a scheme that is to be recorded.
+    /// Notes the listener in a scheme that is to be recorded.
     pub fn mark(&self, scheme: &mut Scheme) -> Result<(), Error> {
-        Ok(scheme.set_hint(HINT, &self.options)?)
+        scheme.set_hint(KIND, if self.kind == usual_kind(&self.options) { "" } else { &self.kind })?;
+        Ok(scheme.set_hint(OPTIONS, &self.options)?)
     }
 }
 
 impl fmt::Display for Subscription {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.kind != "p2repl" {
+            write!(f, "{}://", self.kind)?;
+        }
         write!(f, "{}{}{:.80}", self.stream, if self.options.is_empty() { "" } else { ";" }, self.options)
     }
 }

@@ -3,9 +3,10 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use schemetool_model::{Diagnostic, Error, Scheme, Table};
-use schemetool_runtime::stream::{Event, Position};
+use schemetool_model::{Diagnostic, Error, Scheme};
+use schemetool_runtime::stream::{Event, Position, RESTART};
 
+use super::entry::Entry;
 use super::frame::Encoder;
 use super::reader::Reader;
 use super::subscription::Subscription;
@@ -14,7 +15,7 @@ const FLUSH_AT: usize = 256 << 10;
 
 /// Appends to a recording, which it holds locked. Only an uncommitted tail is ever cut off.
 pub struct Writer {
-    path: PathBuf,
+    pub path: PathBuf,
     file: File,
     is_new: bool,
     encoder: Encoder,
@@ -25,12 +26,13 @@ pub struct Writer {
     /// The same, in the file alone.
     settled_on_disk: u64,
     pub scheme: Option<Arc<Scheme>>,
-    pub position: Position,
+    /// Whether any table's revisions have restarted.
+    pub has_restarts: bool,
 }
 
 impl Writer {
-    /// Also gives the warning for a tail that it cut off. What is there must be of the same listener.
-    pub fn open(path: &Path, listener: &Subscription) -> Result<(Self, Option<Diagnostic>), Error> {
+    /// Also gives where the stream stands, and the warning for a tail that it cut off. What is there must be of the same listener.
+    pub fn open(path: &Path, listener: &Subscription) -> Result<(Self, Position, Option<Diagnostic>), Error> {
         let is_new = !path.exists();
         let cannot = |cause| unwritable(path, &cause);
         if !is_new && !path.is_file() {
@@ -43,7 +45,9 @@ impl Writer {
         })?;
         let mut reader = Reader::open(path)?;
         let mut position = Position::default();
+        let mut has_restarts = false;
         while let Some((_, entry)) = reader.next_entry()? {
+            has_restarts |= matches!(entry, Entry::Event(Event::ClearDeleted(_, RESTART)));
             entry.advance(&mut position);
         }
         let scheme = reader.schemes().last().cloned();
@@ -62,10 +66,10 @@ impl Writer {
             settled,
             settled_on_disk: length,
             scheme,
-            position,
+            has_restarts,
         };
         writer.cut(length).map_err(cannot)?;
-        Ok((writer, reader.warning()))
+        Ok((writer, position, reader.warning()))
     }
 
     fn cut(&mut self, length: u64) -> io::Result<()> {
@@ -78,13 +82,12 @@ impl Writer {
 
     pub fn push(&mut self, time: i64, event: &Event<'_>) -> Result<(), Error> {
         self.encoder.push(time, event);
-        self.position.apply(event);
+        self.has_restarts |= matches!(event, Event::ClearDeleted(_, RESTART));
         self.settle()
     }
 
     pub fn push_scheme(&mut self, time: i64, scheme: Scheme) -> Result<(), Error> {
         self.encoder.push_scheme(time, &scheme);
-        self.position.set_tables(scheme.tables().map(Table::name));
         self.scheme = Some(Arc::new(scheme));
         self.settle()
     }
@@ -98,7 +101,6 @@ impl Writer {
 
     /// Drops the open transaction, which the stream will send again.
     pub fn abort(&mut self) -> Result<(), Error> {
-        self.position.abort();
         self.encoder.complete = self.settled.saturating_sub(self.written) as usize;
         self.encoder.bytes.truncate(self.encoder.complete);
         self.encoder.in_transaction = false;
@@ -127,6 +129,13 @@ impl Writer {
         self.abort()?;
         self.flush()?;
         self.file.sync_data().map_err(|cause| unwritable(&self.path, &cause))
+    }
+}
+
+/// Closing the file would not do it while a child process that another thread is starting has a copy.
+impl Drop for Writer {
+    fn drop(&mut self) {
+        _ = self.file.unlock();
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use schemetool::{Live, Scheme, Selection};
+use schemetool_model::internal::Encoding;
 
 use crate::library_log::LibraryLog;
 use crate::progress::Progress;
@@ -23,6 +24,10 @@ pub struct Connect {
     /// Take streams from this folder, through the built-in offline gateway; --conn is then optional
     #[arg(long, value_name = "DIR", conflicts_with = "cgate_lib")]
     feeds: Option<PathBuf>,
+
+    /// The encoding of the offline gateway's feed tables, such as windows-1251 [default: $SCHEMETOOL_ENCODING, then UTF-8]
+    #[arg(long, value_name = "NAME", value_parser = str::parse::<Encoding>)]
+    encoding: Option<Encoding>,
 
     /// A stream, such as FORTS_POS_REPL (repeatable)
     #[arg(long, value_name = "NAME", requires = "live")]
@@ -76,6 +81,13 @@ impl Connect {
             bail!("--{} needs --stream NAME or --lsn URL", if offline.is_some() { "feeds" } else { "conn" });
         } else if cfg!(not(unix)) && self.env.iter().any(|settings| settings.contains("log=std")) {
             bail!("on this system `log=std` would mix into the output; log to a file through `ini=`");
+        }
+        if let Some(encoding) = self.encoding {
+            // SAFETY: no other thread has started yet. A variable also reaches a gateway that is loaded as a library.
+            #[allow(unsafe_code)]
+            unsafe {
+                std::env::set_var("SCHEMETOOL_ENCODING", encoding.name());
+            }
         }
         let live = routers.fold(Live::new(first).timeout(self.timeout), Live::or_router);
         let live = self.env.iter().fold(self.key.iter().fold(live, Live::key), Live::environment);

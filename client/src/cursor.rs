@@ -1,0 +1,292 @@
+//! Follows one stream across its openings, so that no committed row is lost or doubled.
+
+use std::time::{Duration, Instant};
+
+use schemetool_runtime::cgate::url::Url;
+use schemetool_runtime::stream::{Event, Mode, Position, RESTART, Resume, Revisions};
+
+/// Whether ONLINE comes again in a new life is unconfirmed. After this long, reopening gets one.
+const LONGEST_WAIT_FOR_ONLINE: Duration = Duration::from_secs(10);
+
+/// What the cursor's owner is to do. Every row is inside a transaction, and its table is in the scheme.
+#[derive(Clone, Copy, Debug)]
+pub enum Change<'a> {
+    /// Apply it. A life number is a new one.
+    Event(Event<'a>),
+    /// Forget the open transaction, which will come again.
+    Abort,
+    /// Forget every row, since the stream cannot resume.
+    Reset,
+}
+
+/// The library shows a refused position and a stream that is not served in the same way. So a
+/// position is given up only once the stream has opened without it.
+#[derive(Clone, Copy, PartialEq)]
+enum Attempt {
+    Saved,
+    /// With no position, to learn the stream's life.
+    Probe,
+    /// The life is the saved one, so the stream may only have been away.
+    SavedAgain,
+    Revisions,
+    Anew,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Closed,
+    Opening,
+    Open,
+    /// What still comes of this opening is ignored.
+    Leaving,
+}
+
+/// Where a stream stands, and how to open it next.
+pub struct Cursor {
+    position: Position,
+    /// Whether `rev.TABLE=N` sends N again is unconfirmed, so rows up to these are left out.
+    known: Revisions,
+    tables: usize,
+    can_resume: bool,
+    attempt: Attempt,
+    phase: Phase,
+    must_reset: bool,
+    is_online: bool,
+    /// Whether the open transaction is our own, around rows that came outside any.
+    is_wrapping: bool,
+    new_life_since: Option<Instant>,
+}
+
+impl Cursor {
+    /// For the listener at `url`, which has come as far as `position`.
+    pub fn new(url: &str, position: Position) -> Self {
+        Self {
+            position,
+            known: Revisions::default(),
+            tables: 0,
+            can_resume: Url::parse(url).is_none_or(|url| url.kind != "p2ordbook"),
+            attempt: Attempt::Saved,
+            phase: Phase::Closed,
+            must_reset: false,
+            is_online: false,
+            is_wrapping: false,
+            new_life_since: None,
+        }
+    }
+
+    /// As of the last commit.
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// An order book cannot, and takes no `mode` either.
+    pub fn can_resume(&self) -> bool {
+        self.can_resume
+    }
+
+    /// Whether the listener is open.
+    pub fn is_open(&self) -> bool {
+        self.phase == Phase::Open
+    }
+
+    /// Whether it is, and has had its snapshot.
+    pub fn is_online(&self) -> bool {
+        self.is_open() && self.is_online
+    }
+
+    /// Whether to close the listener and open it again.
+    pub fn must_reopen(&self) -> bool {
+        self.phase == Phase::Leaving
+            || self.new_life_since.is_some_and(|since| since.elapsed() > LONGEST_WAIT_FOR_ONLINE)
+    }
+
+    /// Where the next opening starts.
+    pub fn resume(&self) -> Resume {
+        match self.attempt {
+            Attempt::Saved | Attempt::SavedAgain if self.can_resume => self.position.resume(),
+            Attempt::Revisions => self.position.resume_by_revisions(),
+            _ => Resume::Anew,
+        }
+    }
+
+    /// Starts an opening, and gives its settings.
+    pub fn open(&mut self, mode: Mode) -> String {
+        let resume = self.resume();
+        self.phase = Phase::Opening;
+        self.is_online = false;
+        self.must_reset = !self.can_resume || self.attempt == Attempt::Anew;
+        let may_repeat = !self.must_reset && self.attempt != Attempt::Probe && !matches!(resume, Resume::State(_));
+        self.known = if may_repeat { self.position.revisions().clone() } else { Revisions::default() };
+        self.tables = 0;
+        if self.can_resume { resume.to_settings(mode) } else { String::new() }
+    }
+
+    /// OPEN has come, with these tables. False if this opening is to be ignored.
+    pub fn opened<'t>(
+        &mut self,
+        tables: impl Iterator<Item = &'t str> + Clone,
+        owner: &mut impl FnMut(Change<'_>),
+    ) -> bool {
+        if self.phase == Phase::Leaving {
+            return false;
+        }
+        self.abort(owner);
+        self.reset_if_due(owner);
+        self.phase = Phase::Open;
+        self.tables = tables.clone().count();
+        self.known.set_tables(tables.clone());
+        self.position.set_tables(tables);
+        if self.attempt != Attempt::Probe {
+            self.attempt = Attempt::Saved;
+        }
+        true
+    }
+
+    /// CLOSE has come.
+    pub fn closed(&mut self, owner: &mut impl FnMut(Change<'_>)) {
+        self.abort(owner);
+        self.new_life_since = None;
+        if self.phase == Phase::Open {
+            self.phase = Phase::Closed;
+        }
+    }
+
+    /// The opening has failed or ended.
+    pub fn down(&mut self, owner: &mut impl FnMut(Change<'_>)) {
+        self.closed(owner);
+        if std::mem::replace(&mut self.phase, Phase::Closed) == Phase::Opening {
+            self.attempt = match (self.attempt, self.resume()) {
+                (_, Resume::Anew) => Attempt::Saved,
+                (Attempt::Saved, _) => Attempt::Probe,
+                (Attempt::SavedAgain, Resume::State(_)) if self.position.life().is_some() => Attempt::Revisions,
+                _ => Attempt::Anew,
+            };
+        }
+    }
+
+    /// The connection has ended, so the last failure says nothing of the position.
+    pub fn link_lost(&mut self) {
+        self.attempt = Attempt::Saved;
+    }
+
+    /// The error is for an event that no stream may send.
+    #[inline]
+    pub fn event(&mut self, event: Event<'_>, owner: &mut impl FnMut(Change<'_>)) -> Result<(), String> {
+        if (self.phase != Phase::Open || self.attempt == Attempt::Probe) && !self.admit(&event, owner) {
+            return Ok(());
+        }
+        match event {
+            Event::Row(row) if row.table >= self.tables => return Err(no_such_table(row.table)),
+            Event::Row(row) if self.known.covers(&row) => {}
+            Event::Row(_) if self.position.in_transaction() => self.pass(event, owner),
+            Event::Row(_) => self.wrap(event, owner),
+            Event::Commit if self.position.in_transaction() => self.commit(owner),
+            Event::Commit => {}
+            Event::Begin => {
+                self.end_transaction(owner);
+                self.pass(event, owner);
+            }
+            Event::ClearDeleted(table, _) if table >= self.tables => return Err(no_such_table(table)),
+            _ => self.rare_event(event, owner),
+        }
+        Ok(())
+    }
+
+    /// Whether to take an event that comes before OPEN, or in a probe.
+    #[cold]
+    fn admit(&mut self, event: &Event<'_>, owner: &mut impl FnMut(Change<'_>)) -> bool {
+        match (self.phase, self.attempt, *event) {
+            (Phase::Closed | Phase::Leaving, ..) | (_, Attempt::Probe, Event::State(_)) => return false,
+            (_, Attempt::Probe, Event::Life(life, _)) if Some(life) == self.position.life() => {
+                self.attempt = Attempt::SavedAgain;
+                self.phase = Phase::Leaving;
+                return false;
+            }
+            (_, Attempt::Probe, _) => {
+                self.attempt = Attempt::Saved;
+                self.must_reset = !matches!(event, Event::Life(..));
+            }
+            _ => {}
+        }
+        self.reset_if_due(owner);
+        true
+    }
+
+    fn rare_event(&mut self, event: Event<'_>, owner: &mut impl FnMut(Change<'_>)) {
+        match event {
+            Event::Life(life, _) if Some(life) == self.position.life() => return,
+            Event::Life(..) => {
+                self.end_transaction(owner);
+                if std::mem::take(&mut self.is_online) {
+                    self.new_life_since = Some(Instant::now());
+                }
+            }
+            Event::State(_) if !self.can_resume => return,
+            Event::State(state) => {
+                self.end_transaction(owner);
+                if Some(state) == self.position.state() {
+                    return;
+                }
+            }
+            Event::Online => {
+                if self.is_wrapping {
+                    self.commit(owner);
+                }
+                self.is_online = true;
+                self.new_life_since = None;
+            }
+            _ => {}
+        }
+        self.known.expire(&event);
+        self.pass(event, owner);
+    }
+
+    #[inline]
+    fn pass(&mut self, event: Event<'_>, owner: &mut impl FnMut(Change<'_>)) {
+        self.position.apply(&event);
+        owner(Change::Event(event));
+    }
+
+    /// A snapshot's rows count only together, and a later one at once.
+    fn wrap(&mut self, row: Event<'_>, owner: &mut impl FnMut(Change<'_>)) {
+        self.is_wrapping = true;
+        self.pass(Event::Begin, owner);
+        self.pass(row, owner);
+        if self.is_online {
+            self.commit(owner);
+        }
+    }
+
+    #[inline]
+    fn commit(&mut self, owner: &mut impl FnMut(Change<'_>)) {
+        self.is_wrapping = false;
+        self.pass(Event::Commit, owner);
+    }
+
+    #[inline]
+    fn end_transaction(&mut self, owner: &mut impl FnMut(Change<'_>)) {
+        if self.is_wrapping { self.commit(owner) } else { self.abort(owner) }
+    }
+
+    #[inline]
+    fn abort(&mut self, owner: &mut impl FnMut(Change<'_>)) {
+        self.is_wrapping = false;
+        if self.position.in_transaction() {
+            self.position.abort();
+            owner(Change::Abort);
+        }
+    }
+
+    fn reset_if_due(&mut self, owner: &mut impl FnMut(Change<'_>)) {
+        if std::mem::take(&mut self.must_reset) {
+            (0..self.position.revisions().tables())
+                .for_each(|table| self.position.apply(&Event::ClearDeleted(table, RESTART)));
+            owner(Change::Reset);
+        }
+    }
+}
+
+#[cold]
+fn no_such_table(index: usize) -> String {
+    format!("the stream sent something for table {index}, which its scheme does not have")
+}

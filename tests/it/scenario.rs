@@ -1,0 +1,102 @@
+//! Random scripts for a stream, and a simple model of what they mean.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+
+pub const TABLES: [&str; 2] = ["a", "b"];
+
+pub const SCHEME: &str = "[dbscheme:S]\ntable=a\ntable=b\n\
+    [table:S:a]\nfield=replID,i8\nfield=replRev,i8\nfield=replAct,i8\nfield=v,i8\n\
+    [table:S:b]\nfield=replID,i8\nfield=replRev,i8\nfield=replAct,i8\nfield=v,i8\n";
+
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    /// With `joins`, it is in the transaction of the row before it.
+    Row {
+        table: usize,
+        id: i64,
+        action: i64,
+        joins: bool,
+    },
+    /// Of rows below the table's last revision less this.
+    Clear(usize, i64),
+    Restart(usize),
+    Life,
+    Online,
+    Drop,
+}
+
+pub fn steps(most: usize) -> impl Strategy<Value = Vec<Step>> {
+    let action = proptest::sample::select(&[0, 0, 0, 1, 7][..]);
+    let step = prop_oneof![
+        12 => (0..2usize, 1..5i64, action, any::<bool>()).prop_map(|(table, id, action, joins)| Step::Row { table, id, action, joins }),
+        1 => (0..2usize, 0..3i64).prop_map(|(table, keep)| Step::Clear(table, keep)),
+        2 => (0..2usize).prop_map(Step::Restart),
+        1 => Just(Step::Life),
+        1 => Just(Step::Online),
+        2 => Just(Step::Drop),
+    ];
+    proptest::collection::vec(step, 0..most)
+}
+
+/// A script as a feed, with what it should lead to. Each row's `v` is its own.
+#[derive(Default)]
+pub struct Scenario {
+    pub feed: String,
+    /// Each row's `v`, in order.
+    pub rows: Vec<i64>,
+    /// For each table and `replID`, the last revision and `v`.
+    pub latest: BTreeMap<(usize, i64), (i64, i64)>,
+}
+
+impl Scenario {
+    /// Its last row, in a transaction of its own, tells that everything has come.
+    pub fn of(steps: &[Step]) -> Self {
+        let mut scenario = Self { feed: "TOPIC\tTIME\treplID\treplAct\tv\n".into(), ..Self::default() };
+        let mut revisions = [0; 2];
+        let mut life = 1;
+        let mut millis = 0;
+        let last = [Step::Online, Step::Row { table: 0, id: 9, action: 0, joins: false }];
+        for &step in [Step::Life].iter().chain(steps).chain(&last) {
+            let line = match step {
+                Step::Row { table, id, action, joins } => {
+                    let v = scenario.rows.len() as i64;
+                    revisions[table] += 1;
+                    millis += i32::from(!joins);
+                    scenario.rows.push(v);
+                    scenario.latest.insert((table, id), (revisions[table], v));
+                    scenario.latest.retain(|&key, _| key != (table, id) || action == 0);
+                    format!("{}\t2024-03-01T10:00:00.{millis:03}\t{id}\t{action}\t{v}", TABLES[table])
+                }
+                Step::Clear(table, keep) => {
+                    let below = revisions[table] - keep;
+                    scenario.latest.retain(|&(own, _), &mut (rev, _)| own != table || rev >= below);
+                    format!("[cleardeleted {} {below}]", TABLES[table])
+                }
+                Step::Restart(table) => {
+                    revisions[table] = 0;
+                    scenario.latest.retain(|&(own, _), _| own != table);
+                    format!("[cleardeleted {} max]", TABLES[table])
+                }
+                Step::Life => {
+                    revisions = [0; 2];
+                    life += 1;
+                    scenario.latest.clear();
+                    format!("[lifenum {life}]")
+                }
+                Step::Online => "[online]".into(),
+                Step::Drop => "[drop]".into(),
+            };
+            scenario.feed += &(line + "\n");
+        }
+        scenario
+    }
+
+    /// The `v` of each current row, in order.
+    pub fn latest_values(&self) -> Vec<i64> {
+        let mut values: Vec<_> = self.latest.values().map(|&(_, v)| v).collect();
+        values.sort_unstable();
+        values
+    }
+}
