@@ -9,13 +9,16 @@ use crate::measure::{Folder, medians};
 use crate::runtime::{random_order, trades::OrdersLog};
 
 /// Transactions of one to eight rows. Also gives the sum of the amounts.
-fn recording(rows: i64) -> (Vec<u8>, i64) {
+pub fn recording(rows: i64, is_snapshot: bool) -> (Vec<u8>, i64) {
     let scheme = input::schemes(include_bytes!("../../schemes/trades.ini")).remove(0);
     let mut encoder = Encoder::with_file_header();
     let mut random = Random(5);
     let mut rev = 0;
     let mut sum = 0;
     encoder.push_scheme(0, &scheme);
+    if !is_snapshot {
+        encoder.push(0, &Event::Online);
+    }
     while rev < rows {
         let time = 1_709_276_400_000_000_000 + rev * 20_000;
         encoder.push(time, &Event::Begin);
@@ -38,24 +41,31 @@ pub fn run() {
     folder.run("cargo build --release --manifest-path @/Cargo.toml --package schemetool-gateway --target-dir target");
     folder.run("schemetool makesrc -o trades.h @/schemes/trades.ini");
     folder.run("cc -O2 -I. -I@/gateway/include -o replay @/benches/compare/replay.c -Ltarget/release -lcgate");
-    let on_one_core = |line: &str| format!("taskset -c 0 env LD_LIBRARY_PATH=target/release SCHEMETOOL_FEEDS=. {line}");
+    let on_one_core = |line: &str| {
+        format!("taskset -c 0 env LD_LIBRARY_PATH=target/release SCHEMETOOL_FEEDS=. SCHEMETOOL_STRICT=1 {line}")
+    };
     println!("| what | records | million a second | peak MiB |\n| --- | --: | --: | --: |");
     for rows in [300_000, 3_000_000] {
-        let (bytes, sum) = recording(rows);
+        let (bytes, sum) = recording(rows, false);
+        folder.write("WHOLE.rec", recording(rows, true).0);
         assert_eq!(folder.write("FEED.rec", bytes).run(&on_one_core("./replay")), format!("{rows} {sum}\n"));
+        assert_eq!(folder.run(&on_one_core("./replay 3")), format!("{} {}\n", 3 * rows, 3 * sum));
         for (name, line) in [
             ("replay", "./replay"),
+            ("replay of three streams, merged", "./replay 3"),
             (
                 "record, with the replay that feeds it",
-                "schemetool record --conn p2tcp://offline --stream FEED --snapshot -o out/copy.rec",
+                "schemetool record --conn p2tcp://offline --stream WHOLE --snapshot -o out/copy.rec",
             ),
             ("dump", "schemetool dump FEED.rec"),
+            ("dump --latest", "schemetool dump FEED.rec --latest"),
             ("dump --format tsv", "schemetool dump FEED.rec --format tsv"),
         ] {
             let time = medians(1, 3, |_| {
                 folder.clear_output();
                 folder.time(&on_one_core(line), 0)
             });
+            let rows = if line.ends_with('3') { 3 * rows } else { rows };
             folder.clear_output();
             println!(
                 "| {name} | {rows} | {:.2} | {:.0} |",
@@ -64,5 +74,5 @@ pub fn run() {
             );
         }
     }
-    folder.write("FEED.rec", "").clear_output();
+    folder.write("FEED.rec", "").write("WHOLE.rec", "").clear_output();
 }

@@ -8,6 +8,7 @@ use crate::outcome::lock;
 
 /// When a listener's next step is due. Times are the feeds', in nanoseconds; 0 is none.
 #[derive(Clone, Copy)]
+#[repr(u64)]
 pub enum Due {
     Now,
     /// In order, but not paced.
@@ -25,8 +26,8 @@ pub enum Due {
 impl Due {
     /// The lowest goes first.
     #[inline]
-    pub fn rank(self) -> (i64, u8) {
-        match self {
+    pub fn rank(&self) -> (i64, u8) {
+        match *self {
             Self::Now => (i64::MIN, 0),
             Self::Reply(time, _) => (time, 0),
             Self::Snapshot(time) | Self::At(time) | Self::Back(time) => (time, 1),
@@ -35,7 +36,7 @@ impl Due {
         }
     }
 
-    fn is_snapshot(self) -> bool {
+    fn is_snapshot(&self) -> bool {
         matches!(self, Self::Snapshot(_))
     }
 }
@@ -53,8 +54,9 @@ pub struct Clock {
 
 /// Of equals, the listener that was made first.
 #[inline]
-fn earliest(dues: &[Due], is_wanted: impl Fn(Due) -> bool) -> Option<(usize, Due)> {
-    dues.iter().copied().enumerate().filter(|&(_, due)| is_wanted(due)).min_by_key(|(_, due)| due.rank())
+fn earliest(dues: &[Due], is_wanted: impl Fn(&Due) -> bool) -> Option<usize> {
+    let wanted = (0..dues.len()).filter(|&at| is_wanted(&dues[at]));
+    wanted.reduce(|best, at| if dues[at].rank() < dues[best].rank() { at } else { best })
 }
 
 fn not_before(instant: Instant) -> Result<(), Idle> {
@@ -89,9 +91,9 @@ impl Clock {
     /// The listener whose step is due.
     #[inline]
     pub fn choose(&self, dues: &[Due]) -> Result<usize, Idle> {
-        let (at, due) = earliest(dues, |_| true).ok_or(Idle(None))?;
+        let at = earliest(dues, |_| true).ok_or(Idle(None))?;
         let in_snapshot = || dues.iter().any(|due| due.is_snapshot());
-        match due {
+        match dues[at] {
             Due::At(time) if self.speed.is_some() && time > self.now() && !in_snapshot() => self.wait_for(time)?,
             Due::Reply(_, instant) => {
                 let can_jump = self.speed.is_none() && dues.iter().any(|due| matches!(due, Due::At(_) | Due::Back(_)));
@@ -112,7 +114,10 @@ impl Clock {
         if self.wait_for(time).is_ok() {
             self.restart();
         }
-        match earliest(dues, Due::is_snapshot).or_else(|| earliest(dues, |due| matches!(due, Due::Reply(..)))) {
+        match earliest(dues, Due::is_snapshot)
+            .or_else(|| earliest(dues, |due| matches!(due, Due::Reply(..))))
+            .map(|at| (at, dues[at]))
+        {
             Some((at, Due::Reply(_, instant))) => not_before(instant).map(|()| at),
             Some((at, _)) => Ok(at),
             None => Err(Idle(None)),
@@ -127,7 +132,7 @@ impl Clock {
 
     /// Moves to the step that was chosen.
     #[inline]
-    pub fn pass(&self, due: Due, dues: &[Due]) {
+    pub fn pass(&self, due: &Due, dues: &[Due]) {
         let time = due.rank().0;
         let is_held = || dues.iter().any(|other| matches!(other, Due::Held(at) if *at < time));
         match due {

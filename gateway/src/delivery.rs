@@ -49,8 +49,8 @@ pub fn deliver(link: &Link, listeners: impl Fn() -> Vec<Arc<Listener>>) -> Outco
             Ok(at) if delivered < BATCH => at,
             _ => return Outcome::Delivered,
         };
-        let due = agenda.dues[at];
-        match due {
+        let due = &agenda.dues[at];
+        match *due {
             Due::Now => {}
             Due::Snapshot(time) => moment = moment.max(time),
             _ if delivered == 0 => moment = due.rank().0,

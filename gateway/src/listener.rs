@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::Settings;
 use schemetool_runtime::cgate::{SchemeDesc, code, reason, state};
-use schemetool_runtime::stream::Event;
 
 use crate::callback::{Callback, Farewell};
 use crate::clock::Due;
@@ -114,26 +113,24 @@ impl Listener {
             Some(_) if inner.fault.is_some() => Step::Close(reason::ERROR),
             Some(opening) => opening.step(buffers).inspect_err(|fault| self.fail(inner, fault)).unwrap_or(Step::Skip),
         };
-        if let Step::Deliver(Message::Open) = step {
+        if let (Step::Other, Some(Message::Open)) = (step, &buffers.other) {
             inner.state = state::ACTIVE;
         }
         let is_open = inner.state == state::ACTIVE;
         *next = self.next_due(inner);
         drop(guard);
-        match step {
-            Step::Skip => return Played::Nothing,
-            Step::Break => return Played::Break,
-            Step::Close(why) => self.shut(why, if why == reason::ERROR { state::ERROR } else { state::CLOSED }),
-            Step::Deliver(message) => {
-                let call = || self.callback.call(self.link.handle, self.handle, &message, held.as_deref());
+        match (step, &buffers.message(step)) {
+            (_, Some(message)) => {
+                let call = || self.callback.call(self.link.handle, self.handle, message, held.as_deref());
                 if (if is_open { call() } else { Context::BeforeOpen.run(call) }) != code::OK {
                     self.shut(reason::USER, state::CLOSED);
-                } else if matches!(message, Message::Stream(Event::Row(_)))
-                    && self.link.environment.is_last_before_drop()
-                {
+                } else if matches!(step, Step::Row) && self.link.environment.is_last_before_drop() {
                     return Played::Break;
                 }
             }
+            (Step::Close(why), _) => self.shut(why, if why == reason::ERROR { state::ERROR } else { state::CLOSED }),
+            (Step::Break, _) => return Played::Break,
+            _ => return Played::Nothing,
         }
         Played::Message
     }

@@ -6,7 +6,7 @@ use schemetool_model::{Scheme, Table};
 use schemetool_runtime::stream::Row;
 
 use crate::outcome::Fault;
-use crate::source::Buffers;
+use crate::source::{Buffers, Step};
 
 /// How a server's table becomes the client's.
 pub struct Projection {
@@ -57,10 +57,12 @@ impl Projection {
     }
 
     #[inline]
-    pub fn row<'b>(&self, row: &Row<'_>, buffers: &'b mut Buffers) -> Row<'b> {
+    pub fn row(&self, row: &Row<'_>, buffers: &mut Buffers) -> Step {
         self.data(row.data, &mut buffers.data);
         self.nulls(row.nulls, &mut buffers.nulls);
-        Row { table: self.index, rev: row.rev, data: &buffers.data, nulls: &buffers.nulls }
+        buffers.table = self.index;
+        buffers.rev = row.rev;
+        Step::Row
     }
 
     #[inline]

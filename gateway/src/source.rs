@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use schemetool_runtime::cgate::api::Message;
+use schemetool_runtime::cgate::api::{Data, Message};
 use schemetool_runtime::cgate::url::Settings;
+use schemetool_runtime::stream::{Event, Row};
 
 use crate::callback::Farewell;
 use crate::clock::Due;
@@ -23,7 +24,7 @@ pub trait Opening: Send {
     fn due(&mut self) -> Result<Due, Fault>;
 
     /// Takes the step that is due.
-    fn step<'b>(&mut self, buffers: &'b mut Buffers) -> Result<Step<'b>, Fault>;
+    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, Fault>;
 
     /// What the program is told before CLOSE.
     fn farewell(&mut self) -> Vec<Farewell>;
@@ -33,18 +34,50 @@ pub trait Opening: Send {
 /// outlasts a listener that its own callback destroys.
 #[derive(Default)]
 pub struct Buffers {
+    pub table: usize,
+    pub rev: i64,
     /// From `malloc`, and so aligned for any record.
     pub data: Vec<u8>,
     pub nulls: Vec<u8>,
+    pub other: Option<Message<'static>>,
 }
 
-/// What a listener does next.
-pub enum Step<'b> {
-    Deliver(Message<'b>),
+/// What a listener does next. It is small, since it is copied at every step of a replay.
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// It delivers the row in the buffers.
+    Row,
+    Begin,
+    Commit,
+    /// It delivers the buffers' other message, with their data if it has any.
+    Other,
     /// It moved on, with nothing for the program.
     Skip,
     /// It closes, for this reason.
     Close(u32),
     /// The connection breaks.
     Break,
+}
+
+impl Buffers {
+    pub fn deliver(&mut self, message: Message<'static>) -> Step {
+        self.other = Some(message);
+        Step::Other
+    }
+
+    /// What a step delivers.
+    #[inline]
+    pub fn message(&self, step: Step) -> Option<Message<'_>> {
+        let Self { table, rev, ref data, ref nulls, .. } = *self;
+        match step {
+            Step::Row => Some(Message::Stream(Event::Row(Row { table, rev, data, nulls }))),
+            Step::Begin => Some(Message::Stream(Event::Begin)),
+            Step::Commit => Some(Message::Stream(Event::Commit)),
+            Step::Other => match self.other {
+                Some(Message::Data(reply)) => Some(Message::Data(Data { bytes: data, ..reply })),
+                other => other,
+            },
+            Step::Skip | Step::Close(_) | Step::Break => None,
+        }
+    }
 }

@@ -163,29 +163,26 @@ impl Opening for Opened {
         }
     }
 
-    fn step<'b>(&mut self, buffers: &'b mut Buffers) -> Result<Step<'b>, Fault> {
+    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, Fault> {
         if let Some(message) = self.greeting.pop_front() {
-            return Ok(Step::Deliver(message));
+            return Ok(buffers.deliver(message));
         }
-        let event = match self.orders.as_mut().map(Iterator::next) {
+        Ok(match self.orders.as_mut().map(Iterator::next) {
             Some(Some(Order { rev, data, nulls })) => {
-                Event::Row(self.projection.row(&Row { table: 0, rev, data: &data, nulls: &nulls }, buffers))
+                self.projection.row(&Row { table: 0, rev, data: &data, nulls: &nulls }, buffers)
             }
             Some(None) => {
                 self.orders = None;
-                Event::Online
+                buffers.deliver(Message::Stream(Event::Online))
             }
             None => {
                 let step = self.log.step(buffers)?;
-                if let Step::Deliver(Message::Stream(Event::Row(row))) = step
-                    && row.table == self.log_table
-                {
-                    self.reached = (self.log.progress.life(), row.rev);
+                if matches!(step, Step::Row) && buffers.table == self.log_table {
+                    self.reached = (self.log.progress.life(), buffers.rev);
                 }
-                return Ok(step);
+                step
             }
-        };
-        Ok(Step::Deliver(Message::Stream(event)))
+        })
     }
 
     fn farewell(&mut self) -> Vec<Farewell> {

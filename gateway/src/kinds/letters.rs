@@ -33,17 +33,17 @@ impl Opening for Letters {
         Ok(if self.has_opened { self.mailbox.due() } else { Due::Now })
     }
 
-    fn step<'b>(&mut self, buffers: &'b mut Buffers) -> Result<Step<'b>, Fault> {
+    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, Fault> {
         if !std::mem::replace(&mut self.has_opened, true) {
-            return Ok(Step::Deliver(Message::Open));
+            return Ok(buffers.deliver(Message::Open));
         }
         Ok(match self.mailbox.take() {
             None if self.mailbox.sender() == Sender::Destroyed => Step::Close(reason::UNDEFINED),
             None => Step::Skip,
-            Some(Letter { user_id, reply: None }) => Step::Deliver(Message::Timeout(user_id)),
+            Some(Letter { user_id, reply: None }) => buffers.deliver(Message::Timeout(user_id)),
             Some(Letter { user_id, reply: Some(Reply { table, id, data }) }) => {
                 buffers.data = data;
-                Step::Deliver(Message::Data(Data { table, id, user_id, bytes: &buffers.data }))
+                buffers.deliver(Message::Data(Data { table, id, user_id, bytes: &[] }))
             }
         })
     }

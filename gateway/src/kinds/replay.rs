@@ -111,24 +111,25 @@ impl Replay {
     }
 
     #[inline]
-    pub fn step<'b>(&mut self, buffers: &'b mut Buffers) -> Result<Step<'b>, Fault> {
+    pub fn step(&mut self, buffers: &mut Buffers) -> Result<Step, Fault> {
         if self.is_at_snapshots_end() {
             return Ok(match std::mem::replace(&mut self.is_online, true) {
-                false => Step::Deliver(Message::Stream(Event::Online)),
+                false => buffers.deliver(Message::Stream(Event::Online)),
                 true => Step::Close(reason::SNAPSHOT_DONE),
             });
         } else if self.cue().is_some() {
             let is_first = lock(&self.memory.drops).insert((self.tape.name.clone(), self.next_cue));
             return Ok(if is_first { Step::Break } else { Step::Skip });
         }
-        let Some((time, entry)) = self.tape.reader.next_entry()? else {
+        let next = self.tape.reader.next_entry();
+        let Some((time, entry)) = next.as_ref().map_err(|error| Fault::from(error.clone()))? else {
             self.progress.is_past_snapshot = true;
             return Ok(Step::Skip);
         };
         let life = self.progress.life();
-        self.progress.pass(&entry);
-        if time != 0 {
-            self.last_time = time;
+        self.progress.pass(entry);
+        if *time != 0 {
+            self.last_time = *time;
         }
         if !self.progress.in_transaction {
             self.settled = self.progress.entries;
@@ -137,28 +138,28 @@ impl Replay {
             Entry::Event(event) => event,
             // A program learns of another scheme only by opening again.
             Entry::Scheme(server) => {
-                let (client, projections) = self.view.of(&server)?;
+                let (client, projections) = self.view.of(server)?;
                 self.projections = projections;
                 self.known.set_tables(server.tables().map(Table::name));
                 return Ok(if client == self.client { Step::Skip } else { Step::Close(reason::ERROR) });
             }
         };
-        self.known.expire(&event);
-        let seen = match event {
+        self.known.expire(event);
+        Ok(match *event {
             Event::Life(new, flags) => {
                 self.is_online &= new == life;
-                Some(Event::Life(new, flags))
+                buffers.deliver(Message::Stream(Event::Life(new, flags)))
             }
-            _ if self.mode == Mode::Online && !self.is_online => None,
-            Event::Row(row) if self.known.covers(&row) => None,
-            Event::Row(row) => self.projections[row.table].as_ref().map(|own| Event::Row(own.row(&row, buffers))),
-            Event::ClearDeleted(table, rev) => {
-                self.projections[table].as_ref().map(|own| Event::ClearDeleted(own.index, rev))
-            }
-            Event::Begin => Some(Event::Begin),
-            Event::Commit => Some(Event::Commit),
-            Event::Online | Event::State(_) => None,
-        };
-        Ok(seen.map_or(Step::Skip, |event| Step::Deliver(Message::Stream(event))))
+            _ if self.mode == Mode::Online && !self.is_online => Step::Skip,
+            Event::Row(ref row) if self.known.covers(row) => Step::Skip,
+            Event::Row(ref row) => self.projections[row.table].as_ref().map_or(Step::Skip, |own| own.row(row, buffers)),
+            Event::ClearDeleted(table, rev) => match &self.projections[table] {
+                Some(own) => buffers.deliver(Message::Stream(Event::ClearDeleted(own.index, rev))),
+                None => Step::Skip,
+            },
+            Event::Begin => Step::Begin,
+            Event::Commit => Step::Commit,
+            Event::Online | Event::State(_) => Step::Skip,
+        })
     }
 }

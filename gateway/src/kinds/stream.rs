@@ -110,9 +110,9 @@ impl Opening for Opened {
         if self.greeting.is_empty() { self.replay.due() } else { Ok(Due::Now) }
     }
 
-    fn step<'b>(&mut self, buffers: &'b mut Buffers) -> Result<Step<'b>, Fault> {
+    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, Fault> {
         match self.greeting.pop_front() {
-            Some(message) => Ok(Step::Deliver(message)),
+            Some(message) => Ok(buffers.deliver(message)),
             None => self.replay.step(buffers),
         }
     }
