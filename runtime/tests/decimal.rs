@@ -48,6 +48,18 @@ proptest! {
     #![proptest_config(Config { cases: 100, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
 
     #[test]
+    fn arithmetic_is_exact_across_scales(a: i32, b: i32, first_scale in 0..9u8, second_scale in 0..9u8) {
+        let (first, second) = (Decimal::new(a.into(), first_scale), Decimal::new(b.into(), second_scale));
+        let in_billionths = |number: Decimal| number.mantissa() * 10i128.pow(9 - u32::from(number.scale()));
+        let (a, b) = (in_billionths(first), in_billionths(second));
+        prop_assert_eq!(first.checked_add(second), Some(Decimal::new(a + b, 9)));
+        prop_assert_eq!(first.checked_sub(second), Some(Decimal::new(a - b, 9)));
+        prop_assert_eq!(first.checked_mul(second), Some(Decimal::new(a * b, 18)));
+        prop_assert_eq!(first.cmp(&second), a.cmp(&b));
+        prop_assert_eq!(first.to_text::<18>().unwrap().to_string(), first.normalize().to_string());
+    }
+
+    #[test]
     fn every_shape_agrees_with_the_reference(negative: bool, digits in "0{63}[0-9]{0,63}|9{63}") {
         for (n, m) in (1..=63).flat_map(|n| (0..=n).map(move |m| (n, m))) {
             let (bytes, text, _) = reference(n, m, negative, &digits);
@@ -137,4 +149,15 @@ fn nothing_is_rounded_unless_asked() {
     assert!(["", "-", ".", "1,5", "1e", " 1"].iter().all(|text| text.parse::<Price>().is_err()));
     assert_eq!(format!("{0:.1}|{0:>8.3}|{0:.0}", Decimal::new(-125, 2)), "-1.3|  -1.250|-1");
     assert!(Decimal::new(i128::MAX, 0) > Decimal::new(1, 200) && Decimal::new(-1, 0) < Decimal::new(i128::MIN, 200));
+}
+
+#[test]
+fn what_overflows_or_does_not_fit_is_refused() {
+    let most = Decimal::new(i128::MAX, 0);
+    assert_eq!(most.checked_add(1.into()), None);
+    assert_eq!(most.checked_sub(Decimal::new(1, 1)), None);
+    assert_eq!(most.checked_mul(2.into()), None);
+    assert_eq!(Decimal::new(1, 200).checked_mul(Decimal::new(1, 200)), None);
+    assert_eq!(Decimal::new(-12_345, 2).to_text::<7>(), Err(ValueError::TooLong { capacity: 6, length: 7 }));
+    assert!(Decimal::new(1, 255).to_text::<18>().is_err());
 }

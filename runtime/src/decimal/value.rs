@@ -5,7 +5,7 @@ use core::str::FromStr;
 
 use super::codec::with_sign;
 use super::numeral::{self, Numeral, ShortText};
-use crate::ValueError;
+use crate::{Text, ValueError};
 
 /// An exact number, `mantissa × 10^-scale`. It holds any value of up to 38 digits.
 ///
@@ -84,6 +84,50 @@ impl Decimal {
             self = Self::new(self.mantissa / 10, self.scale - 1);
         }
         self
+    }
+
+    /// The exact sum, at the finer of the two scales; `None` if that overflows.
+    #[must_use]
+    pub fn checked_add(self, other: Self) -> Option<Self> {
+        self.combine(other, i128::checked_add)
+    }
+
+    /// The exact difference, at the finer of the two scales; `None` if that overflows.
+    #[must_use]
+    pub fn checked_sub(self, other: Self) -> Option<Self> {
+        self.combine(other, i128::checked_sub)
+    }
+
+    /// The exact product, at the sum of the two scales; `None` if that overflows.
+    #[must_use]
+    pub fn checked_mul(self, other: Self) -> Option<Self> {
+        Some(Self::new(self.mantissa.checked_mul(other.mantissa)?, self.scale.checked_add(other.scale)?))
+    }
+
+    fn combine(self, other: Self, operation: fn(i128, i128) -> Option<i128>) -> Option<Self> {
+        let scale = self.scale.max(other.scale);
+        Some(Self::new(operation(self.rescale(scale).ok()?.mantissa, other.rescale(scale).ok()?.mantissa)?, scale))
+    }
+
+    /// The number as a command's text price, with no zeros at the end of its fraction. It does not allocate.
+    ///
+    /// ```
+    /// use schemetool_runtime::{Decimal, Text};
+    ///
+    /// let price: Text<18> = Decimal::new(10_125_000, 5).to_text()?;
+    /// assert_eq!(price.as_ascii(), Some("101.25"));
+    /// # Ok::<(), schemetool_runtime::ValueError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If it does not fit; it is never rounded.
+    pub fn to_text<const LEN: usize>(self) -> Result<Text<LEN>, ValueError> {
+        let Self { mantissa, scale } = self.normalize();
+        let digits = ShortText::of(format_args!("{:01$}", mantissa.unsigned_abs(), usize::from(scale) + 1))?;
+        let (whole, fraction) = digits.as_str().split_at(digits.as_str().len() - usize::from(scale));
+        let sign = if mantissa < 0 { "-" } else { "" };
+        let point = if scale > 0 { "." } else { "" };
+        Text::new(ShortText::of(format_args!("{sign}{whole}{point}{fraction}"))?.as_str())
     }
 
     /// The nearest `f64`.
