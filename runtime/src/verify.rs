@@ -54,22 +54,32 @@ impl Layout {
     /// # Errors
     /// The first difference.
     pub fn verify<M: Message>(&self) -> Result<(), LayoutError> {
-        self.verify_table(M::NAME, M::TABLE_INDEX, M::MSG_ID, M::SIZE, M::FIELDS)
+        match self.find_table(M::NAME)? {
+            (index, _) if index == M::TABLE_INDEX => self.locate::<M>().map(drop),
+            (index, _) => {
+                let difference = format!("compiled at index {}, but live at index {index}", M::TABLE_INDEX);
+                Err(LayoutError::in_table(M::NAME, difference))
+            }
+        }
     }
 
-    fn verify_table(
+    /// Like [`verify`](Self::verify), but the table may be anywhere. It gives the table's index.
+    ///
+    /// # Errors
+    /// The first difference.
+    pub fn locate<M: Message>(&self) -> Result<usize, LayoutError> {
+        self.locate_table(M::NAME, M::MSG_ID, M::SIZE, M::FIELDS)
+    }
+
+    fn locate_table(
         &self,
         table: &'static str,
-        index: usize,
         msg_id: Option<u32>,
         size: usize,
         fields: &[Field],
-    ) -> Result<(), LayoutError> {
+    ) -> Result<usize, LayoutError> {
         let differs = |difference| Err(LayoutError::in_table(table, difference));
-        let (live_index, live) = self.find_table(table)?;
-        if live_index != index {
-            return differs(format!("compiled at index {index}, but live at index {live_index}"));
-        }
+        let (index, live) = self.find_table(table)?;
         for (position, field) in fields.iter().enumerate() {
             if live.fields.get(position).is_none_or(|other| !same_place(field, other)) {
                 return Err(field_difference(table, field, fields, live));
@@ -85,7 +95,7 @@ impl Layout {
             (Some(id), live_id) if id != live_id => {
                 differs(format!("compiled with message id {id}, but live with {live_id}"))
             }
-            _ => Ok(()),
+            _ => Ok(index),
         }
     }
 
