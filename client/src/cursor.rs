@@ -51,6 +51,7 @@ pub struct Cursor {
     attempt: Attempt,
     phase: Phase,
     must_reset: bool,
+    is_position_lost: bool,
     is_online: bool,
     /// Whether the open transaction is our own, around rows that came outside any.
     is_wrapping: bool,
@@ -68,6 +69,7 @@ impl Cursor {
             attempt: Attempt::Saved,
             phase: Phase::Closed,
             must_reset: false,
+            is_position_lost: false,
             is_online: false,
             is_wrapping: false,
             new_life_since: None,
@@ -100,9 +102,16 @@ impl Cursor {
             || self.new_life_since.is_some_and(|since| since.elapsed() > LONGEST_WAIT_FOR_ONLINE)
     }
 
+    /// The next opening starts anew, with a reset.
+    pub fn give_up_position(&mut self) {
+        self.is_position_lost = true;
+        self.attempt = Attempt::Saved;
+    }
+
     /// Where the next opening starts.
     pub fn resume(&self) -> Resume {
         match self.attempt {
+            _ if self.is_position_lost => Resume::Anew,
             Attempt::Saved | Attempt::SavedAgain if self.can_resume => self.position.resume(),
             Attempt::Revisions => self.position.resume_by_revisions(),
             _ => Resume::Anew,
@@ -114,7 +123,7 @@ impl Cursor {
         let resume = self.resume();
         self.phase = Phase::Opening;
         self.is_online = false;
-        self.must_reset = !self.can_resume || self.attempt == Attempt::Anew;
+        self.must_reset = !self.can_resume || self.is_position_lost || self.attempt == Attempt::Anew;
         let may_repeat = !self.must_reset && self.attempt != Attempt::Probe && !matches!(resume, Resume::State(_));
         self.known = if may_repeat { self.position.revisions().clone() } else { Revisions::default() };
         self.tables = 0;
@@ -279,6 +288,7 @@ impl Cursor {
 
     fn reset_if_due(&mut self, owner: &mut impl FnMut(Change<'_>)) {
         if std::mem::take(&mut self.must_reset) {
+            self.is_position_lost = false;
             (0..self.position.revisions().tables())
                 .for_each(|table| self.position.apply(&Event::ClearDeleted(table, RESTART)));
             owner(Change::Reset);

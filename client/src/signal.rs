@@ -21,6 +21,10 @@ pub enum LinkEvent {
     Failed { router: String, cause: String },
     /// A connection that was up has ended.
     Lost { router: String, cause: String },
+    /// It was closed on purpose.
+    Disconnected { router: String },
+    /// The connection is up, but a listener or publisher has failed, and will be opened again.
+    Unavailable { address: String, cause: String },
 }
 
 impl fmt::Display for LinkEvent {
@@ -30,6 +34,8 @@ impl fmt::Display for LinkEvent {
             Self::Connected { router } => write!(f, "connected to {router}"),
             Self::Failed { router, cause } => write!(f, "cannot connect to {router}: {cause}"),
             Self::Lost { router, cause } => write!(f, "lost {router}: {cause}"),
+            Self::Disconnected { router } => write!(f, "disconnected from {router}"),
+            Self::Unavailable { address, cause } => write!(f, "{address} is unavailable: {cause}"),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What the connections of one gateway share.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::CString;
 use std::fs::File;
 use std::io::Write;
@@ -86,9 +86,9 @@ impl Environment {
         handle.unregister();
     }
 
-    #[cfg(feature = "c-library")]
-    pub fn has_objects(&self) -> bool {
-        !lock(&self.names).is_empty()
+    /// How many connections, listeners and publishers there are.
+    pub fn objects(&self) -> usize {
+        lock(&self.names).values().collect::<BTreeSet<_>>().len()
     }
 
     /// Fails if the gateway is strict, and otherwise warns once.

@@ -20,6 +20,12 @@ impl Gateway {
     pub fn builder() -> Builder {
         Builder(Options::default())
     }
+
+    /// How many connections, listeners and publishers there are.
+    #[doc(hidden)]
+    pub fn objects(&self) -> usize {
+        self.0.objects()
+    }
 }
 
 impl From<&Gateway> for Library {
@@ -63,6 +69,12 @@ impl Builder {
     /// A ratio to the recorded pace.
     pub fn speed(mut self, ratio: f64) -> Self {
         self.0.speed = Some(ratio);
+        self
+    }
+
+    /// Breaks the connection once, after so many records.
+    pub fn drop_after(mut self, records: u64) -> Self {
+        self.0.drop_after = records;
         self
     }
 

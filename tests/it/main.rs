@@ -3,6 +3,7 @@
 
 mod c;
 mod cli;
+mod client;
 mod consumers;
 mod csharp;
 mod diagnostics;

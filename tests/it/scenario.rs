@@ -6,9 +6,7 @@ use proptest::prelude::*;
 
 pub const TABLES: [&str; 2] = ["a", "b"];
 
-pub const SCHEME: &str = "[dbscheme:S]\ntable=a\ntable=b\n\
-    [table:S:a]\nfield=replID,i8\nfield=replRev,i8\nfield=replAct,i8\nfield=v,i8\n\
-    [table:S:b]\nfield=replID,i8\nfield=replRev,i8\nfield=replAct,i8\nfield=v,i8\n";
+pub const SCHEME: &str = include_str!("../fixtures/client/stream.ini");
 
 #[derive(Clone, Copy, Debug)]
 pub enum Step {

@@ -17,7 +17,7 @@ fn stream_scheme(tables: &[(&str, &str)]) -> String {
 }
 
 /// Lines are parted by `/`, and cells by `,`. `@N` is a time in seconds.
-fn table(text: &str) -> String {
+pub fn table(text: &str) -> String {
     text.replace('/', "\n").replace(',', "\t").replace('@', "2024-03-01T10:00:0")
 }
 

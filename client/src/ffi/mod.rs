@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod environment;
+mod guarded;
 mod inbox;
 mod library;
 mod listener;
@@ -12,6 +13,7 @@ mod locate;
 mod object;
 
 pub(crate) use environment::Environment;
+pub(crate) use guarded::{Guarded, is_in_callback};
 pub(crate) use inbox::Inbox;
 pub use library::{Embedded, Library};
 pub(crate) use listener::Listener;

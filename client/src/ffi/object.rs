@@ -9,6 +9,7 @@ use schemetool_runtime::cgate::api::Handle;
 use schemetool_runtime::cgate::{code, state};
 
 use super::environment::{Environment, Failure, c_string};
+use super::guarded::calling_back;
 
 /// The functions of one kind of object.
 pub(super) struct Calls {
@@ -82,7 +83,7 @@ impl Connection {
     pub fn process(&self, wait: Duration) -> Result<bool, Failure> {
         let Object { handle, environment, .. } = &self.0;
         // SAFETY: the handle lives until `drop`, and the last argument is reserved.
-        match unsafe { (environment.listening.cg_conn_process)(*handle, millis(wait), null_mut()) } {
+        match calling_back(|| unsafe { (environment.listening.cg_conn_process)(*handle, millis(wait), null_mut()) }) {
             code::TIMEOUT => Ok(false),
             code => environment.check("cg_conn_process", code).map(|()| true),
         }

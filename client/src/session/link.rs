@@ -17,6 +17,8 @@ pub(super) enum Phase {
     Announced,
     OpeningSince(Instant),
     Up,
+    /// Until it is told to connect.
+    Off,
 }
 
 pub(super) struct Link {
@@ -44,6 +46,11 @@ impl Link {
     /// The connection, unless it is closed.
     pub fn connection(&self) -> Option<&Rc<Connection>> {
         self.connection.as_ref().filter(|_| matches!(self.phase, Phase::OpeningSince(_) | Phase::Up))
+    }
+
+    /// How long it is until the next attempt.
+    pub fn rest(&self) -> Option<Duration> {
+        if let Phase::RestingUntil(until) = self.phase { Some(until - Instant::now()) } else { None }
     }
 
     /// Moves on as far as it can. It gives the cause if the connection has to be [closed](Self::fail).
@@ -102,6 +109,16 @@ impl Link {
         let Some(deadline) = self.deadline else { return url.0.into() };
         let limit = self.settings.patience.min(deadline - now).as_millis().clamp(1, i32::MAX as u128);
         url.with("timeout", url.number("timeout").ok().flatten().map_or(limit, |own| limit.min(own)))
+    }
+
+    /// Closes the connection, whose children are gone, and leaves it so.
+    pub fn switch_off(&mut self) {
+        let was_in_use = self.connection().is_some();
+        self.connection = None;
+        self.phase = Phase::Off;
+        if was_in_use {
+            self.inbox.deliver(Signal::Link(LinkEvent::Disconnected { router: self.address() }));
+        }
     }
 
     /// Closes the connection, whose children are gone, and rests before the next router.

@@ -8,7 +8,7 @@ use schemetool_runtime::cgate::url::Url;
 use super::retry::Retry;
 use crate::error::{Error, ErrorKind};
 use crate::ffi::{Connection, Inbox, Listener};
-use crate::signal::{ListenerId, Signal};
+use crate::signal::{LinkEvent, ListenerId, Signal};
 
 pub(super) struct Listening {
     pub id: ListenerId,
@@ -48,7 +48,13 @@ impl Listening {
         if let Err(cause) = opened.and_then(|()| self.retry.check(object, pause)) {
             match object.fault() {
                 Some(fault) => self.stop(Error::new(ErrorKind::Stream, fault)),
-                None => self.inbox.deliver(Signal::Down(self.id, cause)),
+                None => {
+                    self.inbox.deliver(Signal::Down(self.id, cause.clone()));
+                    self.inbox.deliver(Signal::Link(LinkEvent::Unavailable {
+                        address: Url::address(&self.url).into(),
+                        cause,
+                    }));
+                }
             }
         }
     }

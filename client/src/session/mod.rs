@@ -75,10 +75,27 @@ impl Session {
 
     /// Closes the connection, and goes on to the next router.
     pub fn abandon(&mut self, cause: &str) {
-        self.listeners.iter_mut().for_each(|listening| listening.release(cause));
+        self.release(cause);
         if self.link.connection().is_some() {
             self.link.fail(cause.into());
         }
+    }
+
+    /// Closes the connection until [`connect`](Self::connect).
+    pub fn disconnect(&mut self) {
+        self.release("the client disconnected");
+        self.link.switch_off();
+    }
+
+    /// Ends a disconnection.
+    pub fn connect(&mut self) {
+        if let Phase::Off = self.link.phase {
+            self.link.phase = Phase::RestingUntil(Instant::now());
+        }
+    }
+
+    fn release(&mut self, cause: &str) {
+        self.listeners.iter_mut().for_each(|listening| listening.release(cause));
     }
 
     /// Gives the observer the signals that wait, until it breaks.
@@ -98,7 +115,7 @@ impl Session {
         }
         let wait = wait.min(LONGEST_WAIT);
         let Some(connection) = self.link.connection() else {
-            std::thread::sleep(wait);
+            std::thread::sleep(self.link.rest().map_or(wait, |rest| rest.min(wait)));
             return Ok(false);
         };
         let processed = self.inbox.lend(&mut |signal| observer.on_signal(signal), || connection.process(wait));

@@ -1,0 +1,56 @@
+//! Runs handlers. One that fails or panics keeps no other from its turn, so none misses a row.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use crate::error::{Error, HandlerResult};
+
+/// A handler that gets only the state.
+pub type Hook<S> = Box<dyn FnMut(&mut S) -> HandlerResult>;
+
+/// What `poll` has yet to return.
+#[derive(Default)]
+pub struct Mishaps {
+    pub errors: VecDeque<Error>,
+    panic: Option<Box<dyn Any + Send>>,
+}
+
+impl Mishaps {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.errors.is_empty() && self.panic.is_none()
+    }
+
+    pub fn resume_panic(&mut self) {
+        if let Some(panic) = self.panic.take() {
+            resume_unwind(panic);
+        }
+    }
+
+    pub fn raise(&mut self) -> Result<(), Error> {
+        self.resume_panic();
+        self.errors.pop_front().map_or(Ok(()), Err)
+    }
+}
+
+pub struct Context<'a, S> {
+    pub state: &'a mut S,
+    pub mishaps: &'a mut Mishaps,
+}
+
+impl<S> Context<'_, S> {
+    #[inline]
+    pub fn run(&mut self, handler: impl FnOnce(&mut S) -> HandlerResult) {
+        match catch_unwind(AssertUnwindSafe(|| handler(self.state))) {
+            Ok(Ok(())) => {}
+            Ok(Err(error)) => self.fail(Error::of_handler(error)),
+            Err(panic) => _ = self.mishaps.panic.get_or_insert(panic),
+        }
+    }
+
+    #[cold]
+    pub fn fail(&mut self, error: Error) {
+        self.mishaps.errors.push_back(error);
+    }
+}

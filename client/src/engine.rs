@@ -1,0 +1,107 @@
+//! One turn of a client: requests, timers, and then the session.
+
+use std::time::Instant;
+
+use crate::context::{Context, Mishaps};
+use crate::dispatch::{Dispatch, Receivers};
+use crate::error::{Error, ErrorKind};
+use crate::ffi::{self, Guarded};
+use crate::handle::{Command, Handle};
+use crate::session::Session;
+use crate::settings::Settings;
+use crate::streams::Streams;
+use crate::timers::Alarms;
+
+pub struct Engine<S> {
+    session: Guarded<Session>,
+    receivers: Receivers<S>,
+    alarms: Alarms<S>,
+    pub handle: Handle<S>,
+    pub mishaps: Mishaps,
+}
+
+fn nested() -> Error {
+    Error::new(ErrorKind::Handler, "a client cannot run inside a handler of another")
+        .with_help("give each its own thread")
+}
+
+impl<S: 'static> Engine<S> {
+    pub fn open(settings: Settings) -> Result<Self, Error> {
+        let session = Guarded::new(Session::open(settings)?);
+        // A test's library with a typo in its path must not become the exchange's.
+        if let Some(other) = &session.warning {
+            return Err(Error::new(
+                ErrorKind::Library,
+                format!("library: the one asked for does not load; refused {other}"),
+            ));
+        }
+        Ok(Self {
+            session,
+            receivers: Receivers { streams: Streams(Vec::new()), on_link: Vec::new() },
+            alarms: Alarms(Vec::new()),
+            handle: Handle::new(),
+            mishaps: Mishaps::default(),
+        })
+    }
+
+    /// Whether anything happened before the deadline. It may return early with false.
+    pub fn turn(&mut self, state: &mut S, now: Instant, deadline: Instant) -> bool {
+        let Self { session, receivers, alarms, handle, mishaps } = self;
+        let mut context = Context { state, mishaps };
+        if ffi::is_in_callback() {
+            context.fail(nested());
+            return true;
+        }
+        for command in handle.commands.take() {
+            match command {
+                Command::Connect => session.connect(),
+                Command::Disconnect => session.disconnect(),
+                Command::OnLink(hook) => receivers.on_link.push(hook),
+                Command::Set(alarm) => alarms.0.push(alarm),
+            }
+        }
+        receivers.streams.upkeep(now, session, &mut context);
+        handle
+            .subscribers
+            .take()
+            .into_iter()
+            .for_each(|subscriber| receivers.streams.admit(subscriber, session, &mut context));
+        let has_rung = alarms.ring(now, &mut context);
+        if !context.mishaps.is_empty() {
+            return true;
+        }
+        let until = if has_rung { now } else { alarms.next().map_or(deadline, |next| next.min(deadline)) };
+        let mut dispatch = Dispatch { receivers, is_connected: &handle.is_connected, context };
+        let has_delivered = session.turn(until - now, &mut dispatch).unwrap_or_else(|error| {
+            dispatch.context.fail(error);
+            true
+        });
+        if !has_delivered {
+            receivers.streams.merge();
+        }
+        has_delivered || has_rung
+    }
+
+    pub fn close(&mut self, state: &mut S) {
+        let Self { session, receivers, handle, mishaps, .. } = self;
+        if ffi::is_in_callback() {
+            return mishaps.errors.push_back(nested());
+        }
+        let newcomers = handle.subscribers.close();
+        session.disconnect();
+        let mut dispatch =
+            Dispatch { receivers, is_connected: &handle.is_connected, context: Context { state, mishaps } };
+        while session.drain(&mut dispatch).is_break() {}
+        dispatch.receivers.streams.dismiss(&mut dispatch.context);
+        newcomers.into_iter().for_each(|mut subscriber| subscriber.dismiss(&mut dispatch.context));
+    }
+}
+
+/// Requests may hold handles, which would otherwise keep each other alive.
+impl<S> Drop for Engine<S> {
+    fn drop(&mut self) {
+        self.handle.is_connected.set(false);
+        self.handle.subscribers.close();
+        self.handle.commands.close();
+    }
+}

@@ -1,0 +1,101 @@
+use std::cell::Cell;
+use std::fmt;
+use std::rc::Rc;
+use std::time::Duration;
+
+use schemetool_runtime::cgate::url::Url;
+
+use crate::context::Hook;
+use crate::error::HandlerResult;
+use crate::requests::Requests;
+use crate::signal::LinkEvent;
+use crate::streams::{Subscriber, SubscriptionBuilder};
+use crate::timers::{Alarm, Timer};
+
+pub(crate) type LinkHook<S> = Box<dyn FnMut(&mut S, &LinkEvent) -> HandlerResult>;
+
+pub(crate) enum Command<S> {
+    Connect,
+    Disconnect,
+    OnLink(LinkHook<S>),
+    Set(Alarm<S>),
+}
+
+/// What can be asked of a [`Client`](crate::Client), also from inside a handler. A clone is cheap.
+///
+/// A request takes effect when `poll` next has control. Once the client is gone, none does.
+pub struct Handle<S> {
+    pub(crate) subscribers: Requests<Subscriber<S>>,
+    pub(crate) commands: Requests<Command<S>>,
+    pub(crate) is_connected: Rc<Cell<bool>>,
+}
+
+impl<S: 'static> Handle<S> {
+    pub(crate) fn new() -> Self {
+        Self { subscribers: Requests::default(), commands: Requests::default(), is_connected: Rc::default() }
+    }
+
+    /// Starts a subscription to a stream, by its name or a listener's whole URL.
+    pub fn subscribe(&self, stream: &str) -> SubscriptionBuilder<S> {
+        SubscriptionBuilder::new(Url::complete("p2repl", stream), self.subscribers.clone())
+    }
+
+    /// Starts a subscription to an order book: the orders of the stream `snapshot`, ONLINE, and then
+    /// the stream `log`. It cannot resume, so its handlers are told to reset at each break.
+    pub fn order_book(&self, log: &str, snapshot: &str) -> SubscriptionBuilder<S> {
+        self.subscribe(&Url::complete("p2ordbook", log)).setting("snapshot", snapshot)
+    }
+
+    /// Hears of each attempt, connection and loss.
+    pub fn on_link(&self, handler: impl FnMut(&mut S, &LinkEvent) -> HandlerResult + 'static) {
+        _ = self.commands.push(Command::OnLink(Box::new(handler)));
+    }
+
+    /// Whether the connection is up.
+    pub fn is_connected(&self) -> bool {
+        self.is_connected.get()
+    }
+
+    /// Closes the connection until [`connect`](Self::connect). Subscriptions and publishers wait, as through a break.
+    pub fn disconnect(&self) {
+        _ = self.commands.push(Command::Disconnect);
+    }
+
+    /// Connects again, after [`disconnect`](Self::disconnect) or a refused login.
+    pub fn connect(&self) {
+        _ = self.commands.push(Command::Connect);
+    }
+
+    /// Runs a handler once, after `delay`.
+    pub fn after(&self, delay: Duration, handler: impl FnOnce(&mut S) -> HandlerResult + 'static) -> Timer {
+        let mut handler = Some(handler);
+        self.set(delay, None, Box::new(move |state| handler.take().map_or(Ok(()), |handler| handler(state))))
+    }
+
+    /// Runs a handler at the end of each `period`. One that `poll` was too late for is left out.
+    pub fn every(&self, period: Duration, handler: impl FnMut(&mut S) -> HandlerResult + 'static) -> Timer {
+        self.set(period, Some(period), Box::new(handler))
+    }
+
+    fn set(&self, delay: Duration, period: Option<Duration>, handler: Hook<S>) -> Timer {
+        let (alarm, timer) = Alarm::new(delay, period, handler);
+        _ = self.commands.push(Command::Set(alarm));
+        timer
+    }
+}
+
+impl<S> Clone for Handle<S> {
+    fn clone(&self) -> Self {
+        Self {
+            subscribers: self.subscribers.clone(),
+            commands: self.commands.clone(),
+            is_connected: Rc::clone(&self.is_connected),
+        }
+    }
+}
+
+impl<S> fmt::Debug for Handle<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Handle").field("is_connected", &self.is_connected.get()).finish_non_exhaustive()
+    }
+}

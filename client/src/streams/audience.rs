@@ -1,0 +1,196 @@
+//! The subscribers of one listener. Each row reaches their handlers once.
+
+use std::sync::Arc;
+
+use schemetool_runtime::Layout;
+use schemetool_runtime::stream::{Event, RESTART, Removal, Revisions, Row};
+
+use super::subscriber::{ClearDeleted, Subscriber, Update};
+use crate::context::Context;
+use crate::cursor::Change;
+use crate::error::{Error, ErrorKind};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Transaction {
+    None,
+    Open,
+    /// Revisions restart inside it, so they would not tell which of its rows come again.
+    WithRestart,
+}
+
+pub struct Audience<S> {
+    /// Such as `stream p2repl://TRADES`.
+    place: String,
+    pub subscribers: Vec<Subscriber<S>>,
+    layout: Option<Layout>,
+    /// The rows that have reached the handlers, committed or not.
+    delivered: Revisions,
+    /// The same as of the last broken transaction, whose rows come again.
+    repeated: Option<Revisions>,
+    /// Each table's last CLEARDELETED.
+    floors: Vec<i64>,
+    transaction: Transaction,
+    /// Whether a newcomer would have missed anything.
+    pub has_started: bool,
+    /// Whether the stream has to start anew.
+    pub is_spoilt: bool,
+}
+
+impl<S> Audience<S> {
+    pub fn new(place: String) -> Self {
+        Self {
+            place,
+            subscribers: Vec::new(),
+            layout: None,
+            delivered: Revisions::default(),
+            repeated: None,
+            floors: Vec::new(),
+            transaction: Transaction::None,
+            has_started: false,
+            is_spoilt: false,
+        }
+    }
+
+    pub fn add(&mut self, mut subscriber: Subscriber<S>, context: &mut Context<'_, S>) {
+        subscriber.update_replicas(Update::Attach(&Arc::clone(&subscriber.status)), context);
+        self.subscribers.push(subscriber);
+        self.bind_from(self.subscribers.len() - 1, context);
+    }
+
+    pub fn opened(&mut self, layout: Layout, context: &mut Context<'_, S>) {
+        for revisions in [&mut self.delivered].into_iter().chain(&mut self.repeated) {
+            revisions.set_tables(layout.tables.iter().map(|table| table.name.as_str()));
+        }
+        self.floors = vec![1; layout.tables.len()];
+        self.layout = Some(layout);
+        self.bind_from(0, context);
+    }
+
+    fn bind_from(&mut self, first: usize, context: &mut Context<'_, S>) {
+        let Some(layout) = &self.layout else { return };
+        for subscriber in &mut self.subscribers[first..] {
+            if let Err(difference) = subscriber.bind(layout) {
+                subscriber.end(Err(Error::new(ErrorKind::Layout, difference.to_string()).at(&self.place)), context);
+            }
+        }
+    }
+
+    /// Whether the two are between transactions, with the same scheme and the same rows cleared.
+    pub fn is_level_with(&self, other: &Self) -> bool {
+        let is_settled = |audience: &Self| audience.transaction == Transaction::None && audience.repeated.is_none();
+        is_settled(self) && is_settled(other) && self.floors == other.floors && self.layout == other.layout
+    }
+
+    pub fn stop(&mut self, error: &Error, context: &mut Context<'_, S>) {
+        self.subscribers.iter_mut().for_each(|subscriber| subscriber.end(Err(error.copy()), context));
+    }
+
+    #[cold]
+    pub fn stop_for(&mut self, kind: ErrorKind, cause: String, context: &mut Context<'_, S>) {
+        self.stop(&Error::new(kind, cause).at(&self.place), context);
+    }
+
+    pub fn go_offline(&mut self, context: &mut Context<'_, S>) {
+        self.subscribers.iter_mut().for_each(|subscriber| subscriber.go_offline(context));
+    }
+
+    #[inline]
+    fn update_replicas(&mut self, update: Update<'_>, context: &mut Context<'_, S>) {
+        self.subscribers.iter_mut().for_each(|subscriber| subscriber.update_replicas(update, context));
+    }
+
+    #[inline]
+    pub fn apply(&mut self, change: Change<'_>, context: &mut Context<'_, S>) {
+        match change {
+            // Nothing counts until the stream starts anew.
+            Change::Event(event) if self.is_spoilt && !matches!(event, Event::Life(..)) => {}
+            Change::Event(Event::Row(row)) => self.row(&row, context),
+            Change::Event(Event::Begin) => self.transaction = Transaction::Open,
+            Change::Event(Event::Commit) => self.commit(context),
+            Change::Event(Event::State(_)) => {}
+            Change::Event(Event::Online) => self.online(context),
+            Change::Event(Event::ClearDeleted(table, below)) => self.clear(table, below, context),
+            Change::Event(life @ Event::Life(..)) if life.removal().is_none() => self.forget_revisions(context),
+            Change::Event(Event::Life(..)) | Change::Reset => self.reset(context),
+            Change::Abort => self.abort(),
+        }
+    }
+
+    #[inline]
+    fn row(&mut self, row: &Row<'_>, context: &mut Context<'_, S>) {
+        let Some(table) = self.layout.as_ref().and_then(|layout| layout.tables.get(row.table)) else { return };
+        let is_whole = row.data.len().div_ceil(4) == table.size.div_ceil(4)
+            && table.fields.last().is_none_or(|last| last.offset.saturating_add(last.size) <= row.data.len());
+        if !is_whole || !(row.nulls.is_empty() || row.nulls.len() == table.fields.len()) {
+            let came = format!("{} bytes and {} NULL flags", row.data.len(), row.nulls.len());
+            let cause =
+                format!("a record of `{}` came with {came}, not {} and {}", table.name, table.size, table.fields.len());
+            return self.stop_for(ErrorKind::Stream, cause, context);
+        }
+        let is_repeated = self.repeated.as_ref().is_some_and(|repeated| repeated.covers(row));
+        self.delivered.advance(&Event::Row(*row));
+        self.has_started = true;
+        self.subscribers.iter_mut().for_each(|subscriber| subscriber.row(table, row, is_repeated, context));
+    }
+
+    #[inline]
+    fn commit(&mut self, context: &mut Context<'_, S>) {
+        self.transaction = Transaction::None;
+        self.update_replicas(Update::Commit, context);
+        self.subscribers.iter_mut().for_each(|subscriber| subscriber.committed(context));
+    }
+
+    fn abort(&mut self) {
+        self.is_spoilt |= std::mem::replace(&mut self.transaction, Transaction::None) == Transaction::WithRestart;
+        self.repeated = Some(self.delivered.clone());
+        self.subscribers.iter_mut().flat_map(|subscriber| &mut subscriber.replicas).for_each(|replica| replica.abort());
+    }
+
+    /// The broken transaction has come again once the committed revisions are those that were delivered.
+    pub fn note_position(&mut self, committed: &Revisions) {
+        self.repeated.take_if(|repeated| {
+            let committed = committed.by_name();
+            repeated.iter().all(|(table, rev)| committed.get(table).is_some_and(|&own| own >= rev))
+        });
+    }
+
+    fn online(&mut self, context: &mut Context<'_, S>) {
+        self.has_started = true;
+        self.subscribers.iter().for_each(|subscriber| _ = subscriber.status.set_online(true));
+        self.update_replicas(Update::Complete, context);
+        self.subscribers.iter_mut().for_each(|subscriber| subscriber.came_online(context));
+    }
+
+    fn clear(&mut self, table: usize, below: i64, context: &mut Context<'_, S>) {
+        let removal = Removal { table: Some(table), below };
+        for revisions in [&mut self.delivered].into_iter().chain(&mut self.repeated) {
+            revisions.expire(&Event::ClearDeleted(table, below));
+        }
+        self.floors[table] = if below == RESTART { 1 } else { below.max(self.floors[table]) };
+        self.subscribers.iter_mut().for_each(|subscriber| subscriber.stage_removal(table, removal));
+        match self.transaction {
+            Transaction::None => self.update_replicas(Update::Commit, context),
+            _ if below == RESTART => self.transaction = Transaction::WithRestart,
+            _ => {}
+        }
+        let Some(layout) = &self.layout else { return };
+        let clear = ClearDeleted { table: &layout.tables[table].name, removal };
+        self.subscribers.iter_mut().for_each(|subscriber| subscriber.cleared(clear, context));
+    }
+
+    fn forget_revisions(&mut self, context: &mut Context<'_, S>) {
+        self.delivered.expire(&Event::Life(0, 0));
+        self.repeated = None;
+        self.floors.fill(1);
+        self.go_offline(context);
+    }
+
+    pub fn reset(&mut self, context: &mut Context<'_, S>) {
+        self.forget_revisions(context);
+        self.is_spoilt = false;
+        if std::mem::take(&mut self.has_started) {
+            self.update_replicas(Update::Reset, context);
+            self.subscribers.iter_mut().for_each(|subscriber| subscriber.was_reset(context));
+        }
+    }
+}

@@ -1,0 +1,169 @@
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use schemetool_runtime::cgate::url::{Settings, Url};
+use schemetool_runtime::{FromMessage, Message, NullMap, StreamRow};
+
+use super::any_row::AnyRow;
+use super::handlers::{Bound, Matching, RowHandler, Typed};
+use super::replica::{Keeper, Replica};
+use super::status::Subscription;
+use super::subscriber::{ClearDeleted, Subscriber};
+use crate::deadline;
+use crate::error::{Error, HandlerResult};
+use crate::requests::Requests;
+
+/// The handlers of a subscription. Each method may be called any number of times.
+///
+/// A row goes to the handlers of its table in the order in which they were added. At a commit, an
+/// ONLINE, a reset or a clear, replicas change first, and then the handlers for that event run.
+#[must_use = "it does nothing until `open` or `snapshot`"]
+pub struct SubscriptionBuilder<S> {
+    subscriber: Subscriber<S>,
+    requests: Requests<Subscriber<S>>,
+}
+
+impl<S: 'static> SubscriptionBuilder<S> {
+    pub(crate) fn new(url: String, requests: Requests<Subscriber<S>>) -> Self {
+        Self { subscriber: Subscriber::new(url), requests }
+    }
+
+    /// Asks the server for only these tables.
+    pub fn tables<T: AsRef<str>>(self, names: impl IntoIterator<Item = T>) -> Self {
+        let names: Vec<_> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
+        self.setting("tables", &names.join(","))
+    }
+
+    /// Opens with a client scheme, such as a generated module's `SCHEME_STRING`.
+    pub fn scheme(self, scheme: &str) -> Self {
+        self.setting("scheme", scheme)
+    }
+
+    /// Any other setting of the listener's URL, such as an order book's `snapshot.scheme`.
+    pub fn setting(mut self, key: &str, value: &str) -> Self {
+        self.subscriber.url = Settings(&self.subscriber.url).with(key, value);
+        self
+    }
+
+    /// Keeps a replica in your state, which starts empty. Its table is verified as for [`on`](Self::on).
+    pub fn replicate<T: StreamRow, K: Ord + 'static>(
+        mut self,
+        replica: impl FnMut(&mut S) -> &mut Replica<T, K> + 'static,
+    ) -> Self {
+        self.subscriber.replicas.push(Box::new(Keeper::new(replica)));
+        self
+    }
+
+    fn with(mut self, handler: impl RowHandler<S> + 'static, is_default: bool) -> Self {
+        self.subscriber.handlers.push((Box::new(handler), is_default));
+        self
+    }
+
+    /// Each row of `T`'s table, deleting ones too, borrowed from the library. At each OPEN the table
+    /// is found by name, and must be as it was compiled.
+    pub fn on<T: Message>(self, mut handler: impl FnMut(&mut S, &T) -> HandlerResult + 'static) -> Self {
+        self.with(Typed::new(move |state: &mut S, row: &T, _: &[u8]| handler(state, row)), false)
+    }
+
+    /// Like [`on`](Self::on), with the row's NULL map.
+    pub fn on_with_nulls<T: Message>(
+        self,
+        mut handler: impl FnMut(&mut S, &T, NullMap<'_, T>) -> HandlerResult + 'static,
+    ) -> Self {
+        self.with(
+            Typed::new(move |state: &mut S, row: &T, nulls: &[u8]| handler(state, row, NullMap::new(nulls)?)),
+            false,
+        )
+    }
+
+    /// Each row as a struct that derives `FromMessage`. Its fields are found by name, so others may
+    /// come, go and move. A row that does not convert is an error from `poll`.
+    pub fn on_struct<T: FromMessage + 'static>(
+        self,
+        handler: impl FnMut(&mut S, T) -> HandlerResult + 'static,
+    ) -> Self {
+        self.with(Bound { handler, reader: None }, false)
+    }
+
+    /// Each row of the tables whose names fit a pattern such as `orders_*`.
+    pub fn on_matching(
+        self,
+        pattern: &str,
+        handler: impl FnMut(&mut S, &AnyRow<'_>) -> HandlerResult + 'static,
+    ) -> Self {
+        self.with(Matching { pattern: pattern.into(), handler }, false)
+    }
+
+    /// Each row of the tables that no other handler or replica of this subscription takes.
+    pub fn on_other(self, handler: impl FnMut(&mut S, &AnyRow<'_>) -> HandlerResult + 'static) -> Self {
+        self.with(Matching { pattern: "*".into(), handler }, true)
+    }
+
+    /// The end of a transaction. Only here do a stream's tables agree.
+    pub fn on_commit(mut self, handler: impl FnMut(&mut S) -> HandlerResult + 'static) -> Self {
+        self.subscriber.on_commit.push(Box::new(handler));
+        self
+    }
+
+    /// The stream has caught up: after the snapshot, and again after each break or new life.
+    pub fn on_online(mut self, handler: impl FnMut(&mut S) -> HandlerResult + 'static) -> Self {
+        self.subscriber.on_online.push(Box::new(handler));
+        self
+    }
+
+    /// It was online, and is no longer.
+    pub fn on_offline(mut self, handler: impl FnMut(&mut S) -> HandlerResult + 'static) -> Self {
+        self.subscriber.on_offline.push(Box::new(handler));
+        self
+    }
+
+    /// Forget every row so far: all will come anew.
+    pub fn on_reset(mut self, handler: impl FnMut(&mut S) -> HandlerResult + 'static) -> Self {
+        self.subscriber.on_reset.push(Box::new(handler));
+        self
+    }
+
+    /// The stream has taken away old rows of a table. Any opening may bring one for each table.
+    pub fn on_clear_deleted(
+        mut self,
+        handler: impl FnMut(&mut S, ClearDeleted<'_>) -> HandlerResult + 'static,
+    ) -> Self {
+        self.subscriber.on_clear.push(Box::new(handler));
+        self
+    }
+
+    pub(crate) fn on_end(mut self, handler: impl FnOnce(&mut S, Result<(), Error>) -> HandlerResult + 'static) -> Self {
+        self.subscriber.on_end = Some(Box::new(handler));
+        self
+    }
+
+    /// Subscribes: the whole snapshot, then what follows, across any break.
+    ///
+    /// # Errors
+    /// If the client is gone. What stops the subscription later is an error from `poll`.
+    pub fn open(self) -> Result<Subscription, Error> {
+        let subscription = Subscription::new(Arc::clone(&self.subscriber.status));
+        self.requests.push(self.subscriber).map(|()| subscription)
+    }
+
+    /// Takes only the snapshot. After its rows, `on_end` is told once that it is whole, or of an
+    /// error, or that `timeout` has passed. Dropping the result cancels the request.
+    ///
+    /// # Errors
+    /// If the client is gone.
+    pub fn snapshot(
+        mut self,
+        timeout: Duration,
+        on_end: impl FnOnce(&mut S, Result<(), Error>) -> HandlerResult + 'static,
+    ) -> Result<Subscription, Error> {
+        self.subscriber.deadline = Some((deadline::after(Instant::now(), timeout), timeout));
+        self.on_end(on_end).open()
+    }
+}
+
+impl<S> fmt::Debug for SubscriptionBuilder<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("SubscriptionBuilder").field(&Url::address(&self.subscriber.url)).finish_non_exhaustive()
+    }
+}

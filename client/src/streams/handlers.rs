@@ -1,0 +1,89 @@
+//! The kinds of handler for rows.
+
+use std::marker::PhantomData;
+
+use schemetool_runtime::stream::Row;
+use schemetool_runtime::{AlignedBuffer, FromMessage, Layout, LayoutError, Message, Reader, TableLayout};
+
+use super::any_row::AnyRow;
+use crate::error::HandlerResult;
+
+pub trait RowHandler<S> {
+    /// At each OPEN: the indices of the tables that it takes.
+    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError>;
+
+    /// The row's lengths are those of its table.
+    fn handle(&mut self, state: &mut S, table: &TableLayout, row: &Row<'_>) -> HandlerResult;
+}
+
+/// Borrows the library's bytes, unless they are misaligned or lack their tail padding.
+pub struct Typed<T, F> {
+    handler: F,
+    buffer: AlignedBuffer,
+    table: PhantomData<T>,
+}
+
+impl<T, F> Typed<T, F> {
+    pub fn new(handler: F) -> Self {
+        Self { handler, buffer: AlignedBuffer::new(), table: PhantomData }
+    }
+}
+
+impl<S, T: Message, F: FnMut(&mut S, &T, &[u8]) -> HandlerResult> RowHandler<S> for Typed<T, F> {
+    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError> {
+        layout.locate::<T>().map(|table| vec![table])
+    }
+
+    fn handle(&mut self, state: &mut S, _: &TableLayout, row: &Row<'_>) -> HandlerResult {
+        (self.handler)(state, self.buffer.record(row.data)?, row.nulls)
+    }
+}
+
+/// Fills a user's struct by name.
+pub struct Bound<T, F> {
+    pub handler: F,
+    pub reader: Option<Reader<T>>,
+}
+
+impl<S, T: FromMessage, F: FnMut(&mut S, T) -> HandlerResult> RowHandler<S> for Bound<T, F> {
+    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError> {
+        Ok(vec![self.reader.insert(T::bind(layout)?).table_index()])
+    }
+
+    fn handle(&mut self, state: &mut S, table: &TableLayout, row: &Row<'_>) -> HandlerResult {
+        let Some(reader) = &self.reader else { return Ok(()) };
+        let read = reader.read_with_nulls(row.data, row.nulls);
+        (self.handler)(state, read.map_err(|cause| format!("table `{}`, revision {}: {cause}", table.name, row.rev))?)
+    }
+}
+
+/// Takes the tables whose names fit a pattern.
+pub struct Matching<F> {
+    pub pattern: String,
+    pub handler: F,
+}
+
+impl<S, F: FnMut(&mut S, &AnyRow<'_>) -> HandlerResult> RowHandler<S> for Matching<F> {
+    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError> {
+        Ok((0..layout.tables.len()).filter(|&table| fits(&self.pattern, &layout.tables[table].name)).collect())
+    }
+
+    fn handle(&mut self, state: &mut S, layout: &TableLayout, row: &Row<'_>) -> HandlerResult {
+        (self.handler)(state, &AnyRow { layout, row: *row })
+    }
+}
+
+/// `*` stands for any run of characters.
+fn fits(pattern: &str, name: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inside = name.strip_prefix(start).and_then(|name| name.strip_suffix(end));
+    inside.and_then(|inside| middle.split('*').try_fold(inside, |left, part| Some(left.split_once(part)?.1))).is_some()
+}
+
+#[test]
+fn a_star_stands_for_any_run() {
+    let fitting = ["*", "orders_*", "*_log", "o*s*g", "orders_log", "orders_log*", "**"];
+    assert!(fitting.iter().all(|pattern| fits(pattern, "orders_log")));
+    assert!(["", "orders", "*logs", "orders_l*_log", "*g*o*"].iter().all(|pattern| !fits(pattern, "orders_log")));
+}

@@ -1,0 +1,20 @@
+//! Subscriptions, and the listeners that they share.
+
+mod any_row;
+mod audience;
+mod builder;
+mod handlers;
+mod index;
+mod listeners;
+mod replica;
+mod status;
+mod subscriber;
+
+pub use any_row::AnyRow;
+pub use builder::SubscriptionBuilder;
+pub use index::FirstPart;
+pub(crate) use listeners::Streams;
+pub use replica::{Lookup, Replica};
+pub use status::Subscription;
+pub use subscriber::ClearDeleted;
+pub(crate) use subscriber::Subscriber;

@@ -1,0 +1,218 @@
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::fmt;
+use std::sync::Arc;
+
+use schemetool_runtime::stream::{Removal, Row};
+use schemetool_runtime::{Layout, LayoutError, StreamRow};
+
+use super::index::{FirstPart, Index};
+use super::status::Status;
+use super::subscriber::{Replicator, Update};
+
+/// What a [`Replica`] knows of a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lookup<T> {
+    /// It is there.
+    Found(T),
+    /// The replica has its whole snapshot, and no such row.
+    Absent,
+    /// It may yet come with the snapshot.
+    Unknown,
+}
+
+/// A table's current row for each `replID`, as of the last commit.
+///
+/// Give it to [`replicate`](crate::SubscriptionBuilder::replicate). With [`keyed`](Self::keyed), it
+/// also finds rows by a key `K` of your own.
+pub struct Replica<T, K = ()> {
+    /// For each `replID`, its place in `rows`.
+    places: BTreeMap<i64, usize>,
+    rows: Vec<T>,
+    /// Places that no row has.
+    free: Vec<usize>,
+    /// No row has a lower revision, so most removals need no search.
+    lowest_revision: i64,
+    index: Option<Index<T, K>>,
+    is_complete: bool,
+    subscription: Option<Arc<Status>>,
+}
+
+impl<T> Default for Replica<T> {
+    fn default() -> Self {
+        Self::with_index(None)
+    }
+}
+
+impl<T, K> Replica<T, K> {
+    fn with_index(index: Option<Index<T, K>>) -> Self {
+        Self {
+            places: BTreeMap::new(),
+            rows: Vec::new(),
+            free: Vec::new(),
+            lowest_revision: i64::MAX,
+            index,
+            is_complete: false,
+            subscription: None,
+        }
+    }
+
+    /// How many rows it has.
+    pub fn len(&self) -> usize {
+        self.places.len()
+    }
+
+    /// Whether it has none.
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    /// The rows, by `replID`.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> + ExactSizeIterator {
+        self.places.values().map(|&place| &self.rows[place])
+    }
+
+    /// The row with this `replID`. See also [`lookup`](Self::lookup).
+    pub fn get(&self, repl_id: i64) -> Option<&T> {
+        self.places.get(&repl_id).map(|&place| &self.rows[place])
+    }
+
+    /// Like [`get`](Self::get), but it tells "no such row" from "not known yet".
+    pub fn lookup(&self, repl_id: i64) -> Lookup<&T> {
+        self.judge(self.get(repl_id))
+    }
+
+    fn judge<'a>(&self, row: Option<&'a T>) -> Lookup<&'a T> {
+        row.map_or(if self.is_complete { Lookup::Absent } else { Lookup::Unknown }, Lookup::Found)
+    }
+
+    /// Whether it has had its whole snapshot, since it started or was last reset.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
+    /// Whether the exchange may have newer rows: its stream is down or catching up, or its subscription has ended.
+    pub fn is_stale(&self) -> bool {
+        self.subscription.as_ref().is_none_or(|status| !status.is_online())
+    }
+}
+
+impl<T: StreamRow, K: Ord> Replica<T, K> {
+    /// An empty replica that also finds rows by `key`, such as `|row| (row.account(), row.isin_id())`.
+    pub fn keyed(key: fn(&T) -> K) -> Self {
+        Self::with_index(Some(Index::new(key)))
+    }
+
+    /// The row with this key. Of several, it is the last one to have changed.
+    pub fn find(&self, key: &K) -> Lookup<&T> {
+        self.judge(self.index.as_ref().and_then(|index| index.find(key)).map(|place| &self.rows[place]))
+    }
+
+    /// The rows whose keys have this first part, by key.
+    pub fn starting_with<'a>(&'a self, first: &'a K::First) -> impl Iterator<Item = &'a T>
+    where
+        K: FirstPart,
+    {
+        self.index.iter().flat_map(|index| index.starting_with(first)).map(|place| &self.rows[place])
+    }
+
+    fn put(&mut self, row: &T) {
+        self.lowest_revision = self.lowest_revision.min(row.repl_rev());
+        let place = match self.places.entry(row.repl_id()) {
+            Entry::Occupied(known) => {
+                self.index.iter_mut().for_each(|index| index.remove(&self.rows[*known.get()], *known.get()));
+                *known.get()
+            }
+            Entry::Vacant(new) => *new.insert(self.free.pop().unwrap_or(self.rows.len())),
+        };
+        match self.rows.get_mut(place) {
+            Some(old) => *old = *row,
+            None => self.rows.push(*row),
+        }
+        self.index.iter_mut().for_each(|index| index.insert(row, place));
+    }
+
+    fn delete(&mut self, repl_id: i64) {
+        let Some(place) = self.places.remove(&repl_id) else { return };
+        self.index.iter_mut().for_each(|index| index.remove(&self.rows[place], place));
+        self.free.push(place);
+    }
+
+    fn remove(&mut self, removal: Removal) {
+        if removal.takes(self.lowest_revision) {
+            let gone: Vec<_> = self.iter().filter(|row| removal.takes(row.repl_rev())).map(T::repl_id).collect();
+            gone.into_iter().for_each(|repl_id| self.delete(repl_id));
+            self.lowest_revision = self.iter().map(T::repl_rev).min().unwrap_or(i64::MAX);
+        }
+    }
+
+    fn reset(&mut self) {
+        *self = Self {
+            subscription: self.subscription.take(),
+            ..Self::with_index(self.index.as_ref().map(Index::emptied))
+        };
+    }
+}
+
+impl<T: fmt::Debug, K> fmt::Debug for Replica<T, K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+enum Staged<T> {
+    Row(T),
+    Removal(Removal),
+}
+
+/// Finds a replica in the user's state, and holds its open transaction.
+pub(super) struct Keeper<T, F> {
+    find: F,
+    staged: Vec<Staged<T>>,
+}
+
+impl<T, F> Keeper<T, F> {
+    pub fn new(find: F) -> Self {
+        Self { find, staged: Vec::new() }
+    }
+}
+
+impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> Replicator<S> for Keeper<T, F> {
+    fn bind(&mut self, layout: &Layout) -> Result<usize, LayoutError> {
+        layout.locate::<T>()
+    }
+
+    /// The row's length has been checked against the table that `bind` verified.
+    fn stage_row(&mut self, row: &Row<'_>) {
+        self.staged.extend(T::read_from_bytes(row.data).map(Staged::Row));
+    }
+
+    fn stage_removal(&mut self, removal: Removal) {
+        self.staged.push(Staged::Removal(removal));
+    }
+
+    fn abort(&mut self) {
+        self.staged.clear();
+    }
+
+    fn update(&mut self, state: &mut S, update: Update<'_>) {
+        let replica = (self.find)(state);
+        match update {
+            Update::Commit => {
+                for staged in self.staged.drain(..) {
+                    match &staged {
+                        Staged::Row(row) if row.is_deleted() => replica.delete(row.repl_id()),
+                        Staged::Row(row) => replica.put(row),
+                        Staged::Removal(removal) => replica.remove(*removal),
+                    }
+                }
+            }
+            Update::Attach(status) => {
+                replica.subscription = Some(Arc::clone(status));
+                replica.reset();
+            }
+            Update::Reset => replica.reset(),
+            Update::Complete => replica.is_complete = true,
+        }
+    }
+}

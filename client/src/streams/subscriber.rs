@@ -1,0 +1,204 @@
+//! One subscription's handlers, and the order in which they run.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use schemetool_runtime::stream::{RESTART, Removal, Row};
+use schemetool_runtime::{Layout, LayoutError, TableLayout};
+
+use super::handlers::RowHandler;
+use super::status::Status;
+use crate::context::{Context, Hook};
+use crate::error::{Error, HandlerResult};
+
+/// Rows of one table that the stream has taken away, with no deleting row for each.
+#[derive(Clone, Copy, Debug)]
+pub struct ClearDeleted<'a> {
+    pub(super) table: &'a str,
+    pub(super) removal: Removal,
+}
+
+impl<'a> ClearDeleted<'a> {
+    /// The table's name.
+    pub fn table(&self) -> &'a str {
+        self.table
+    }
+
+    /// Rows below this revision are gone. `None` empties the table, whose revisions then start again.
+    pub fn below(&self) -> Option<i64> {
+        Some(self.removal.below).filter(|&below| below != RESTART)
+    }
+
+    /// Whether a row of the table with this `replRev` is gone.
+    pub fn removes(&self, revision: i64) -> bool {
+        self.removal.takes(revision)
+    }
+}
+
+pub type ClearHook<S> = Box<dyn FnMut(&mut S, ClearDeleted<'_>) -> HandlerResult>;
+pub type EndHook<S> = Box<dyn FnOnce(&mut S, Result<(), Error>) -> HandlerResult>;
+
+/// What a replica is told.
+#[derive(Clone, Copy)]
+pub enum Update<'a> {
+    /// It starts empty, and follows this subscription.
+    Attach(&'a Arc<Status>),
+    Commit,
+    Reset,
+    Complete,
+}
+
+/// Keeps a replica. It holds the open transaction, which it applies at the commit.
+pub trait Replicator<S> {
+    fn bind(&mut self, layout: &Layout) -> Result<usize, LayoutError>;
+    fn stage_row(&mut self, row: &Row<'_>);
+    fn stage_removal(&mut self, removal: Removal);
+    fn abort(&mut self);
+    fn update(&mut self, state: &mut S, update: Update<'_>);
+}
+
+/// Who takes a table, as indices.
+#[derive(Clone, Default)]
+struct Route {
+    replicas: Vec<usize>,
+    handlers: Vec<usize>,
+}
+
+pub struct Subscriber<S> {
+    pub(super) url: String,
+    pub(super) status: Arc<Status>,
+    /// Only a snapshot request has one: when it is, and how long the request had.
+    pub(super) deadline: Option<(Instant, Duration)>,
+    pub(super) replicas: Vec<Box<dyn Replicator<S>>>,
+    /// Each with whether it is a default.
+    pub(super) handlers: Vec<(Box<dyn RowHandler<S>>, bool)>,
+    pub(super) on_commit: Vec<Hook<S>>,
+    pub(super) on_online: Vec<Hook<S>>,
+    pub(super) on_offline: Vec<Hook<S>>,
+    pub(super) on_reset: Vec<Hook<S>>,
+    pub(super) on_clear: Vec<ClearHook<S>>,
+    /// Without it, an error goes to `poll`.
+    pub(super) on_end: Option<EndHook<S>>,
+    routes: Vec<Route>,
+}
+
+fn run_all<S>(hooks: &mut [Hook<S>], status: &Status, context: &mut Context<'_, S>) {
+    hooks.iter_mut().filter(|_| status.is_active()).for_each(|hook| context.run(hook));
+}
+
+impl<S> Subscriber<S> {
+    pub(super) fn new(url: String) -> Self {
+        Self {
+            url,
+            status: Arc::default(),
+            deadline: None,
+            replicas: Vec::new(),
+            handlers: Vec::new(),
+            on_commit: Vec::new(),
+            on_online: Vec::new(),
+            on_offline: Vec::new(),
+            on_reset: Vec::new(),
+            on_clear: Vec::new(),
+            on_end: None,
+            routes: Vec::new(),
+        }
+    }
+
+    pub(super) fn bind(&mut self, layout: &Layout) -> Result<(), LayoutError> {
+        let mut routes = vec![Route::default(); layout.tables.len()];
+        for (at, replica) in self.replicas.iter_mut().enumerate() {
+            routes[replica.bind(layout)?].replicas.push(at);
+        }
+        for (at, (handler, _)) in self.handlers.iter_mut().enumerate().filter(|(_, (_, is_default))| !is_default) {
+            handler.bind(layout)?.into_iter().for_each(|table| routes[table].handlers.push(at));
+        }
+        for route in routes.iter_mut().filter(|route| route.replicas.is_empty() && route.handlers.is_empty()) {
+            route.handlers.extend((0..self.handlers.len()).filter(|&at| self.handlers[at].1));
+        }
+        self.routes = routes;
+        Ok(())
+    }
+
+    /// A row that `is_repeated` has reached the handlers, in a transaction that then broke.
+    #[inline]
+    pub(super) fn row(&mut self, table: &TableLayout, row: &Row<'_>, is_repeated: bool, context: &mut Context<'_, S>) {
+        let Some(route) = self.routes.get(row.table) else { return };
+        for &at in &route.replicas {
+            self.replicas[at].stage_row(row);
+        }
+        for &at in &route.handlers {
+            if !is_repeated && self.status.is_active() {
+                context.run(|state| self.handlers[at].0.handle(state, table, row));
+            }
+        }
+    }
+
+    pub(super) fn stage_removal(&mut self, table: usize, removal: Removal) {
+        let replicas = self.routes.get(table).into_iter().flat_map(|route| &route.replicas);
+        replicas.for_each(|&at| self.replicas[at].stage_removal(removal));
+    }
+
+    #[inline]
+    pub(super) fn update_replicas(&mut self, update: Update<'_>, context: &mut Context<'_, S>) {
+        for replica in self.replicas.iter_mut().filter(|_| self.status.is_active()) {
+            context.run(|state| {
+                replica.update(state, update);
+                Ok(())
+            });
+        }
+    }
+
+    #[inline]
+    pub(super) fn committed(&mut self, context: &mut Context<'_, S>) {
+        run_all(&mut self.on_commit, &self.status, context);
+    }
+
+    pub(super) fn cleared(&mut self, clear: ClearDeleted<'_>, context: &mut Context<'_, S>) {
+        self.on_clear
+            .iter_mut()
+            .filter(|_| self.status.is_active())
+            .for_each(|hook| context.run(|state| hook(state, clear)));
+    }
+
+    pub(super) fn was_reset(&mut self, context: &mut Context<'_, S>) {
+        run_all(&mut self.on_reset, &self.status, context);
+    }
+
+    pub(super) fn came_online(&mut self, context: &mut Context<'_, S>) {
+        run_all(&mut self.on_online, &self.status, context);
+        if self.deadline.is_some() {
+            self.end(Ok(()), context);
+        }
+    }
+
+    pub(super) fn go_offline(&mut self, context: &mut Context<'_, S>) {
+        if self.status.set_online(false) {
+            run_all(&mut self.on_offline, &self.status, context);
+        }
+    }
+
+    pub fn end(&mut self, outcome: Result<(), Error>, context: &mut Context<'_, S>) {
+        if outcome.is_err() {
+            self.go_offline(context);
+        }
+        if self.status.is_active() {
+            self.status.end();
+            match (self.on_end.take(), outcome) {
+                (Some(hook), outcome) => context.run(|state| hook(state, outcome)),
+                (None, Err(error)) => context.fail(error),
+                (None, Ok(())) => {}
+            }
+        }
+    }
+
+    /// The client is closing. That is an error only for one who waits for the end.
+    pub fn dismiss(&mut self, context: &mut Context<'_, S>) {
+        self.end(if self.on_end.is_some() { Err(Error::closed()) } else { Ok(()) }, context);
+    }
+}
+
+impl<S> Drop for Subscriber<S> {
+    fn drop(&mut self) {
+        self.status.end();
+    }
+}

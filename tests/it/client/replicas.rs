@@ -1,0 +1,60 @@
+use schemetool_client::{Lookup, Replica};
+
+use super::stream::A;
+use super::{client, feed, run};
+
+struct State {
+    rows: Replica<A, (i64, i64)>,
+    seen: Vec<String>,
+}
+
+impl State {
+    /// The key is the tens and the units of `v`.
+    fn new() -> Self {
+        Self { rows: Replica::keyed(|row: &A| (row.v() / 10, row.v() % 10)), seen: Vec::new() }
+    }
+
+    fn look(&mut self, when: &str) -> schemetool_client::HandlerResult {
+        let values: Vec<_> = self.rows.iter().map(A::v).collect();
+        let stale = if self.rows.is_stale() { " stale" } else { "" };
+        self.seen.push(format!("{when} {values:?} {:?}{stale}", self.rows.lookup(99)));
+        Ok(())
+    }
+}
+
+#[test]
+fn a_replica_changes_at_commits_and_says_what_it_knows() {
+    let mut client = client(feed(
+        "a,@0,1/[drop]/a,@0,2/[online]/a,@1,3,1/a,@1,0,2,5/[drop]/a,@2,4/[cleardeleted a 4]/[lifenum 2]/a,@3,5/[online]",
+    ));
+    let subscription = client
+        .subscribe("S")
+        .on(|state: &mut State, _: &A| state.look("row"))
+        .on_commit(|state| state.look("commit"))
+        .on_online(|state| state.look("online"))
+        .on_offline(|state| state.look("offline"))
+        .on_reset(|state| state.look("reset"))
+        .on_clear_deleted(|state, clear| if clear.removes(1) { state.look("clear") } else { Ok(()) })
+        .replicate(|state: &mut State| &mut state.rows)
+        .open();
+    let mut state = State::new();
+    assert!(run(&mut client, &mut state).is_empty());
+    drop(subscription);
+    state.look("end").unwrap();
+    insta::assert_snapshot!(state.seen.join("\n"));
+}
+
+#[test]
+fn a_replica_finds_and_lists_rows_by_the_users_key() {
+    let mut client = client(feed("a,,22/a,,-11/a,,21/a,,35/a,,19/a,,29/a,,36,4/a,,0,6,1/a,,21/a,,22,1"));
+    let _subscription = client.subscribe("S").replicate(|state: &mut State| &mut state.rows).open();
+    let mut state = State::new();
+    assert_eq!(state.rows.find(&(2, 1)), Lookup::Unknown);
+    assert!(run(&mut client, &mut state).is_empty());
+    let rows = &state.rows;
+    let ids = |first: i64| rows.starting_with(&first).map(A::repl_id).collect::<Vec<_>>();
+    assert_eq!([ids(-1), ids(0), ids(2), ids(3)], [vec![2], vec![], vec![3, 7, 1], vec![4]]);
+    assert_eq!(rows.find(&(2, 1)), Lookup::Found(rows.get(7).unwrap()));
+    assert_eq!([rows.find(&(3, 5)), rows.find(&(2, 9))], [Lookup::Absent; 2]);
+    assert_eq!(rows.len(), 6);
+}
