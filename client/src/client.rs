@@ -1,8 +1,13 @@
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use schemetool_runtime::Request;
+
+use crate::commands::{Failure, NotExecuted, Publisher};
 use crate::deadline;
 use crate::engine::Engine;
 use crate::error::Error;
@@ -70,6 +75,47 @@ impl<S: 'static> Client<S> {
             self.poll(state, left.min(Duration::from_millis(50)))?;
         }
         Ok(true)
+    }
+
+    /// Posts a request and waits for its outcome, while streams and timers go on. A publisher that
+    /// has never been ready first gets its timeout to become so.
+    ///
+    /// Errors of handlers meanwhile are kept for the next [`poll`](Self::poll), so that the outcome is not lost.
+    ///
+    /// # Errors
+    /// As for [`Publisher::post`] and its outcome. A publisher of another client counts as closed.
+    pub fn call<R: Request>(
+        &mut self,
+        state: &mut S,
+        publisher: &Publisher<S>,
+        request: &R,
+    ) -> Result<R::Reply, Failure> {
+        if !self.0.serves(publisher) {
+            return Err(NotExecuted::Closed.into());
+        }
+        let started_by = deadline::after(Instant::now(), publisher.time_to_start().unwrap_or_default());
+        self.turn_until(state, || (publisher.time_to_start().is_none() || Instant::now() >= started_by).then_some(()));
+        let outcome = Rc::new(Cell::new(None));
+        let slot = Rc::clone(&outcome);
+        publisher.post(request, move |_, outcome| {
+            slot.set(Some(outcome));
+            Ok(())
+        })?;
+        self.turn_until(state, || outcome.take())
+    }
+
+    fn turn_until<T>(&mut self, state: &mut S, mut result: impl FnMut() -> Option<T>) -> T {
+        let mut errors = std::mem::take(&mut self.0.mishaps.errors);
+        loop {
+            if let Some(result) = result() {
+                self.0.mishaps.errors = errors;
+                return result;
+            }
+            let now = Instant::now();
+            self.0.turn(state, now, now + Duration::from_millis(10));
+            self.0.mishaps.resume_panic();
+            errors.append(&mut self.0.mishaps.errors);
+        }
     }
 
     /// Closes the connection, and gives each open command and snapshot request its outcome. Dropping

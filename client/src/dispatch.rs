@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use schemetool_runtime::cgate::api::Message;
 
+use crate::commands::Services;
 use crate::context::Context;
 use crate::handle::LinkHook;
 use crate::session::Observer;
@@ -14,6 +15,7 @@ use crate::streams::Streams;
 /// Everything that has handlers for signals.
 pub struct Receivers<S> {
     pub streams: Streams<S>,
+    pub services: Services<S>,
     pub on_link: Vec<LinkHook<S>>,
 }
 
@@ -43,6 +45,8 @@ impl<S> Dispatch<'_, S> {
             Signal::Opened(id, _) | Signal::Message(id, _) | Signal::Down(id, _) | Signal::Stopped(id, _) => {
                 if let Some(stream) = self.receivers.streams.get(id) {
                     stream.signal(signal, &mut self.context);
+                } else if let Some(service) = self.receivers.services.get(id) {
+                    service.signal(signal, &mut self.context);
                 }
             }
         }

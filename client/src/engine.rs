@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use crate::commands::{Publisher, Services};
 use crate::context::{Context, Mishaps};
 use crate::dispatch::{Dispatch, Receivers};
 use crate::error::{Error, ErrorKind};
@@ -37,7 +38,7 @@ impl<S: 'static> Engine<S> {
         }
         Ok(Self {
             session,
-            receivers: Receivers { streams: Streams(Vec::new()), on_link: Vec::new() },
+            receivers: Receivers { streams: Streams(Vec::new()), services: Services(Vec::new()), on_link: Vec::new() },
             alarms: Alarms(Vec::new()),
             handle: Handle::new(),
             mishaps: Mishaps::default(),
@@ -66,11 +67,13 @@ impl<S: 'static> Engine<S> {
             .take()
             .into_iter()
             .for_each(|subscriber| receivers.streams.admit(subscriber, session, &mut context));
-        let has_rung = alarms.ring(now, &mut context);
+        handle.services.take().into_iter().for_each(|service| receivers.services.admit(service, session));
+        let has_run = receivers.services.upkeep(now, session, &mut context) | alarms.ring(now, &mut context);
         if !context.mishaps.is_empty() {
             return true;
         }
-        let until = if has_rung { now } else { alarms.next().map_or(deadline, |next| next.min(deadline)) };
+        let next = [alarms.next(), receivers.services.next(now), has_run.then_some(now)];
+        let until = next.into_iter().flatten().fold(deadline, Instant::min);
         let mut dispatch = Dispatch { receivers, is_connected: &handle.is_connected, context };
         let has_delivered = session.turn(until - now, &mut dispatch).unwrap_or_else(|error| {
             dispatch.context.fail(error);
@@ -79,7 +82,17 @@ impl<S: 'static> Engine<S> {
         if !has_delivered {
             receivers.streams.merge();
         }
-        has_delivered || has_rung
+        has_delivered || has_run
+    }
+
+    /// Whether turning this engine would bring the publisher's outcomes.
+    pub fn serves(&mut self, publisher: &Publisher<S>) -> bool {
+        self.handle
+            .services
+            .take()
+            .into_iter()
+            .for_each(|service| self.receivers.services.admit(service, &mut self.session));
+        self.receivers.services.has(publisher) && !ffi::is_in_callback()
     }
 
     pub fn close(&mut self, state: &mut S) {
@@ -88,10 +101,12 @@ impl<S: 'static> Engine<S> {
             return mishaps.errors.push_back(nested());
         }
         let newcomers = handle.subscribers.close();
+        handle.services.close().into_iter().for_each(|service| receivers.services.admit(service, session));
         session.disconnect();
         let mut dispatch =
             Dispatch { receivers, is_connected: &handle.is_connected, context: Context { state, mishaps } };
         while session.drain(&mut dispatch).is_break() {}
+        dispatch.receivers.services.0.iter_mut().for_each(|(_, service)| service.dismiss(&mut dispatch.context));
         dispatch.receivers.streams.dismiss(&mut dispatch.context);
         newcomers.into_iter().for_each(|mut subscriber| subscriber.dismiss(&mut dispatch.context));
     }
@@ -102,6 +117,7 @@ impl<S> Drop for Engine<S> {
     fn drop(&mut self) {
         self.handle.is_connected.set(false);
         self.handle.subscribers.close();
+        self.handle.services.close();
         self.handle.commands.close();
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use schemetool_runtime::cgate::url::Url;
 
+use crate::commands::{PublisherBuilder, Service};
 use crate::context::Hook;
 use crate::error::HandlerResult;
 use crate::requests::Requests;
@@ -26,13 +27,19 @@ pub(crate) enum Command<S> {
 /// A request takes effect when `poll` next has control. Once the client is gone, none does.
 pub struct Handle<S> {
     pub(crate) subscribers: Requests<Subscriber<S>>,
+    pub(crate) services: Requests<Service<S>>,
     pub(crate) commands: Requests<Command<S>>,
     pub(crate) is_connected: Rc<Cell<bool>>,
 }
 
 impl<S: 'static> Handle<S> {
     pub(crate) fn new() -> Self {
-        Self { subscribers: Requests::default(), commands: Requests::default(), is_connected: Rc::default() }
+        Self {
+            subscribers: Requests::default(),
+            services: Requests::default(),
+            commands: Requests::default(),
+            is_connected: Rc::default(),
+        }
     }
 
     /// Starts a subscription to a stream, by its name or a listener's whole URL.
@@ -44,6 +51,11 @@ impl<S: 'static> Handle<S> {
     /// the stream `log`. It cannot resume, so its handlers are told to reset at each break.
     pub fn order_book(&self, log: &str, snapshot: &str) -> SubscriptionBuilder<S> {
         self.subscribe(&Url::complete("p2ordbook", log)).setting("snapshot", snapshot)
+    }
+
+    /// Starts a publisher to a service, by its name or its whole URL.
+    pub fn publisher(&self, service: &str) -> PublisherBuilder<S> {
+        PublisherBuilder::new(Url::complete("p2mq", service), self.services.clone())
     }
 
     /// Hears of each attempt, connection and loss.
@@ -88,6 +100,7 @@ impl<S> Clone for Handle<S> {
     fn clone(&self) -> Self {
         Self {
             subscribers: self.subscribers.clone(),
+            services: self.services.clone(),
             commands: self.commands.clone(),
             is_connected: Rc::clone(&self.is_connected),
         }

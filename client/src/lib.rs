@@ -25,6 +25,7 @@
 //! What is hidden from the documentation is for the other crates of this project, and may change.
 
 mod client;
+mod commands;
 mod context;
 mod cursor;
 mod deadline;
@@ -41,6 +42,7 @@ mod streams;
 mod timers;
 
 pub use client::{Builder, Client};
+pub use commands::{Failure, MaybeExecuted, NotExecuted, Publisher, PublisherBuilder};
 pub use error::{Error, ErrorKind, HandlerResult};
 pub use ffi::Library;
 pub use handle::Handle;

@@ -18,6 +18,7 @@ use crate::options::Options;
 use crate::outcome::{Fault, Result, invalid, lock};
 use crate::registry::Handle;
 use crate::rules::{self, Rule};
+use crate::sent::Sent;
 use crate::tally::Tally;
 use crate::threads::{Context, Occupant, Visit};
 
@@ -34,7 +35,9 @@ pub struct Environment {
     pub login: Mutex<Option<Vec<u8>>>,
     is_strict: bool,
     is_in_process: bool,
-    sent: Option<File>,
+    /// In process, every command.
+    pub sent: Mutex<Vec<Sent>>,
+    sent_file: Option<File>,
     /// The connection breaks after so many records; 0 for never.
     drop_after: u64,
     names: Mutex<HashMap<String, Handle>>,
@@ -57,7 +60,8 @@ impl Environment {
             tallies: Mutex::default(),
             login: Mutex::default(),
             is_strict: options.is_strict,
-            sent: options.sent.as_deref().map(open).transpose()?,
+            sent: Mutex::default(),
+            sent_file: options.sent.as_deref().map(open).transpose()?,
             drop_after: options.drop_after,
             names: Mutex::default(),
             unnamed: 0.into(),
@@ -130,8 +134,9 @@ impl Environment {
         self.drop_after != 0 && self.memory.records.fetch_add(1, Ordering::Relaxed) + 1 == self.drop_after
     }
 
-    pub fn log_sent(&self, line: impl FnOnce() -> Vec<u8>) -> Result {
-        self.sent.as_ref().map_or(Ok(()), |mut file| file.write_all(&line())).map_err(|cause| {
+    pub fn log_sent(&self, sent: impl FnOnce() -> Sent, line: impl FnOnce() -> Vec<u8>) -> Result {
+        lock(&self.sent).extend(self.is_in_process.then(sent));
+        self.sent_file.as_ref().map_or(Ok(()), |mut file| file.write_all(&line())).map_err(|cause| {
             log::own(&format!("cannot write SCHEMETOOL_SENT: {cause}"));
             code::INTERNAL
         })

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use schemetool_client::Library;
 use schemetool_model::Error;
+use schemetool_runtime::Message;
 
 use crate::environment::Environment;
 use crate::ffi::InProcess;
 use crate::options::{Options, is_speed};
+use crate::outcome::lock;
+use crate::sent::Sent;
 
 /// The gateway inside this process. Two of them share nothing; a clone is the same one.
 ///
@@ -19,6 +22,16 @@ impl Gateway {
     /// Starts with no feeds, at full speed. No variable is read.
     pub fn builder() -> Builder {
         Builder(Options::default())
+    }
+
+    /// Every command that has been posted, in order; also those that flood control refused.
+    pub fn sent(&self) -> Vec<Sent> {
+        lock(&self.0.sent).clone()
+    }
+
+    /// Those of them that are an `M`.
+    pub fn sent_of<M: Message>(&self) -> Vec<M> {
+        lock(&self.0.sent).iter().filter_map(Sent::read).collect()
     }
 
     /// How many connections, listeners and publishers there are.

@@ -24,6 +24,7 @@ mod projection;
 mod publisher;
 mod registry;
 mod rules;
+mod sent;
 mod services;
 mod source;
 mod tally;
@@ -31,3 +32,4 @@ mod threads;
 mod url;
 
 pub use gateway::{Builder, Gateway};
+pub use sent::Sent;

@@ -2,7 +2,7 @@ use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use schemetool_runtime::cgate::api::{Global, Handle, Listening, Offline, Versioning};
+use schemetool_runtime::cgate::api::{Global, Handle, Listening, Offline, Publishing, Versioning};
 use schemetool_runtime::cgate::code;
 
 use super::library::{Embedded, Library, Loaded};
@@ -49,6 +49,7 @@ fn identity(global: &Global) -> usize {
     global.cg_env_open as usize
 }
 
+#[inline]
 fn check(listening: &Listening, function: &str, code: u32) -> Result<(), Failure> {
     if code == code::OK {
         return Ok(());
@@ -100,6 +101,17 @@ impl Environment {
         (code == code::OK).then_some([major, minor, patch])
     }
 
+    pub(super) fn publishing(&self) -> Result<Publishing, Failure> {
+        let lacks = |function| Failure {
+            code: code::UNSUPPORTED,
+            description: format!("the library has no function `{function}`"),
+        };
+        match &self.backend {
+            Backend::Loaded(_, loaded) => Publishing::find(loaded).map_err(lacks),
+            Backend::Embedded(library) => Ok(library.publishing()),
+        }
+    }
+
     /// What only the offline gateway has.
     pub(super) fn offline(&self) -> Option<Offline> {
         match &self.backend {
@@ -108,6 +120,7 @@ impl Environment {
         }
     }
 
+    #[inline]
     pub(super) fn check(&self, function: &str, code: u32) -> Result<(), Failure> {
         check(&self.listening, function, code)
     }

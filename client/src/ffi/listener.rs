@@ -26,6 +26,8 @@ pub struct Listener {
 struct Hook {
     id: ListenerId,
     address: String,
+    /// Only a stream's is asked for.
+    has_scheme: bool,
     inbox: Rc<Inbox>,
     environment: Rc<Environment>,
 }
@@ -35,7 +37,9 @@ impl Listener {
         let environment = Rc::clone(&connection.0.environment);
         let api = environment.listening;
         let address = Url::address(url).into();
-        let hook = Rc::new(Hook { id, address, inbox: Rc::clone(inbox), environment: Rc::clone(&environment) });
+        let has_scheme = Url::parse(url).is_none_or(|url| !["p2mqreply", "p2sys"].contains(&url.kind));
+        let hook =
+            Rc::new(Hook { id, address, has_scheme, inbox: Rc::clone(inbox), environment: Rc::clone(&environment) });
         let url = c_string(url)?;
         let user = Rc::as_ptr(&hook).cast_mut().cast();
         let mut handle = null_mut();
@@ -81,6 +85,9 @@ impl Hook {
     /// `listener` is in its OPEN callback.
     #[cold]
     unsafe fn opened(&self, listener: Handle) -> Signal<'static> {
+        if !self.has_scheme {
+            return Signal::Opened(self.id, Box::default());
+        }
         let mut scheme = null();
         // SAFETY: the caller's promise.
         let code = unsafe { (self.environment.listening.cg_lsn_getscheme)(listener, &mut scheme) };

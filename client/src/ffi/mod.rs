@@ -11,6 +11,7 @@ mod library;
 mod listener;
 mod locate;
 mod object;
+mod publisher;
 
 pub(crate) use environment::Environment;
 pub(crate) use guarded::{Guarded, is_in_callback};
@@ -18,3 +19,4 @@ pub(crate) use inbox::Inbox;
 pub use library::{Embedded, Library};
 pub(crate) use listener::Listener;
 pub(crate) use object::{Connection, Object};
+pub(crate) use publisher::{Outgoing, PostFailure, Publisher};

@@ -3,24 +3,24 @@
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use schemetool_runtime::cgate::url::Url;
+use schemetool_runtime::cgate::state;
 
+use super::reporter::Reporter;
 use super::retry::Retry;
-use crate::error::{Error, ErrorKind};
-use crate::ffi::{Connection, Inbox, Listener};
-use crate::signal::{LinkEvent, ListenerId, Signal};
+use crate::ffi::{Connection, Listener};
 
 pub(super) struct Listening {
-    pub id: ListenerId,
+    pub reporter: Reporter,
     url: String,
     handle: Option<Listener>,
     pub retry: Retry,
-    inbox: Rc<Inbox>,
+    /// As of the last upkeep.
+    pub is_active: bool,
 }
 
 impl Listening {
-    pub fn new(id: ListenerId, url: &str, inbox: Rc<Inbox>) -> Self {
-        Self { id, url: url.into(), handle: None, retry: Retry::default(), inbox }
+    pub fn new(url: &str, reporter: Reporter) -> Self {
+        Self { reporter, url: url.into(), handle: None, retry: Retry::default(), is_active: false }
     }
 
     pub fn upkeep(
@@ -31,31 +31,21 @@ impl Listening {
         settings: impl FnOnce() -> String,
     ) {
         if self.retry.is_due(now) && self.handle.is_none() {
-            self.retry.next_try = Some(now + pause);
-            match Listener::new(connection, &self.url, self.id, &self.inbox) {
+            match Listener::new(connection, &self.url, self.reporter.id, &self.reporter.inbox) {
                 Ok(handle) => self.handle = Some(handle),
                 Err(failure) => {
-                    return self.stop(
-                        Error::new(ErrorKind::Settings, failure.description)
-                            .with_help("a listener's URL looks like `p2repl://STREAM`"),
-                    );
+                    self.retry.next_try = Some(now + pause);
+                    return self
+                        .reporter
+                        .not_made(failure.description, "a listener's URL looks like `p2repl://STREAM`");
                 }
             }
-            self.retry.next_try = None;
         }
         let Some(Listener { object, .. }) = &self.handle else { return };
-        let opened = if self.retry.is_due(now) { self.retry.open(object, &settings(), pause) } else { Ok(()) };
-        if let Err(cause) = opened.and_then(|()| self.retry.check(object, pause)) {
-            match object.fault() {
-                Some(fault) => self.stop(Error::new(ErrorKind::Stream, fault)),
-                None => {
-                    self.inbox.deliver(Signal::Down(self.id, cause.clone()));
-                    self.inbox.deliver(Signal::Link(LinkEvent::Unavailable {
-                        address: Url::address(&self.url).into(),
-                        cause,
-                    }));
-                }
-            }
+        let found = self.retry.keep_open(object, now, pause, settings);
+        self.is_active = found == Ok(state::ACTIVE);
+        if let Err(cause) = found {
+            self.reporter.failed(object, cause);
         }
     }
 
@@ -63,20 +53,16 @@ impl Listening {
     pub fn restart(&mut self, pause: Duration) {
         if let Some(Listener { object, .. }) = self.handle.as_ref().filter(|_| self.retry.is_open) {
             self.retry.close(object, pause);
-            self.inbox.deliver(Signal::Down(self.id, "it is being reopened".into()));
+            self.reporter.down("it is being reopened");
         }
     }
 
-    fn stop(&self, error: Error) {
-        self.inbox
-            .deliver(Signal::Stopped(self.id, error.at(format_args!("stream {}", Url::address(&self.url))).into()));
-    }
-
-    /// Gives up the handle, since the connection is about to close.
+    /// Gives up the handle, since what it depends on is about to close.
     pub fn release(&mut self, cause: &str) {
         self.handle = None;
+        self.is_active = false;
         if std::mem::take(&mut self.retry).is_open {
-            self.inbox.deliver(Signal::Down(self.id, cause.into()));
+            self.reporter.down(cause);
         }
     }
 }

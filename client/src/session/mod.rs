@@ -1,15 +1,22 @@
-//! The one event loop: it keeps a connection and its listeners open, and reports what they send.
+//! The one event loop: it keeps a connection, its listeners and its publishers open, and reports what they send.
 
 mod link;
 mod listening;
+mod publishing;
+mod reporter;
 mod retry;
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use schemetool_runtime::cgate::url::Url;
+
 use self::link::{Link, Phase};
 use self::listening::Listening;
+pub(crate) use self::publishing::Outlet;
+use self::publishing::Publishing;
+use self::reporter::Reporter;
 use crate::error::{Error, ErrorKind};
 use crate::ffi::{Environment, Inbox};
 use crate::settings::Settings;
@@ -34,6 +41,7 @@ pub trait Observer {
 
 /// The fields drop in the order in which the library wants things closed.
 pub struct Session {
+    publishers: Vec<Publishing>,
     listeners: Vec<Listening>,
     link: Link,
     inbox: Rc<Inbox>,
@@ -52,7 +60,7 @@ impl Session {
         let warning = environment.warning.clone();
         let inbox = Rc::<Inbox>::default();
         let link = Link::new(Rc::new(environment), Rc::clone(&inbox), settings);
-        Ok(Self { listeners: Vec::new(), link, inbox, listeners_made: 0, warning })
+        Ok(Self { publishers: Vec::new(), listeners: Vec::new(), link, inbox, listeners_made: 0, warning })
     }
 
     /// No attempt to connect blocks past this, and each router gets its turn without a pause.
@@ -60,17 +68,36 @@ impl Session {
         self.link.deadline = deadline;
     }
 
+    fn reporter(&mut self, noun: &'static str, url: &str) -> Reporter {
+        self.listeners_made += 1;
+        Reporter {
+            id: ListenerId(self.listeners_made),
+            noun,
+            address: Url::address(url).into(),
+            inbox: Rc::clone(&self.inbox),
+        }
+    }
+
     /// Keeps a listener open from now on.
     pub fn listen(&mut self, url: &str) -> ListenerId {
-        self.listeners_made += 1;
-        let id = ListenerId(self.listeners_made);
-        self.listeners.push(Listening::new(id, url, Rc::clone(&self.inbox)));
+        let reporter = self.reporter("stream", url);
+        let id = reporter.id;
+        self.listeners.push(Listening::new(url, reporter));
         id
     }
 
-    /// Closes a listener for good. Its last signals are still to come.
+    /// Keeps a publisher and its listener open from now on. The listener's signals stand for both.
+    pub(crate) fn publish(&mut self, url: &str, listener_url: &str, outlet: Outlet) -> ListenerId {
+        let reporter = self.reporter("publisher", url);
+        let id = reporter.id;
+        self.publishers.push(Publishing::new(url, outlet, Listening::new(listener_url, reporter)));
+        id
+    }
+
+    /// Closes a listener for good, with its publisher if it has one. Its last signals are still to come.
     pub fn forget(&mut self, listener: ListenerId) {
-        self.listeners.retain(|listening| listening.id != listener);
+        self.publishers.retain(|publishing| publishing.replies.reporter.id != listener);
+        self.listeners.retain(|listening| listening.reporter.id != listener);
     }
 
     /// Closes the connection, and goes on to the next router.
@@ -95,6 +122,7 @@ impl Session {
     }
 
     fn release(&mut self, cause: &str) {
+        self.publishers.iter_mut().for_each(|publishing| publishing.release(cause));
         self.listeners.iter_mut().for_each(|listening| listening.release(cause));
     }
 
@@ -132,8 +160,10 @@ impl Session {
         }
         let is_up = matches!(self.link.phase, Phase::Up) && self.inbox.is_empty();
         let Some(connection) = self.link.connection().filter(|_| is_up) else { return Ok(()) };
-        for listening in &mut self.listeners {
-            let id = listening.id;
+        self.publishers.iter_mut().for_each(|publishing| publishing.upkeep(connection, now, self.link.settings.pause));
+        let may_open = !self.publishers.iter().any(|publishing| publishing.holds_up_streams(now));
+        for listening in self.listeners.iter_mut().filter(|listening| may_open || listening.retry.is_open) {
+            let id = listening.reporter.id;
             match listening.retry.is_open && observer.must_reopen(id) {
                 true => listening.restart(self.link.settings.pause),
                 false => listening.upkeep(connection, now, self.link.settings.pause, || observer.open_settings(id)),

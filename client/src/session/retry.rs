@@ -19,14 +19,22 @@ impl Retry {
         !self.is_open && self.next_try.is_none_or(|next_try| now >= next_try)
     }
 
-    /// The error is why it did not open.
-    pub fn open(&mut self, object: &Object, settings: &str, pause: Duration) -> Result<(), String> {
-        self.is_open = true;
-        object.open(settings).map_err(|failure| failure.description).inspect_err(|_| self.close(object, pause))
-    }
-
-    /// Its state. The error is why it is no longer open; a failure may leave CLOSED as well as ERROR.
-    pub fn check(&mut self, object: &Object, pause: Duration) -> Result<u32, String> {
+    /// Opens it if that is due, and gives its state. The error is why it is no longer open; a
+    /// failure may leave CLOSED as well as ERROR.
+    pub fn keep_open(
+        &mut self,
+        object: &Object,
+        now: Instant,
+        pause: Duration,
+        settings: impl FnOnce() -> String,
+    ) -> Result<u32, String> {
+        if self.is_due(now) {
+            self.is_open = true;
+            object
+                .open(&settings())
+                .map_err(|failure| failure.description)
+                .inspect_err(|_| self.close(object, pause))?;
+        }
         let cause = match self.is_open.then(|| object.state()) {
             None => return Ok(state::CLOSED),
             Some(state @ (state::ACTIVE | state::OPENING)) => return Ok(state),

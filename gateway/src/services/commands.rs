@@ -14,6 +14,7 @@ use crate::link::Link;
 use crate::mailbox::{Letter, Mailbox, Reply};
 use crate::outcome::{Fault, Result, invalid, lock};
 use crate::projection::Projection;
+use crate::sent::Sent;
 use crate::tally::WINDOW;
 use crate::url;
 
@@ -123,7 +124,8 @@ impl Service for Commands {
         let table = self.scheme.table_at(post.table).filter(fits);
         let table = table.ok_or_else(|| invalid("the posted message's index and size are not those of a table"))?;
         let environment = &link.environment;
-        environment.log_sent(|| self.sent_line(table, post))?;
+        let sent = || Sent { service: self.name.clone(), name: table.name().into(), data: post.data.into() };
+        environment.log_sent(sent, || self.sent_line(table, post))?;
         let mut tallies = lock(&environment.tallies);
         let tally = tallies.entry(self.name.clone()).or_default();
         let flood = self.replies.rate.and_then(|rate| tally.flood(rate, link.clock.now()));

@@ -1,6 +1,7 @@
 //! The safe client, against the strict gateway in process and against a C stand-in.
 #![cfg(target_os = "linux")]
 
+mod commands;
 mod link;
 mod replicas;
 mod streams;
@@ -8,13 +9,19 @@ mod streams;
 use std::time::Duration;
 
 use cgate::Gateway;
-use schemetool_client::{Client, Error, HandlerResult, SubscriptionBuilder};
+use schemetool_client::{
+    Client, Error, Failure, HandlerResult, NotExecuted, Publisher, PublisherBuilder, SubscriptionBuilder,
+};
 
 use crate::scenario::SCHEME;
 use crate::scripts::table;
 
 mod stream {
     schemetool_macros::scheme!("tests/fixtures/client/stream.ini");
+}
+
+mod orders {
+    schemetool_macros::scheme!("tests/fixtures/client/orders.ini");
 }
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -40,6 +47,38 @@ fn feed(rows: &str) -> cgate::Builder {
         .strict()
         .file("S.ini", SCHEME)
         .file("S.tsv", table(&format!("TOPIC,TIME,v,replID,replAct/{rows}")))
+}
+
+/// Also serves the service `O`.
+fn feed_and_replies(rows: &str, replies: &str) -> cgate::Builder {
+    feed(rows).file("O.tsv", table(&format!("REQUEST,TOPIC,v,[delay],code,message/{replies}")))
+}
+
+fn publisher<S: 'static>(client: &Client<S>) -> PublisherBuilder<S> {
+    client.publisher("O").scheme(orders::SCHEME_STRING).timeout(MINUTE)
+}
+
+fn ask(v: i32) -> orders::Ask {
+    orders::Ask { v }
+}
+
+/// Logs the outcome.
+fn post(exchange: &Publisher<Log>, v: i32) -> Result<(), NotExecuted> {
+    exchange.post(&ask(v), move |log, outcome| log.say(format_args!("{v}:{}", describe(outcome))))
+}
+
+fn describe(outcome: Result<orders::AskReply, Failure>) -> String {
+    match outcome {
+        Ok(orders::AskReply::Answer(answer)) => answer.v().to_string(),
+        Ok(other) => panic!("{other:?}"),
+        Err(Failure::NotExecuted(NotExecuted::FloodControl { penalty, .. })) => format!("flood({penalty:?})"),
+        Err(Failure::NotExecuted(cause)) => format!("no({cause:?})"),
+        Err(Failure::MaybeExecuted(cause)) => format!("maybe({cause:?})"),
+    }
+}
+
+fn asked(gateway: &Gateway) -> Vec<i32> {
+    gateway.sent_of::<orders::Ask>().iter().map(orders::Ask::v).collect()
 }
 
 fn client_of<S: 'static>(gateway: &Gateway) -> Client<S> {

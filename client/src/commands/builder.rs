@@ -1,0 +1,101 @@
+use std::cell::RefCell;
+use std::fmt;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use schemetool_runtime::Request;
+use schemetool_runtime::cgate::url::{Settings, Url};
+
+use super::desk::{Desk, Kind};
+use super::publisher::Publisher;
+use super::service::{Heartbeat, Service};
+use crate::error::{Error, ErrorKind, HandlerResult};
+use crate::requests::Requests;
+
+/// The settings of a [`Publisher`].
+#[must_use = "it does nothing until `open`"]
+pub struct PublisherBuilder<S> {
+    service: Service<S>,
+    requests: Requests<Service<S>>,
+}
+
+impl<S: 'static> PublisherBuilder<S> {
+    pub(crate) fn new(url: String, requests: Requests<Service<S>>) -> Self {
+        let publisher = Publisher(Rc::new(RefCell::new(Desk::new())));
+        Self { service: Service { url, publisher, heartbeat: None, on_ready: Vec::new() }, requests }
+    }
+
+    fn setting(mut self, key: &str, value: impl fmt::Display) -> Self {
+        self.service.url = Settings(&self.service.url).with(key, value);
+        self
+    }
+
+    /// The generated module's `SCHEME_STRING`. It is required, since only then are replies sure to
+    /// have the layout that was compiled.
+    pub fn scheme(self, scheme: &str) -> Self {
+        self.setting("scheme", scheme)
+    }
+
+    /// The commands' category, such as `FORTS_MSG`.
+    pub fn category(self, category: &str) -> Self {
+        self.setting("category", category)
+    }
+
+    /// How long a reply may take. The default is 5 seconds.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        self.setting("timeout", timeout.as_millis().clamp(1, i32::MAX as u128))
+    }
+
+    /// Sends at most so many commands in any second, and refuses or queues the rest.
+    pub fn rate_limit(self, per_second: usize) -> Self {
+        self.service.publisher.0.borrow_mut().pace.limit = Some(per_second);
+        self
+    }
+
+    /// Lets up to `capacity` requests wait, in order, while the link is down or throttled. One that
+    /// has waited for `expiry` is never sent, since a late order is dangerous.
+    pub fn queue(self, capacity: usize, expiry: Duration) -> Self {
+        self.service.publisher.0.borrow_mut().queueing = Some((capacity, expiry));
+        self
+    }
+
+    /// Sends `command`, with no reply, whenever the publisher becomes ready and then each `period`.
+    pub fn heartbeat<R: Request>(mut self, command: R, period: Duration) -> Self {
+        let data = command.as_bytes().into();
+        self.service.heartbeat = Some(Heartbeat { kind: Kind::of::<R>(), data, period, due: Instant::now() });
+        self
+    }
+
+    /// Runs whenever the publisher becomes ready: at first, and after each break.
+    pub fn on_ready(mut self, handler: impl FnMut(&mut S, &Publisher<S>) -> HandlerResult + 'static) -> Self {
+        self.service.on_ready.push(Box::new(handler));
+        self
+    }
+
+    /// Keeps the publisher open from now on, across any break.
+    ///
+    /// # Errors
+    /// If it has no scheme, a setting is impossible, or the client is gone.
+    pub fn open(self) -> Result<Publisher<S>, Error> {
+        let place = format!("publisher {}", Url::address(&self.service.url));
+        let refuse = |cause: &str| Error::new(ErrorKind::Settings, cause).at(&place);
+        let settings = Settings(&self.service.url);
+        let publisher = self.service.publisher.clone();
+        if settings.get("scheme").is_none() {
+            return Err(refuse("it has no scheme").with_help("give it the `SCHEME_STRING` of its generated module"));
+        } else if publisher.0.borrow().pace.limit == Some(0) {
+            return Err(refuse("a rate limit must be at least 1"));
+        }
+        let millis = settings.number::<u32>("timeout").map_err(|cause| refuse(&cause))?;
+        let timeout = millis.map_or(publisher.0.borrow().timeout, |millis| Duration::from_millis(millis.into()));
+        publisher.0.borrow_mut().timeout = timeout;
+        let Self { service, requests } = self.timeout(timeout);
+        requests.push(service).map(|()| publisher)
+    }
+}
+
+impl<S> fmt::Debug for PublisherBuilder<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PublisherBuilder").field(&Url::address(&self.service.url)).finish_non_exhaustive()
+    }
+}

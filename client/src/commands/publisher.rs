@@ -1,0 +1,80 @@
+use std::cell::RefCell;
+use std::fmt;
+use std::rc::Rc;
+use std::time::Duration;
+
+use schemetool_runtime::{Reply, Request};
+
+use super::desk::{Callback, Desk, Kind, Stage};
+use super::failure::{Failure, MaybeExecuted, NotExecuted};
+use crate::error::HandlerResult;
+
+/// Posts commands to one service, also from inside a handler. A clone is cheap.
+///
+/// It closes when the last clone is gone and every command has had its outcome. It stays on its client's thread:
+///
+/// ```compile_fail,E0277
+/// fn elsewhere(publisher: schemetool_client::Publisher<()>) {
+///     std::thread::spawn(move || drop(publisher));
+/// }
+/// ```
+pub struct Publisher<S>(pub(super) Rc<RefCell<Desk<S>>>);
+
+impl<S> Publisher<S> {
+    /// Sends a request, once. Unless this fails, `on_outcome` runs exactly once, from inside `poll`.
+    ///
+    /// A request that has no reply does not compile here; see [`send`](Self::send).
+    ///
+    /// # Errors
+    /// If nothing was sent, as while the link is down. Then `on_outcome` never runs.
+    #[inline]
+    pub fn post<R: Request>(
+        &self,
+        request: &R,
+        on_outcome: impl FnOnce(&mut S, Result<R::Reply, Failure>) -> HandlerResult + 'static,
+    ) -> Result<(), NotExecuted> {
+        const { assert!(R::EXPECTS_REPLY, "this request has no reply: use `send`") };
+        let mut desk = self.0.borrow_mut();
+        let ticket = desk.post(Kind::of::<R>(), request.as_bytes())?;
+        let decode = |(id, bytes): (u32, &[u8])| {
+            R::Reply::decode(id, bytes).map_err(|cause| MaybeExecuted::Unreadable(cause.to_string()).into())
+        };
+        let callback: Callback<S> = Box::new(move |state, reply| on_outcome(state, reply.and_then(decode)));
+        match ticket {
+            Some(ticket) => desk.expect(ticket, callback),
+            None => desk.enqueue(Kind::of::<R>(), request.as_bytes(), callback),
+        }
+        Ok(())
+    }
+
+    /// Sends a command, once, and asks for no reply. It is never queued.
+    ///
+    /// # Errors
+    /// If it was not sent, or the library failed on the way.
+    pub fn send<R: Request>(&self, command: &R) -> Result<(), Failure> {
+        self.0.borrow_mut().transmit(Kind::of::<R>(), command.as_bytes(), None, false)
+    }
+
+    /// Whether it is open, with its reply listener.
+    pub fn is_ready(&self) -> bool {
+        self.0.borrow().stage == Stage::Up
+    }
+
+    /// Its timeout, if it has never been ready.
+    pub(crate) fn time_to_start(&self) -> Option<Duration> {
+        let desk = self.0.borrow();
+        (desk.stage == Stage::Starting).then_some(desk.timeout)
+    }
+}
+
+impl<S> Clone for Publisher<S> {
+    fn clone(&self) -> Self {
+        Self(Rc::clone(&self.0))
+    }
+}
+
+impl<S> fmt::Debug for Publisher<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Publisher").field("is_ready", &self.is_ready()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,76 @@
+//! A publisher and the listener for its replies, which outlive their handles.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use schemetool_runtime::cgate::state;
+
+use super::listening::Listening;
+use super::retry::Retry;
+use crate::ffi::{Connection, Publisher};
+
+/// How long streams wait for a publisher, so that their first rows find it ready.
+const HEAD_START: Duration = Duration::from_secs(1);
+
+/// Where handlers find the publisher's handle, while it has one.
+pub(crate) type Outlet = Rc<RefCell<Option<Publisher>>>;
+
+pub(super) struct Publishing {
+    url: String,
+    outlet: Outlet,
+    retry: Retry,
+    pub replies: Listening,
+    /// On this connection.
+    first_try: Option<Instant>,
+}
+
+impl Publishing {
+    pub fn new(url: &str, outlet: Outlet, replies: Listening) -> Self {
+        Self { url: url.into(), outlet, retry: Retry::default(), replies, first_try: None }
+    }
+
+    pub fn holds_up_streams(&self, now: Instant) -> bool {
+        !self.replies.is_active && self.first_try.is_none_or(|first_try| now < first_try + HEAD_START)
+    }
+
+    /// The listener is made and opened only while the publisher is active.
+    pub fn upkeep(&mut self, connection: &Rc<Connection>, now: Instant, pause: Duration) {
+        self.first_try.get_or_insert(now);
+        let outlet = &mut *self.outlet.borrow_mut();
+        if self.retry.is_due(now) && outlet.is_none() {
+            match Publisher::new(connection, &self.url) {
+                Ok(handle) => *outlet = Some(handle),
+                Err(failure) => {
+                    self.retry.next_try = Some(now + pause);
+                    return self.replies.reporter.not_made(failure.description, "check its URL and its scheme");
+                }
+            }
+        }
+        let Some(Publisher { object, .. }) = outlet else { return };
+        match self.retry.keep_open(object, now, pause, String::new) {
+            Ok(state::ACTIVE) => self.replies.upkeep(connection, now, pause, String::new),
+            Ok(_) => {}
+            Err(cause) => {
+                self.replies.release(&cause);
+                self.replies.reporter.failed(object, cause);
+            }
+        }
+    }
+
+    /// Gives up both handles, since the connection is about to close.
+    pub fn release(&mut self, cause: &str) {
+        let publisher = self.outlet.take();
+        publisher.iter().for_each(|publisher| publisher.object.close());
+        self.replies.release(cause);
+        self.retry = Retry::default();
+        self.first_try = None;
+    }
+}
+
+/// The outlet may live on in a user's handle.
+impl Drop for Publishing {
+    fn drop(&mut self) {
+        self.release("it was closed");
+    }
+}

@@ -1,0 +1,38 @@
+//! Tells of a listener's or publisher's failures.
+
+use std::rc::Rc;
+
+use crate::error::{Error, ErrorKind};
+use crate::ffi::{Inbox, Object};
+use crate::signal::{LinkEvent, ListenerId, Signal};
+
+pub(super) struct Reporter {
+    pub id: ListenerId,
+    /// `stream` or `publisher`.
+    pub noun: &'static str,
+    pub address: String,
+    pub inbox: Rc<Inbox>,
+}
+
+impl Reporter {
+    fn stop(&self, error: Error) {
+        self.inbox.deliver(Signal::Stopped(self.id, error.at(format_args!("{} {}", self.noun, self.address)).into()));
+    }
+
+    pub fn not_made(&self, cause: String, help: &str) {
+        self.stop(Error::new(ErrorKind::Settings, cause).with_help(help));
+    }
+
+    pub fn down(&self, cause: &str) {
+        self.inbox.deliver(Signal::Down(self.id, cause.into()));
+    }
+
+    /// It has failed by itself.
+    pub fn failed(&self, object: &Object, cause: String) {
+        self.down(&cause);
+        match object.fault() {
+            Some(fault) => self.stop(Error::new(ErrorKind::Stream, fault)),
+            None => self.inbox.deliver(Signal::Link(LinkEvent::Unavailable { address: self.address.clone(), cause })),
+        }
+    }
+}
