@@ -48,6 +48,9 @@ pub struct Clock {
     /// `None` is as fast as possible.
     speed: Option<f64>,
     now: AtomicI64,
+    /// The first time that any stream has had, or 0. Replies count from it, since one may be posted before that.
+    origin: AtomicI64,
+    since_origin: AtomicI64,
     /// A time in the feeds, and when it was played.
     anchor: Mutex<Option<(i64, Instant)>>,
 }
@@ -65,7 +68,7 @@ fn not_before(instant: Instant) -> Result<(), Idle> {
 
 impl Clock {
     pub fn new(speed: Option<f64>) -> Self {
-        Self { speed, now: i64::MIN.into(), anchor: Mutex::default() }
+        Self { speed, now: i64::MIN.into(), origin: 0.into(), since_origin: 0.into(), anchor: Mutex::default() }
     }
 
     /// The latest time that has been played.
@@ -79,13 +82,30 @@ impl Clock {
         *lock(&self.anchor) = None;
     }
 
-    /// When a reply is due that takes so long from now.
+    /// When a reply is due that takes so long from now. It has yet to be [placed](Self::place).
     pub fn after(&self, delay: Duration) -> Due {
         if delay.is_zero() {
             return Due::Now;
         }
         let wait = delay.div_f64(self.speed.unwrap_or(1.0).max(1.0));
-        Due::Reply(self.now().max(0).saturating_add(delay.as_nanos() as i64), Instant::now() + wait)
+        Due::Reply(
+            self.since_origin.load(Ordering::Relaxed).saturating_add(delay.as_nanos() as i64),
+            Instant::now() + wait,
+        )
+    }
+
+    /// Makes a reply's time one of the feeds'. True if that has become another for every reply.
+    #[inline]
+    pub fn place(&self, due: &mut Due) -> bool {
+        match (due, self.origin.load(Ordering::Relaxed)) {
+            (Due::Reply(time, _), origin) => *time = time.saturating_add(origin),
+            (&mut (Due::Snapshot(time) | Due::At(time) | Due::Held(time)), 0) if time != 0 && time != i64::MAX => {
+                self.origin.store(time, Ordering::Relaxed);
+                return true;
+            }
+            _ => {}
+        }
+        false
     }
 
     /// The listener whose step is due.
@@ -142,6 +162,7 @@ impl Clock {
             _ => return,
         }
         self.now.store(time, Ordering::Relaxed);
+        self.since_origin.store(time.saturating_sub(self.origin.load(Ordering::Relaxed)), Ordering::Relaxed);
         if self.speed.is_some() && !matches!(due, Due::Reply(..)) {
             let anchor = &mut *lock(&self.anchor);
             if anchor.is_none() || matches!(due, Due::Back(_)) || dues.iter().any(|due| due.is_snapshot()) {

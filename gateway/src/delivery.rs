@@ -38,7 +38,7 @@ pub fn deliver(link: &Link, listeners: impl Fn() -> Vec<Arc<Listener>>) -> Outco
     let mut delivered = 0;
     let mut moment = link.clock.now();
     loop {
-        if agenda.changes != Some(link.changes()) {
+        while agenda.changes != Some(link.changes()) {
             delivered += link.say_farewells();
             agenda.changes = Some(link.changes());
             agenda.listeners = listeners().into_iter().map(|listener| (listener, None)).collect();

@@ -93,11 +93,15 @@ impl Listener {
 
     #[inline]
     fn next_due(&self, inner: &mut Inner) -> Due {
-        match &mut inner.opening {
+        let mut due = match &mut inner.opening {
             None => Due::Never,
             Some(_) if inner.fault.is_some() => Due::Now,
             Some(opening) => opening.due().inspect_err(|fault| self.fail(inner, fault)).unwrap_or(Due::Now),
+        };
+        if self.link.clock.place(&mut due) {
+            self.link.note_change();
         }
+        due
     }
 
     /// Takes the step that is due, and says when the next is. `held` keeps the names of a message alive.
