@@ -13,6 +13,7 @@ use crate::engine::Engine;
 use crate::error::Error;
 use crate::ffi::Library;
 use crate::handle::Handle;
+use crate::login::Credentials;
 use crate::settings::Settings;
 
 /// A connection that stays open, with its subscriptions, publishers and timers.
@@ -29,7 +30,7 @@ pub struct Client<S>(Engine<S>);
 impl<S: 'static> Client<S> {
     /// Starts with no router.
     pub fn builder() -> Builder<S> {
-        Builder { settings: Settings::default(), state: PhantomData }
+        Builder { settings: Settings::default(), login: None, state: PhantomData }
     }
 
     /// For handlers that subscribe, set timers or disconnect.
@@ -147,6 +148,7 @@ impl<S> fmt::Debug for Client<S> {
 #[must_use]
 pub struct Builder<S> {
     settings: Settings,
+    login: Option<Credentials>,
     state: PhantomData<fn(&mut S)>,
 }
 
@@ -160,6 +162,13 @@ impl<S: 'static> Builder<S> {
     /// The application key. Without it, `CGATE_KEY` is read.
     pub fn key(mut self, key: impl Into<String>) -> Self {
         self.settings.key = Some(key.into());
+        self
+    }
+
+    /// Logs each router in through `p2sys` before connecting to it, unless it is logged in already.
+    /// A refusal is an error from `poll`, and is not tried again until [`connect`](Handle::connect).
+    pub fn login(mut self, user: impl Into<String>, password: impl Into<String>) -> Self {
+        self.login = Some(Credentials { user: user.into(), password: password.into() });
         self
     }
 
@@ -189,18 +198,18 @@ impl<S: 'static> Builder<S> {
         if self.settings.library.is_embedded() && self.settings.routers.is_empty() {
             self.settings.routers.push("p2tcp://offline".into());
         }
-        Engine::open(self.settings).map(Client)
+        Engine::open(self.settings, self.login).map(Client)
     }
 }
 
 impl<S> Clone for Builder<S> {
     fn clone(&self) -> Self {
-        Self { settings: self.settings.clone(), state: PhantomData }
+        Self { settings: self.settings.clone(), login: self.login.clone(), state: PhantomData }
     }
 }
 
 impl<S> fmt::Debug for Builder<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Builder").field(&self.settings).finish()
+        f.debug_tuple("Builder").field(&self.settings).field(&self.login).finish()
     }
 }

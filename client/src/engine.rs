@@ -1,6 +1,6 @@
 //! One turn of a client: requests, timers, and then the session.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::commands::{Publisher, Services};
 use crate::context::{Context, Mishaps};
@@ -8,13 +8,18 @@ use crate::dispatch::{Dispatch, Receivers};
 use crate::error::{Error, ErrorKind};
 use crate::ffi::{self, Guarded};
 use crate::handle::{Command, Handle};
+use crate::login::{Credentials, Login};
 use crate::session::Session;
 use crate::settings::Settings;
 use crate::streams::Streams;
 use crate::timers::Alarms;
 
+/// How often a login is looked at while it is under way.
+const LOGIN_TICK: Duration = Duration::from_millis(2);
+
 pub struct Engine<S> {
     session: Guarded<Session>,
+    login: Option<Guarded<Login>>,
     receivers: Receivers<S>,
     alarms: Alarms<S>,
     pub handle: Handle<S>,
@@ -27,8 +32,8 @@ fn nested() -> Error {
 }
 
 impl<S: 'static> Engine<S> {
-    pub fn open(settings: Settings) -> Result<Self, Error> {
-        let session = Guarded::new(Session::open(settings)?);
+    pub fn open(settings: Settings, credentials: Option<Credentials>) -> Result<Self, Error> {
+        let mut session = Guarded::new(Session::open(settings.clone())?);
         // A test's library with a typo in its path must not become the exchange's.
         if let Some(other) = &session.warning {
             return Err(Error::new(
@@ -36,8 +41,13 @@ impl<S: 'static> Engine<S> {
                 format!("library: the one asked for does not load; refused {other}"),
             ));
         }
+        let login = credentials.map(|credentials| Login::open(&settings, credentials)).transpose()?.map(Guarded::new);
+        if login.is_some() {
+            session.disconnect();
+        }
         Ok(Self {
             session,
+            login,
             receivers: Receivers { streams: Streams(Vec::new()), services: Services(Vec::new()), on_link: Vec::new() },
             alarms: Alarms(Vec::new()),
             handle: Handle::new(),
@@ -47,7 +57,7 @@ impl<S: 'static> Engine<S> {
 
     /// Whether anything happened before the deadline. It may return early with false.
     pub fn turn(&mut self, state: &mut S, now: Instant, deadline: Instant) -> bool {
-        let Self { session, receivers, alarms, handle, mishaps } = self;
+        let Self { session, login, receivers, alarms, handle, mishaps } = self;
         let mut context = Context { state, mishaps };
         if ffi::is_in_callback() {
             context.fail(nested());
@@ -55,8 +65,11 @@ impl<S: 'static> Engine<S> {
         }
         for command in handle.commands.take() {
             match command {
-                Command::Connect => session.connect(),
-                Command::Disconnect => session.disconnect(),
+                Command::Connect => login.as_deref_mut().map_or_else(|| session.connect(), Login::connect),
+                Command::Disconnect => {
+                    session.disconnect();
+                    login.iter_mut().for_each(|login| login.disconnect());
+                }
                 Command::OnLink(hook) => receivers.on_link.push(hook),
                 Command::Set(alarm) => alarms.0.push(alarm),
             }
@@ -69,12 +82,19 @@ impl<S: 'static> Engine<S> {
             .for_each(|subscriber| receivers.streams.admit(subscriber, session, &mut context));
         handle.services.take().into_iter().for_each(|service| receivers.services.admit(service, session));
         let has_run = receivers.services.upkeep(now, session, &mut context) | alarms.ring(now, &mut context);
-        if !context.mishaps.is_empty() {
+        let mut dispatch = Dispatch { receivers, is_connected: &handle.is_connected, context };
+        // What the client's own connection has to say came first.
+        match login.as_mut().filter(|_| session.is_drained()).map(|login| login.turn(session)) {
+            Some(Ok(events)) => events.iter().for_each(|event| dispatch.link_event(event)),
+            Some(Err(error)) => dispatch.context.fail(error),
+            None => {}
+        }
+        if !dispatch.context.mishaps.is_empty() {
             return true;
         }
-        let next = [alarms.next(), receivers.services.next(now), has_run.then_some(now)];
+        let for_login = login.as_ref().is_some_and(|login| login.is_under_way()).then(|| now + LOGIN_TICK);
+        let next = [alarms.next(), dispatch.receivers.services.next(now), for_login, has_run.then_some(now)];
         let until = next.into_iter().flatten().fold(deadline, Instant::min);
-        let mut dispatch = Dispatch { receivers, is_connected: &handle.is_connected, context };
         let has_delivered = session.turn(until - now, &mut dispatch).unwrap_or_else(|error| {
             dispatch.context.fail(error);
             true

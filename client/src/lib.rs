@@ -34,6 +34,7 @@ mod engine;
 mod error;
 mod ffi;
 mod handle;
+mod login;
 mod requests;
 mod session;
 mod settings;

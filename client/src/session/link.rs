@@ -27,7 +27,9 @@ pub(super) struct Link {
     environment: Rc<Environment>,
     inbox: Rc<Inbox>,
     pub settings: Settings,
-    router: usize,
+    pub router: usize,
+    /// Since it was last told to connect.
+    pub has_failed: bool,
     pub phase: Phase,
     /// No call may block past this, and every router gets its first turn without a pause.
     pub deadline: Option<Instant>,
@@ -36,7 +38,7 @@ pub(super) struct Link {
 impl Link {
     pub fn new(environment: Rc<Environment>, inbox: Rc<Inbox>, settings: Settings) -> Self {
         let phase = Phase::RestingUntil(Instant::now());
-        Self { connection: None, environment, inbox, settings, router: 0, phase, deadline: None }
+        Self { connection: None, environment, inbox, settings, router: 0, has_failed: false, phase, deadline: None }
     }
 
     fn address(&self) -> String {
@@ -131,6 +133,7 @@ impl Link {
         };
         self.connection.iter().for_each(|connection| connection.0.close());
         self.inbox.deliver(Signal::Link(event));
+        self.has_failed = true;
         self.router = (self.router + 1) % self.settings.routers.len();
         let is_in_a_hurry = self.deadline.is_some() && self.router > 0;
         let next_try = if is_in_a_hurry { now } else { now + self.settings.pause };

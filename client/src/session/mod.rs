@@ -116,14 +116,39 @@ impl Session {
 
     /// Ends a disconnection.
     pub fn connect(&mut self) {
-        if let Phase::Off = self.link.phase {
+        self.connect_to(self.link.router);
+    }
+
+    /// The same, starting from the router with this index.
+    pub(crate) fn connect_to(&mut self, router: usize) {
+        if !self.is_connecting() {
+            self.link.router = router;
+            self.link.has_failed = false;
             self.link.phase = Phase::RestingUntil(Instant::now());
         }
+    }
+
+    /// False after [`disconnect`](Self::disconnect).
+    pub(crate) fn is_connecting(&self) -> bool {
+        !matches!(self.link.phase, Phase::Off)
+    }
+
+    pub(crate) fn router(&self) -> usize {
+        self.link.router
+    }
+
+    /// Whether an attempt has failed or a connection was lost, since it was told to connect.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.link.has_failed
     }
 
     fn release(&mut self, cause: &str) {
         self.publishers.iter_mut().for_each(|publishing| publishing.release(cause));
         self.listeners.iter_mut().for_each(|listening| listening.release(cause));
+    }
+
+    pub(crate) fn is_drained(&self) -> bool {
+        self.inbox.is_empty()
     }
 
     /// Gives the observer the signals that wait, until it breaks.

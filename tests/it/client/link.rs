@@ -3,6 +3,7 @@ use std::time::Duration;
 use schemetool_client::{Client, ErrorKind};
 
 use super::{Log, MINUTE, client, client_of, everything, feed, heard, rows_as, run};
+use crate::scripts::table;
 
 #[test]
 fn routers_take_turns_and_the_user_may_disconnect() {
@@ -75,4 +76,27 @@ fn a_handler_may_drop_another_client_but_not_poll_it() {
     let handle = outer.handle();
     drop(outer);
     assert_eq!((gateway.objects(), handle.subscribe("S").open().unwrap_err().kind()), (0, ErrorKind::Closed));
+}
+
+#[test]
+fn a_login_comes_first_and_a_refusal_is_not_retried() {
+    let script = table("REQUEST,TOPIC/RouterLogin,LogonFailed/RouterLogin,RouterConnected/RouterLogin,LogonFailed");
+    let gateway = feed("a,,1/[drop]/a,,2").file("p2sys.tsv", script).open().unwrap();
+    let builder = Client::builder().library(&gateway).retry_pause(Duration::ZERO).login("me", "hunter2");
+    assert!(!format!("{builder:?}").contains("hunter2"));
+    assert_eq!(builder.clone().login("me", "a;b").open().unwrap_err().kind(), ErrorKind::Settings);
+    let mut client = builder.router("p2tcp://one;name=link").router("p2tcp://two").open().unwrap();
+    client.on_link(|log: &mut Log, event| {
+        log.say(event.to_string().rsplit("to ").next().unwrap().split(": ").next().unwrap())
+    });
+    let _subscription = rows_as("a", client.subscribe("S")).open();
+    let mut log = Log::default();
+    let errors = run(&mut client, &mut log);
+    assert!(errors.len() == 1 && errors[0].kind() == ErrorKind::Login && !errors[0].to_string().contains("hunter2"));
+    assert_eq!((log.take().as_str(), gateway.objects()), ("p2sys://one", 0));
+    client.connect();
+    assert_eq!(
+        heard(&mut client),
+        "p2sys://one p2tcp://one p2tcp://one a1 lost p2tcp://one p2sys://two p2tcp://two p2tcp://two a2"
+    );
 }

@@ -1,0 +1,190 @@
+//! Logs the router in through `p2sys`, on a connection of its own, ahead of the client's.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use schemetool_runtime::cgate::api::{Message, key, system};
+use schemetool_runtime::cgate::code;
+use schemetool_runtime::cgate::url::{self, Url};
+
+use crate::error::{Error, ErrorKind};
+use crate::ffi::{Outgoing, PostFailure};
+use crate::session::{Observer, Outlet, Session};
+use crate::settings::Settings;
+use crate::signal::{LinkEvent, ListenerId, Signal};
+
+#[derive(Clone)]
+pub struct Credentials {
+    pub user: String,
+    pub password: String,
+}
+
+impl fmt::Debug for Credentials {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Credentials").field("user", &self.user).finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    /// The router has not said whether it is logged in.
+    Unknown,
+    ToPostAt(Instant),
+    PostedAt(Instant),
+    LoggedIn,
+    Refused,
+}
+
+/// What the login's own session has said.
+struct Heard {
+    phase: Phase,
+    events: Vec<LinkEvent>,
+    failure: Option<Error>,
+}
+
+impl Observer for Heard {
+    fn open_settings(&mut self, _: ListenerId) -> String {
+        String::new()
+    }
+
+    fn on_signal(&mut self, signal: Signal<'_>) -> ControlFlow<()> {
+        match signal {
+            _ if self.phase == Phase::Refused => {}
+            Signal::Message(_, Message::Data(data)) => match (data.id, self.phase) {
+                (system::ROUTER_CONNECTED, _) => self.phase = Phase::LoggedIn,
+                (system::ROUTER_DISCONNECTED, Phase::Unknown | Phase::LoggedIn) => {
+                    self.phase = Phase::ToPostAt(Instant::now())
+                }
+                (system::LOGON_FAILED, _) => self.phase = Phase::Refused,
+                _ => {}
+            },
+            Signal::Down(..) => self.phase = Phase::Unknown,
+            Signal::Stopped(_, error) => self.failure = Some(*error),
+            Signal::Link(
+                event @ (LinkEvent::Connecting { .. } | LinkEvent::Failed { .. } | LinkEvent::Unavailable { .. }),
+            ) => {
+                self.events.push(event);
+            }
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+pub struct Login {
+    session: Session,
+    outlet: Outlet,
+    credentials: Credentials,
+    pause: Duration,
+    patience: Duration,
+    heard: Heard,
+    /// Whether the client's own connection has been let loose on this router.
+    has_let_in: bool,
+}
+
+/// The same router, under an `app_name` of its own, since that must be unique there.
+fn system_url(router: &str) -> Result<String, Error> {
+    let url =
+        Url::parse(router).ok_or_else(|| Error::new(ErrorKind::Settings, "a router's URL starts with `p2tcp://`"))?;
+    let kept = url.settings.items().filter(|item| !url::Settings(item).has("name"));
+    let start = kept.fold(format!("p2sys://{}", url.name), |start, item| format!("{start};{item}"));
+    Ok(url::Settings(&start)
+        .with("app_name", format_args!("{}_login", url.settings.get("app_name").unwrap_or("schemetool"))))
+}
+
+impl Login {
+    pub fn open(settings: &Settings, credentials: Credentials) -> Result<Self, Error> {
+        static NAMED: AtomicU64 = AtomicU64::new(0);
+        if [&credentials.user, &credentials.password].iter().any(|text| text.contains([';', '\0'])) {
+            return Err(Error::new(ErrorKind::Settings, "a login or its password cannot have a `;` or a NUL"));
+        }
+        let routers = settings.routers.iter().map(|router| system_url(router)).collect::<Result<_, _>>()?;
+        let mut session = Session::open(Settings { routers, ..settings.clone() })?;
+        let outlet = Outlet::default();
+        let name = format!("p2sys://;name=schemetool_login_{}", NAMED.fetch_add(1, Ordering::Relaxed));
+        session.publish(&name, &format!("{name}_replies"), Rc::clone(&outlet));
+        let heard = Heard { phase: Phase::Unknown, events: Vec::new(), failure: None };
+        Ok(Self {
+            session,
+            outlet,
+            credentials,
+            pause: settings.pause,
+            patience: settings.patience,
+            heard,
+            has_let_in: false,
+        })
+    }
+
+    pub fn connect(&mut self) {
+        self.heard.phase = if self.heard.phase == Phase::Refused { Phase::Unknown } else { self.heard.phase };
+        self.session.connect();
+    }
+
+    pub fn disconnect(&mut self) {
+        self.session.disconnect();
+        _ = self.session.drain(&mut self.heard);
+        self.has_let_in = false;
+    }
+
+    /// Whether the client's own connection waits for it.
+    pub fn is_under_way(&self) -> bool {
+        !self.has_let_in && self.session.is_connecting()
+    }
+
+    /// Lets `main` connect once its router is logged in. When that fails, both go on to the next router.
+    pub fn turn(&mut self, main: &mut Session) -> Result<Vec<LinkEvent>, Error> {
+        if self.has_let_in && main.has_failed() {
+            self.has_let_in = false;
+            main.disconnect();
+            self.session.abandon("the client's own connection failed");
+        }
+        self.session.turn(Duration::ZERO, &mut self.heard)?;
+        let now = Instant::now();
+        match self.heard.phase {
+            Phase::ToPostAt(due) if now >= due => self.post(now),
+            Phase::PostedAt(posted) if now > posted + self.patience => {
+                self.session.abandon("the login had no answer");
+                let address = "p2sys://".into();
+                self.heard.events.push(LinkEvent::Unavailable { address, cause: "the login had no answer".into() });
+            }
+            Phase::LoggedIn if !self.has_let_in => {
+                self.has_let_in = true;
+                main.connect_to(self.session.router());
+            }
+            Phase::Refused if self.session.is_connecting() => {
+                let refused =
+                    Error::new(ErrorKind::Login, format!("the login `{}` was refused", self.credentials.user));
+                self.heard.failure = Some(refused.with_help("it is not tried again until `connect`"));
+            }
+            _ => {}
+        }
+        if let Some(error) = self.heard.failure.take() {
+            self.disconnect();
+            main.disconnect();
+            return Err(error);
+        }
+        Ok(std::mem::take(&mut self.heard.events))
+    }
+
+    fn post(&mut self, now: Instant) {
+        let Credentials { user, password } = &self.credentials;
+        let text = format!("USERNAME={user};PASSWORD={password}\0");
+        let data = text.as_bytes();
+        let outgoing =
+            Outgoing { key_kind: key::ID, key: system::LOGIN.into(), data, needed: data.len(), user_id: None };
+        self.heard.phase = match self.outlet.borrow().as_ref().map(|publisher| publisher.post(&outgoing)) {
+            Some(Ok(()) | Err(PostFailure::Unknown(_))) => Phase::PostedAt(now),
+            Some(Err(PostFailure::NotSent(failure)))
+                if ![code::MORE, code::INCORRECT_STATE].contains(&failure.code) =>
+            {
+                self.heard.failure =
+                    Some(Error::new(ErrorKind::Login, format!("the login was not sent: {}", failure.description)));
+                Phase::Unknown
+            }
+            _ => Phase::ToPostAt(now + self.pause),
+        };
+    }
+}
