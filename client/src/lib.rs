@@ -24,6 +24,8 @@
 //!
 //! What is hidden from the documentation is for the other crates of this project, and may change.
 
+#[cfg(feature = "async")]
+pub mod asynchronous;
 mod client;
 mod commands;
 mod context;

@@ -81,7 +81,14 @@ impl<S: 'static> SubscriptionBuilder<S> {
     /// come, go and move. A row that does not convert is an error from `poll`.
     pub fn on_struct<T: FromMessage + 'static>(
         self,
-        handler: impl FnMut(&mut S, T) -> HandlerResult + 'static,
+        mut handler: impl FnMut(&mut S, T) -> HandlerResult + 'static,
+    ) -> Self {
+        self.on_converted(move |state, row| handler(state, row?))
+    }
+
+    pub(crate) fn on_converted<T: FromMessage + 'static>(
+        self,
+        handler: impl FnMut(&mut S, Result<T, Error>) -> HandlerResult + 'static,
     ) -> Self {
         self.with(Bound { handler, reader: None }, false)
     }

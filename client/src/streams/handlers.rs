@@ -6,7 +6,7 @@ use schemetool_runtime::stream::Row;
 use schemetool_runtime::{AlignedBuffer, FromMessage, Layout, LayoutError, Message, Reader, TableLayout};
 
 use super::any_row::AnyRow;
-use crate::error::HandlerResult;
+use crate::error::{Error, ErrorKind, HandlerResult};
 
 pub trait RowHandler<S> {
     /// At each OPEN: the indices of the tables that it takes.
@@ -45,15 +45,16 @@ pub struct Bound<T, F> {
     pub reader: Option<Reader<T>>,
 }
 
-impl<S, T: FromMessage, F: FnMut(&mut S, T) -> HandlerResult> RowHandler<S> for Bound<T, F> {
+impl<S, T: FromMessage, F: FnMut(&mut S, Result<T, Error>) -> HandlerResult> RowHandler<S> for Bound<T, F> {
     fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError> {
         Ok(vec![self.reader.insert(T::bind(layout)?).table_index()])
     }
 
     fn handle(&mut self, state: &mut S, table: &TableLayout, row: &Row<'_>) -> HandlerResult {
         let Some(reader) = &self.reader else { return Ok(()) };
-        let read = reader.read_with_nulls(row.data, row.nulls);
-        (self.handler)(state, read.map_err(|cause| format!("table `{}`, revision {}: {cause}", table.name, row.rev))?)
+        let unreadable =
+            |cause| Error::new(ErrorKind::Field, format!("table `{}`, revision {}: {cause}", table.name, row.rev));
+        (self.handler)(state, reader.read_with_nulls(row.data, row.nulls).map_err(unreadable))
     }
 }
 

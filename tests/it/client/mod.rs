@@ -1,6 +1,7 @@
 //! The safe client, against the strict gateway in process and against a C stand-in.
 #![cfg(target_os = "linux")]
 
+mod asynchronous;
 mod commands;
 mod link;
 mod replicas;
