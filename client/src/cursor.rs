@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use schemetool_runtime::cgate::reason;
 use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::stream::{Event, Mode, Position, RESTART, Resume, Revisions};
 
@@ -43,6 +44,7 @@ enum Phase {
 
 /// Where a stream stands, and how to open it next.
 pub struct Cursor {
+    mode: Mode,
     position: Position,
     /// Whether `rev.TABLE=N` sends N again is unconfirmed, so rows up to these are left out.
     known: Revisions,
@@ -50,6 +52,8 @@ pub struct Cursor {
     can_resume: bool,
     attempt: Attempt,
     phase: Phase,
+    was_refused: bool,
+    is_cut_short: bool,
     must_reset: bool,
     is_position_lost: bool,
     is_online: bool,
@@ -60,14 +64,17 @@ pub struct Cursor {
 
 impl Cursor {
     /// For the listener at `url`, which has come as far as `position`.
-    pub fn new(url: &str, position: Position) -> Self {
+    pub fn new(url: &str, mode: Mode, position: Position) -> Self {
         Self {
+            mode,
             position,
             known: Revisions::default(),
             tables: 0,
             can_resume: Url::parse(url).is_none_or(|url| url.kind != "p2ordbook"),
             attempt: Attempt::Saved,
             phase: Phase::Closed,
+            was_refused: false,
+            is_cut_short: false,
             must_reset: false,
             is_position_lost: false,
             is_online: false,
@@ -96,6 +103,11 @@ impl Cursor {
         self.is_open() && self.is_online
     }
 
+    /// Whether only a snapshot was asked for, and it is whole.
+    pub fn is_done(&self) -> bool {
+        self.mode == Mode::Snapshot && self.is_online
+    }
+
     /// Whether to close the listener and open it again.
     pub fn must_reopen(&self) -> bool {
         self.phase == Phase::Leaving
@@ -119,15 +131,16 @@ impl Cursor {
     }
 
     /// Starts an opening, and gives its settings.
-    pub fn open(&mut self, mode: Mode) -> String {
+    pub fn open(&mut self) -> String {
         let resume = self.resume();
         self.phase = Phase::Opening;
         self.is_online = false;
+        self.is_cut_short = false;
         self.must_reset = !self.can_resume || self.is_position_lost || self.attempt == Attempt::Anew;
         let may_repeat = !self.must_reset && self.attempt != Attempt::Probe && !matches!(resume, Resume::State(_));
         self.known = if may_repeat { self.position.revisions().clone() } else { Revisions::default() };
         self.tables = 0;
-        if self.can_resume { resume.to_settings(mode) } else { String::new() }
+        if self.can_resume { resume.to_settings(self.mode) } else { String::new() }
     }
 
     /// OPEN has come, with these tables. False if this opening is to be ignored.
@@ -151,8 +164,19 @@ impl Cursor {
         true
     }
 
-    /// CLOSE has come.
-    pub fn closed(&mut self, owner: &mut impl FnMut(Change<'_>)) {
+    /// CLOSE has come, with this reason.
+    pub fn closed(&mut self, why: u32, owner: &mut impl FnMut(Change<'_>)) {
+        if self.mode == Mode::Snapshot && self.is_open() && !self.is_online {
+            self.is_cut_short = why == reason::DONE;
+            // Whether ONLINE comes ahead of this is unconfirmed.
+            if why == reason::SNAPSHOT_DONE {
+                self.rare_event(Event::Online, owner);
+            }
+        }
+        self.end_opening(owner);
+    }
+
+    fn end_opening(&mut self, owner: &mut impl FnMut(Change<'_>)) {
         self.abort(owner);
         self.new_life_since = None;
         if self.phase == Phase::Open {
@@ -162,8 +186,13 @@ impl Cursor {
 
     /// The opening has failed or ended.
     pub fn down(&mut self, owner: &mut impl FnMut(Change<'_>)) {
-        self.closed(owner);
-        if std::mem::replace(&mut self.phase, Phase::Closed) == Phase::Opening {
+        self.end_opening(owner);
+        self.was_refused = std::mem::replace(&mut self.phase, Phase::Closed) == Phase::Opening;
+    }
+
+    /// That was the listener's own doing, not the connection's. The error is for a snapshot that it has cut short.
+    pub fn failed(&mut self) -> Result<(), &'static str> {
+        if std::mem::take(&mut self.was_refused) {
             self.attempt = match (self.attempt, self.resume()) {
                 (_, Resume::Anew) => Attempt::Saved,
                 (Attempt::Saved, _) => Attempt::Probe,
@@ -171,11 +200,7 @@ impl Cursor {
                 _ => Attempt::Anew,
             };
         }
-    }
-
-    /// The connection has ended, so the last failure says nothing of the position.
-    pub fn link_lost(&mut self) {
-        self.attempt = Attempt::Saved;
+        if self.is_cut_short { Err("it closed, and the snapshot is unfinished") } else { Ok(()) }
     }
 
     /// The error is for an event that no stream may send.

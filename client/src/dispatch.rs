@@ -29,10 +29,7 @@ impl<S> Dispatch<'_, S> {
     pub fn link_event(&mut self, event: &LinkEvent) {
         match event {
             LinkEvent::Connected { .. } => self.is_connected.set(true),
-            LinkEvent::Lost { .. } | LinkEvent::Disconnected { .. } => {
-                self.is_connected.set(false);
-                self.receivers.streams.link_lost();
-            }
+            LinkEvent::Lost { .. } | LinkEvent::Disconnected { .. } => self.is_connected.set(false),
             _ => {}
         }
         self.receivers.on_link.iter_mut().for_each(|hook| self.context.run(|state| hook(state, event)));
@@ -42,7 +39,11 @@ impl<S> Dispatch<'_, S> {
     fn rare_signal(&mut self, signal: Signal<'_>) {
         match signal {
             Signal::Link(event) => self.link_event(&event),
-            Signal::Opened(id, _) | Signal::Message(id, _) | Signal::Down(id, _) | Signal::Stopped(id, _) => {
+            Signal::Opened(id, _)
+            | Signal::Message(id, _)
+            | Signal::Down(id, _)
+            | Signal::Failed(id)
+            | Signal::Stopped(id, _) => {
                 if let Some(stream) = self.receivers.streams.get(id) {
                     stream.signal(signal, &mut self.context);
                 } else if let Some(service) = self.receivers.services.get(id) {

@@ -54,6 +54,8 @@ pub enum Signal<'a> {
     Message(ListenerId, Message<'a>),
     /// An opening failed or ended, and why. Another will follow.
     Down(ListenerId, String),
+    /// It follows `Down` where the listener failed by itself, on a connection that is up.
+    Failed(ListenerId),
     /// No retry would help. Remove the listener, and ignore what it still sends.
     Stopped(ListenerId, Box<Error>),
 }
@@ -107,6 +109,7 @@ impl Signal<'_> {
             Self::Link(event) => Signal::Link(event),
             Self::Opened(id, layout) => Signal::Opened(id, layout),
             Self::Down(id, cause) => Signal::Down(id, cause),
+            Self::Failed(id) => Signal::Failed(id),
             Self::Stopped(id, error) => Signal::Stopped(id, error),
         }
     }

@@ -62,7 +62,7 @@ impl<S> Service<S> {
                 context.fail(*error);
                 desk.borrow_mut().close();
             }
-            Signal::Message(..) | Signal::Link(_) => {}
+            Signal::Message(..) | Signal::Failed(_) | Signal::Link(_) => {}
         }
         self.settle(context);
     }

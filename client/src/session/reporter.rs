@@ -30,9 +30,10 @@ impl Reporter {
     /// It has failed by itself.
     pub fn failed(&self, object: &Object, cause: String) {
         self.down(&cause);
-        match object.fault() {
-            Some(fault) => self.stop(Error::new(ErrorKind::Stream, fault)),
-            None => self.inbox.deliver(Signal::Link(LinkEvent::Unavailable { address: self.address.clone(), cause })),
+        if let Some(fault) = object.fault() {
+            return self.stop(Error::new(ErrorKind::Stream, fault));
         }
+        self.inbox.deliver(Signal::Failed(self.id));
+        self.inbox.deliver(Signal::Link(LinkEvent::Unavailable { address: self.address.clone(), cause }));
     }
 }

@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use schemetool_runtime::cgate::api::Message;
-use schemetool_runtime::cgate::reason;
 use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::stream::{Event, Mode, Position};
 
@@ -28,7 +27,7 @@ impl<S> Stream<S> {
         if self.audience.is_spoilt {
             self.cursor.give_up_position();
         }
-        self.cursor.open(self.mode)
+        self.cursor.open()
     }
 
     pub fn must_reopen(&self) -> bool {
@@ -51,7 +50,15 @@ impl<S> Stream<S> {
                     self.audience.opened(*layout, context);
                 }
             }
-            Signal::Message(_, Message::Close(why)) => self.closed(why, context),
+            Signal::Message(_, Message::Close(why)) => {
+                self.cursor.closed(why, &mut |change| self.audience.apply(change, context));
+                self.went_down(context);
+            }
+            Signal::Failed(_) => {
+                if let Err(cause) = self.cursor.failed() {
+                    self.audience.stop_for(ErrorKind::Stream, cause.into(), context);
+                }
+            }
             Signal::Down(..) => {
                 self.cursor.down(&mut |change| self.audience.apply(change, context));
                 self.went_down(context);
@@ -59,20 +66,6 @@ impl<S> Stream<S> {
             Signal::Stopped(_, error) => self.audience.stop(&error, context),
             Signal::Message(..) | Signal::Link(_) => {}
         }
-    }
-
-    fn closed(&mut self, why: u32, context: &mut Context<'_, S>) {
-        match why {
-            _ if self.mode != Mode::Snapshot || !self.cursor.is_open() => {}
-            // Whether ONLINE comes ahead of this is unconfirmed.
-            reason::SNAPSHOT_DONE => self.event(Event::Online, context),
-            reason::DONE => {
-                self.audience.stop_for(ErrorKind::Stream, "it closed, and the snapshot is unfinished".into(), context)
-            }
-            _ => {}
-        }
-        self.cursor.closed(&mut |change| self.audience.apply(change, context));
-        self.went_down(context);
     }
 
     fn went_down(&mut self, context: &mut Context<'_, S>) {
@@ -105,7 +98,7 @@ impl<S> Streams<S> {
         let url = &subscriber.url;
         let can_join = |stream: &Stream<S>| stream.url == *url && stream.mode == mode && !stream.audience.has_started;
         let at = self.0.iter().position(can_join).unwrap_or_else(|| {
-            let cursor = Cursor::new(url, Position::default());
+            let cursor = Cursor::new(url, mode, Position::default());
             let audience = Audience::new(format!("stream {}", Url::address(url)));
             self.0.push(Stream { id: session.listen(url), url: url.clone(), mode, cursor, audience });
             self.0.len() - 1
@@ -146,10 +139,6 @@ impl<S> Streams<S> {
                 }
             }
         }
-    }
-
-    pub fn link_lost(&mut self) {
-        self.0.iter_mut().for_each(|stream| stream.cursor.link_lost());
     }
 
     pub fn dismiss(&mut self, context: &mut Context<'_, S>) {

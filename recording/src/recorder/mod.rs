@@ -13,7 +13,6 @@ use schemetool_model::internal::select_from_layouts;
 use schemetool_model::{Diagnostic, Error, Selection};
 use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::api::Message;
-use schemetool_runtime::cgate::reason;
 use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::stream::{Event, Mode, Resume};
 
@@ -27,7 +26,6 @@ const FLUSH_EVERY: Duration = Duration::from_millis(100);
 pub struct Recorder {
     address: String,
     subscription: Subscription,
-    mode: Mode,
     cursor: Cursor,
     output: Output,
     echo: Option<Echo>,
@@ -36,7 +34,6 @@ pub struct Recorder {
     pub has_opened: bool,
     /// Why it last went down.
     outage: String,
-    is_done: bool,
     warnings: Vec<Diagnostic>,
 }
 
@@ -48,14 +45,12 @@ impl Recorder {
         Ok(Self {
             address: Url::address(url).into(),
             subscription,
-            mode,
-            cursor: Cursor::new(url, position),
+            cursor: Cursor::new(url, mode, position),
             output: Output::new(writer),
             echo: None,
             flushed: Instant::now(),
             has_opened: false,
             outage: String::new(),
-            is_done: false,
             warnings: Vec::from_iter(cut_tail),
         })
     }
@@ -71,13 +66,13 @@ impl Recorder {
             self.flushed = Instant::now();
             self.output.flush();
         }
-        self.output.failure.clone().map_or(Ok(self.is_done), Err)
+        self.output.failure.clone().map_or(Ok(self.cursor.is_done()), Err)
     }
 
     /// Fails if stopping now leaves the file behind the stream.
     pub fn check_caught_up(&self) -> Result<(), Error> {
         match self.cursor.is_open() {
-            _ if self.is_done || self.cursor.is_online() => Ok(()),
+            _ if self.cursor.is_done() || self.cursor.is_online() => Ok(()),
             true => Err(self.shortfall("the snapshot is unfinished")),
             false => Err(self.shortfall(&format!("it is down at the end: {}", self.outage))),
         }
@@ -109,7 +104,7 @@ impl Recorder {
 
     #[inline]
     fn event(&mut self, event: Event<'_>) -> Result<(), Error> {
-        if self.is_done && !self.cursor.can_resume() {
+        if self.cursor.is_done() && !self.cursor.can_resume() {
             return Ok(());
         } else if let (Event::Life(life, _), Some(saved)) = (event, self.cursor.position().life())
             && life < saved
@@ -117,9 +112,7 @@ impl Recorder {
             let remark = format!("the file has life {saved}, above the stream's {life}, so all rows are recorded anew");
             self.warnings.push(Diagnostic::warning(format!("stream {}: {remark}", self.address)));
         }
-        self.cursor.event(event, &mut |change| self.output.apply(change)).map_err(Error::new)?;
-        self.is_done |= self.mode == Mode::Snapshot && self.cursor.is_online();
-        Ok(())
+        self.cursor.event(event, &mut |change| self.output.apply(change)).map_err(Error::new)
     }
 
     /// Takes an event that the file may have already.
@@ -139,21 +132,6 @@ impl Recorder {
         Ok(())
     }
 
-    fn closed(&mut self, why: u32) -> Result<(), Error> {
-        let was_open = self.cursor.is_open();
-        self.echo = None;
-        self.outage = format!("it closed with reason {why}");
-        self.cursor.closed(&mut |change| self.output.apply(change));
-        self.output.flush();
-        if was_open && self.mode == Mode::Snapshot && !self.is_done {
-            self.is_done = why == reason::SNAPSHOT_DONE;
-            if why == reason::DONE {
-                return Err(self.shortfall("it closed, and the snapshot is unfinished"));
-            }
-        }
-        Ok(())
-    }
-
     #[inline]
     fn signal(&mut self, signal: Signal<'_>) -> Result<(), Error> {
         match signal {
@@ -162,15 +140,20 @@ impl Recorder {
             }
             Signal::Message(_, Message::Stream(event)) => return self.event(event),
             Signal::Opened(_, layout) => return self.opened(&layout),
-            Signal::Message(_, Message::Close(why)) => return self.closed(why),
+            Signal::Message(_, Message::Close(why)) => {
+                self.echo = None;
+                self.outage = format!("it closed with reason {why}");
+                self.cursor.closed(why, &mut |change| self.output.apply(change));
+                self.output.flush();
+            }
+            Signal::Failed(_) => return self.cursor.failed().map_err(|cause| self.shortfall(cause)),
             Signal::Stopped(_, error) => return Err(Error::new(error.to_string())),
             Signal::Down(_, cause) => {
                 self.outage = cause;
                 self.cursor.down(&mut |change| self.output.apply(change));
             }
             Signal::Link(event @ (LinkEvent::Lost { .. } | LinkEvent::Failed { .. })) => {
-                self.outage = event.to_string();
-                self.cursor.link_lost();
+                self.outage = event.to_string()
             }
             Signal::Message(..) | Signal::Link(_) => {}
         }
@@ -184,7 +167,7 @@ impl Observer for Recorder {
         if let Resume::Revisions(life, revisions) = self.cursor.resume() {
             self.echo = self.output.echo(life, &revisions);
         }
-        self.cursor.open(self.mode)
+        self.cursor.open()
     }
 
     fn must_reopen(&mut self, _: ListenerId) -> bool {
