@@ -30,7 +30,9 @@ pub struct Client<S>(Engine<S>);
 impl<S: 'static> Client<S> {
     /// Starts with no router.
     pub fn builder() -> Builder<S> {
-        Builder { settings: Settings::default(), login: None, state: PhantomData }
+        // A test's library with a typo in its path must not become the exchange's.
+        let settings = Settings { may_fall_back: false, ..Settings::default() };
+        Builder { settings, login: None, state: PhantomData }
     }
 
     /// For handlers that subscribe, set timers or disconnect.
@@ -39,7 +41,13 @@ impl<S: 'static> Client<S> {
     }
 
     /// Connects, reopens and runs handlers. It returns once anything has happened, or after `wait`.
-    /// Call it at least every 10 seconds.
+    /// Call it at least every 10 seconds. A handler cannot:
+    ///
+    /// ```compile_fail,E0382
+    /// let mut client = schemetool_client::Client::<()>::builder().open().unwrap();
+    /// client.subscribe("QUOTES").on_online(move |state| Ok(client.poll(state, Default::default())?)).open();
+    /// client.poll(&mut (), Default::default());
+    /// ```
     ///
     /// # Errors
     /// What a handler returned, what stopped a subscription or publisher, or settings that the

@@ -34,13 +34,6 @@ fn nested() -> Error {
 impl<S: 'static> Engine<S> {
     pub fn open(settings: Settings, credentials: Option<Credentials>) -> Result<Self, Error> {
         let mut session = Guarded::new(Session::open(settings.clone())?);
-        // A test's library with a typo in its path must not become the exchange's.
-        if let Some(other) = &session.warning {
-            return Err(Error::new(
-                ErrorKind::Library,
-                format!("library: the one asked for does not load; refused {other}"),
-            ));
-        }
         let login = credentials.map(|credentials| Login::open(&settings, credentials)).transpose()?.map(Guarded::new);
         if login.is_some() {
             session.disconnect();

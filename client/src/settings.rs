@@ -19,6 +19,8 @@ pub struct Settings {
     pub environment: Vec<String>,
     /// Which library to load.
     pub library: Library,
+    /// Whether another library will do, with a warning, if the one that is named does not load.
+    pub may_fall_back: bool,
     /// Between two attempts to open anything.
     pub pause: Duration,
     /// How long a router may take to open, when there is another to try.
@@ -32,6 +34,7 @@ impl Default for Settings {
             key: None,
             environment: Vec::new(),
             library: Library::default(),
+            may_fall_back: true,
             pause: Duration::from_secs(1),
             patience: Duration::from_secs(10),
         }

@@ -61,11 +61,12 @@ fn check(listening: &Listening, function: &str, code: u32) -> Result<(), Failure
 }
 
 impl Environment {
-    pub fn open(library: &Library, settings: &str) -> Result<Self, Error> {
+    pub fn open(library: &Library, may_fall_back: bool, settings: &str) -> Result<Self, Error> {
         if let Some(embedded) = library.embedded.clone() {
             return Ok(Self { listening: embedded.listening(), backend: Backend::Embedded(embedded), warning: None });
         }
-        let locate::Found { loaded, global, listening, warning } = locate::load(library.path.as_deref())?;
+        let locate::Found { loaded, global, listening, warning } =
+            locate::load(library.path.as_deref(), may_fall_back)?;
         let refused = |cause: &str| Error::new(ErrorKind::Settings, format!("environment: {cause}"));
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
         match open.iter_mut().find(|shared| shared.library == identity(&global)) {

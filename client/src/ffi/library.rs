@@ -8,7 +8,7 @@ use schemetool_runtime::cgate::api::{Handle, Listening, Name, Offline, Publishin
 
 /// Which client library to use: the path of its file or folder, or an offline gateway in this process.
 ///
-/// By default it is `CGATE_LIB`. After a path come `CGATE_HOME`, the system's search path and `/opt/moex/cgate`.
+/// By default it is `CGATE_LIB`, or else under `CGATE_HOME`, or else on the system's search path or in `/opt/moex/cgate`.
 #[derive(Clone, Default)]
 pub struct Library {
     pub(super) path: Option<PathBuf>,

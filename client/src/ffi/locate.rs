@@ -32,7 +32,7 @@ pub(super) struct Found {
     pub warning: Option<String>,
 }
 
-pub(super) fn load(chosen: Option<&Path>) -> Result<Found, Error> {
+pub(super) fn load(chosen: Option<&Path>, may_fall_back: bool) -> Result<Found, Error> {
     let chosen = match chosen.map(PathBuf::from).or_else(|| variable("CGATE_LIB")) {
         Some(folder) if folder.is_dir() => files_in(&folder),
         // The loader would look for a bare name only on its own search path.
@@ -42,7 +42,8 @@ pub(super) fn load(chosen: Option<&Path>) -> Result<Found, Error> {
     let home = variable("CGATE_HOME").map(|home| files_under(&home)).unwrap_or_default();
     let usual = files_under(Path::new(USUAL_HOME)).into_iter().filter(|path| path.exists()).collect();
     let mut tried = Vec::new();
-    for path in [chosen.clone(), home, files_in(Path::new("")), usual].concat() {
+    let places = [chosen.clone(), home, [files_in(Path::new("")), usual].concat()];
+    for path in places.into_iter().filter(|paths| !paths.is_empty()).take(if may_fall_back { 3 } else { 1 }).flatten() {
         match Loaded::open(&path) {
             Ok(loaded) => {
                 let lacks = |function| {

@@ -56,7 +56,7 @@ impl Session {
         if settings.routers.is_empty() {
             return Err(Error::new(ErrorKind::Settings, "no router is given"));
         }
-        let environment = Environment::open(&settings.library, &settings.for_environment()?)?;
+        let environment = Environment::open(&settings.library, settings.may_fall_back, &settings.for_environment()?)?;
         let warning = environment.warning.clone();
         let inbox = Rc::<Inbox>::default();
         let link = Link::new(Rc::new(environment), Rc::clone(&inbox), settings);
