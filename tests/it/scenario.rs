@@ -44,6 +44,10 @@ pub struct Scenario {
     pub feed: String,
     /// Each row's `v`, in order.
     pub rows: Vec<i64>,
+    /// For each row: its time in milliseconds, that of the next break if any, and the `v` of the current rows after it.
+    pub moments: Vec<(i32, Option<i32>, Vec<i64>)>,
+    /// Each row's `v`, and `reset` where a new life takes away anything that has come.
+    pub heard: Vec<String>,
     /// For each table and `replID`, the last revision and `v`.
     pub latest: BTreeMap<(usize, i64), (i64, i64)>,
 }
@@ -55,6 +59,7 @@ impl Scenario {
         let mut revisions = [0; 2];
         let mut life = 1;
         let mut millis = 0;
+        let mut has_started = false;
         let last = [Step::Online, Step::Row { table: 0, id: 9, action: 0, joins: false }];
         for &step in [Step::Life].iter().chain(steps).chain(&last) {
             let line = match step {
@@ -65,6 +70,8 @@ impl Scenario {
                     scenario.rows.push(v);
                     scenario.latest.insert((table, id), (revisions[table], v));
                     scenario.latest.retain(|&key, _| key != (table, id) || action == 0);
+                    scenario.moments.push((millis, None, scenario.latest_values()));
+                    scenario.heard.push(v.to_string());
                     format!("{}\t2024-03-01T10:00:00.{millis:03}\t{id}\t{action}\t{v}", TABLES[table])
                 }
                 Step::Clear(table, keep) => {
@@ -81,11 +88,16 @@ impl Scenario {
                     revisions = [0; 2];
                     life += 1;
                     scenario.latest.clear();
+                    scenario.heard.extend(std::mem::take(&mut has_started).then(|| "reset".into()));
                     format!("[lifenum {life}]")
                 }
                 Step::Online => "[online]".into(),
-                Step::Drop => "[drop]".into(),
+                Step::Drop => {
+                    scenario.moments.iter_mut().for_each(|(_, next_break, _)| _ = next_break.get_or_insert(millis));
+                    "[drop]".into()
+                }
             };
+            has_started |= matches!(step, Step::Row { .. } | Step::Online);
             scenario.feed += &(line + "\n");
         }
         scenario

@@ -23,7 +23,17 @@ pub struct Publisher<S>(pub(super) Rc<RefCell<Desk<S>>>);
 impl<S> Publisher<S> {
     /// Sends a request, once. Unless this fails, `on_outcome` runs exactly once, from inside `poll`.
     ///
-    /// A request that has no reply does not compile here; see [`send`](Self::send).
+    /// A request that has no reply does not compile here; see [`send`](Self::send):
+    ///
+    /// ```compile_fail,E0080
+    /// # schemetool_runtime::doc_example!();
+    /// impl schemetool_runtime::Request for Quote {
+    ///     type Reply = schemetool_runtime::NoReply;
+    /// }
+    /// # let client = schemetool_client::Client::<()>::builder().open().unwrap();
+    /// # let exchange = client.publisher("ORDERS").open().unwrap();
+    /// exchange.post(&Quote::default(), |_, _| Ok(())).unwrap();
+    /// ```
     ///
     /// # Errors
     /// If nothing was sent, as while the link is down. Then `on_outcome` never runs.

@@ -62,6 +62,14 @@ impl<S: 'static> SubscriptionBuilder<S> {
 
     /// Each row of `T`'s table, deleting ones too, borrowed from the library. At each OPEN the table
     /// is found by name, and must be as it was compiled.
+    ///
+    /// The row lasts only for the call, so copy one to keep it:
+    ///
+    /// ```compile_fail,E0521
+    /// # schemetool_runtime::doc_example!();
+    /// # let client = schemetool_client::Client::builder().open().unwrap();
+    /// client.subscribe("QUOTES").on(|kept: &mut Vec<&'static Quote>, quote: &Quote| Ok(kept.push(quote)));
+    /// ```
     pub fn on<T: Message>(self, mut handler: impl FnMut(&mut S, &T) -> HandlerResult + 'static) -> Self {
         self.with(Typed::new(move |state: &mut S, row: &T, _: &[u8]| handler(state, row)), false)
     }

@@ -4,7 +4,9 @@
 mod asynchronous;
 mod commands;
 mod link;
+mod model;
 mod replicas;
+mod stand_in;
 mod streams;
 
 use std::time::Duration;
