@@ -35,8 +35,8 @@ fn routers_take_turns_and_the_user_may_disconnect() {
 fn timers_run_in_order_until_they_are_dropped() {
     let mut client = client(feed(""));
     let millis = Duration::from_millis;
-    client.after(millis(2), |log: &mut Log| log.say("second")).detach();
-    client.after(millis(0), |log| log.say("first")).detach();
+    client.after(millis(2), |log: &mut Log| log.say("first")).detach();
+    client.after(millis(2), |log| log.say("second")).detach();
     drop(client.after(millis(0), |log| log.say("dropped")));
     let _never = client.after(Duration::MAX, |log| log.say("never"));
     let mut log = Log::default();

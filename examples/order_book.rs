@@ -1,0 +1,123 @@
+//! Keeps an order book, and prints each change of its best prices.
+//! `cargo run --example order_book` runs it on the scripted day in `examples/feeds`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use anyhow::Result;
+use cgate::Gateway;
+use schemetool_client::{Builder, Client, HandlerResult};
+use schemetool_macros::FromMessage;
+use schemetool_runtime::Decimal;
+
+const INSTRUMENT: i32 = 7;
+const BUY: i8 = 1;
+const CANCEL: i8 = 0;
+
+/// An order of the snapshot.
+#[derive(FromMessage)]
+#[scheme(file = "examples/feeds/BOOK.ini", table = "orders")]
+struct Order {
+    id_ord: i64,
+    isin_id: i32,
+    dir: i8,
+    price: Decimal,
+    amount_rest: i64,
+}
+
+/// What the log says of an order after that.
+#[derive(FromMessage)]
+#[scheme(file = "examples/feeds/LOG.ini", table = "orders_log")]
+struct Change {
+    id_ord: i64,
+    isin_id: i32,
+    dir: i8,
+    price: Decimal,
+    amount_rest: i64,
+    action: i8,
+}
+
+#[derive(Default)]
+struct Book {
+    orders: HashMap<i64, Order>,
+    /// The amount at each price.
+    bids: BTreeMap<Decimal, i64>,
+    asks: BTreeMap<Decimal, i64>,
+    is_whole: bool,
+    /// Each change of the best prices.
+    history: Vec<String>,
+}
+
+impl Book {
+    fn shift(&mut self, order: &Order, amount: i64) {
+        let side = if order.dir == BUY { &mut self.bids } else { &mut self.asks };
+        if *side.entry(order.price).and_modify(|total| *total += amount).or_insert(amount) == 0 {
+            side.remove(&order.price);
+        }
+    }
+
+    fn put(&mut self, order: Order) -> HandlerResult {
+        if let Some(old) = self.orders.remove(&order.id_ord) {
+            self.shift(&old, -old.amount_rest);
+        }
+        if order.isin_id == INSTRUMENT && order.amount_rest > 0 {
+            self.shift(&order, order.amount_rest);
+            self.orders.insert(order.id_ord, order);
+        }
+        Ok(())
+    }
+
+    /// Prices hold only between transactions.
+    fn report(&mut self) -> HandlerResult {
+        let level = |best: Option<(&Decimal, &i64)>| {
+            best.map_or("none".into(), |(price, amount)| format!("{amount} at {price:.2}"))
+        };
+        let best = format!("bid {}, ask {}", level(self.bids.last_key_value()), level(self.asks.first_key_value()));
+        if self.is_whole && self.history.last() != Some(&best) {
+            println!("{best}");
+            self.history.push(best);
+        }
+        Ok(())
+    }
+}
+
+fn follow(builder: Builder<Book>, changes: usize) -> Result<Vec<String>> {
+    let mut client = builder.open()?;
+    let _book = client
+        .order_book("LOG", "BOOK")
+        .on_struct(Book::put)
+        .on_struct(|book, Change { id_ord, isin_id, dir, price, amount_rest, action }| {
+            book.put(Order { id_ord, isin_id, dir, price, amount_rest: if action == CANCEL { 0 } else { amount_rest } })
+        })
+        .on_online(|book| {
+            book.is_whole = true;
+            book.report()
+        })
+        .on_commit(Book::report)
+        .on_reset(|book| {
+            println!("the book starts anew");
+            *book = Book { history: std::mem::take(&mut book.history), ..Book::default() };
+            Ok(())
+        })
+        .open()?;
+    let mut book = Book::default();
+    client.poll_until(&mut book, Duration::from_secs(60), |book| book.history.len() >= changes)?;
+    Ok(book.history)
+}
+
+fn gateway() -> cgate::Builder {
+    Gateway::builder().feeds(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/feeds")).strict()
+}
+
+fn main() -> Result<()> {
+    follow(Client::builder().library(&gateway().speed(4.0).open()?), 6).map(drop)
+}
+
+#[test]
+fn the_best_prices_follow_the_log_through_a_break() -> Result<()> {
+    let history = follow(Client::builder().library(&gateway().open()?).retry_pause(Duration::ZERO), 6)?;
+    let before_the_break = ["bid 10 at 101.25, ask 5 at 101.75", "bid 4 at 101.50, ask 5 at 101.75"];
+    let after_it = ["bid 4 at 101.50, ask 8 at 102.00", "bid 10 at 101.25, ask 8 at 102.00"];
+    assert_eq!(history, [before_the_break, before_the_break, after_it].concat());
+    Ok(())
+}
