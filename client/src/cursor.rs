@@ -246,6 +246,7 @@ impl Cursor {
         true
     }
 
+    #[cold]
     fn rare_event(&mut self, event: Event<'_>, owner: &mut impl FnMut(Change<'_>)) {
         match event {
             Event::Life(life, _) if Some(life) == self.position.life() => return,
@@ -275,7 +276,7 @@ impl Cursor {
         self.pass(event, owner);
     }
 
-    #[inline]
+    #[inline(always)]
     fn pass(&mut self, event: Event<'_>, owner: &mut impl FnMut(Change<'_>)) {
         self.position.apply(&event);
         owner(Change::Event(event));

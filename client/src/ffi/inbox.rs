@@ -22,13 +22,18 @@ pub struct Inbox {
 }
 
 impl Inbox {
-    #[inline]
     pub fn deliver(&self, signal: Signal<'_>) {
+        self.deliver_made(|| signal);
+    }
+
+    /// The signal is made where it is needed, since copying one costs as much as delivering it.
+    #[inline(always)]
+    pub fn deliver_made<'a>(&self, signal: impl FnOnce() -> Signal<'a>) {
         let Some(mut receiver) = self.receiver.take() else {
-            return self.backlog.borrow_mut().push_back(Kept::new(signal));
+            return self.backlog.borrow_mut().push_back(Kept::new(signal()));
         };
         // SAFETY: `lend` holds the receiver's unique borrow while it is set, and it is taken out for the call.
-        match catch_unwind(AssertUnwindSafe(|| unsafe { receiver.as_mut() }(signal))) {
+        match catch_unwind(AssertUnwindSafe(|| unsafe { receiver.as_mut() }(signal()))) {
             Ok(ControlFlow::Continue(())) if self.is_empty() => self.receiver.set(Some(receiver)),
             Ok(_) => {}
             Err(panic) => self.panic.set(Some(panic)),

@@ -62,17 +62,54 @@ unsafe extern "C-unwind" fn callback(_: Handle, listener: Handle, message: *cons
     // SAFETY: `user` is the hook that `Listener::new` passed.
     let (Some(hook), false) = (unsafe { user.cast::<Hook>().as_ref() }, message.is_null()) else { return code::OK };
     // SAFETY: both come from the library, for this call, and the inbox copies what it keeps.
-    match unsafe { read(message) } {
-        Ok(None) => {}
-        // SAFETY: as above.
-        Ok(Some(Message::Open)) => hook.inbox.deliver(unsafe { hook.opened(listener) }),
-        Ok(Some(message)) => hook.inbox.deliver(Signal::Message(hook.id, message)),
-        Err(cause) => hook.inbox.deliver(hook.stopped(cause)),
-    }
+    unsafe { hook.deliver(listener, message) };
     code::OK
 }
 
+/// # Safety
+/// `start` is null, or has `length` bytes for as long as the result is used.
+#[inline]
+unsafe fn bytes<'a>(start: *const u8, length: usize) -> &'a [u8] {
+    // SAFETY: the caller's promise.
+    if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start, length) } }
+}
+
 impl Hook {
+    /// # Safety
+    /// `listener` is in its callback, and `message` is that callback's.
+    #[inline]
+    unsafe fn deliver(&self, listener: Handle, message: *const Msg) {
+        let Self { id, ref inbox, .. } = *self;
+        // SAFETY: the caller's promise; a message's type tells its struct, and each length its bytes.
+        unsafe {
+            let data = bytes((*message).data.cast(), (*message).data_size);
+            match (*message).kind {
+                kind::STREAM_DATA => {
+                    let full = &*message.cast::<StreamDataMsg>();
+                    let nulls = bytes(full.nulls, full.num_nulls);
+                    let row = || Event::Row(Row { table: full.msg_index, rev: full.rev, data, nulls });
+                    inbox.deliver_made(|| Signal::Message(id, Message::Stream(row())));
+                }
+                kind::TN_BEGIN => inbox.deliver_made(|| Signal::Message(id, Message::Stream(Event::Begin))),
+                kind::TN_COMMIT => inbox.deliver_made(|| Signal::Message(id, Message::Stream(Event::Commit))),
+                kind::DATA => {
+                    let full = &*message.cast::<DataMsg>();
+                    let reply = Data { table: full.msg_index, id: full.msg_id, user_id: full.user_id, bytes: data };
+                    inbox.deliver(Signal::Message(id, Message::Data(reply)));
+                }
+                kind::P2MQ_TIMEOUT => {
+                    inbox.deliver(Signal::Message(id, Message::Timeout((*message.cast::<DataMsg>()).user_id)))
+                }
+                kind::OPEN => inbox.deliver(self.opened(listener)),
+                other => match read_rare(other, data) {
+                    Ok(None) => {}
+                    Ok(Some(message)) => inbox.deliver(Signal::Message(id, message)),
+                    Err(cause) => inbox.deliver(self.stopped(cause)),
+                },
+            }
+        }
+    }
+
     #[cold]
     fn stopped(&self, cause: String) -> Signal<'static> {
         Signal::Stopped(
@@ -103,39 +140,10 @@ impl Hook {
 }
 
 /// `None` for a type that means nothing to us.
-///
-/// # Safety
-/// `message` is a callback's, and the result does not outlive that callback.
-#[inline]
-unsafe fn read<'a>(message: *const Msg) -> Result<Option<Message<'a>>, String> {
-    // SAFETY: the caller's promise; a message's type tells its struct, and each length its bytes.
-    unsafe {
-        let bytes =
-            |data: *const u8, length| if data.is_null() { &[][..] } else { std::slice::from_raw_parts(data, length) };
-        let data = bytes((*message).data.cast(), (*message).data_size);
-        Ok(Some(match (*message).kind {
-            kind::STREAM_DATA => {
-                let row = &*message.cast::<StreamDataMsg>();
-                let nulls = bytes(row.nulls, row.num_nulls);
-                Message::Stream(Event::Row(Row { table: row.msg_index, rev: row.rev, data, nulls }))
-            }
-            kind::TN_BEGIN => Message::Stream(Event::Begin),
-            kind::TN_COMMIT => Message::Stream(Event::Commit),
-            kind::DATA => {
-                let full = &*message.cast::<DataMsg>();
-                Message::Data(Data { table: full.msg_index, id: full.msg_id, user_id: full.user_id, bytes: data })
-            }
-            kind::P2MQ_TIMEOUT => Message::Timeout((*message.cast::<DataMsg>()).user_id),
-            other => return read_rare(other, data),
-        }))
-    }
-}
-
 fn read_rare(kind: u32, data: &[u8]) -> Result<Option<Message<'_>>, String> {
     let word = |at: usize| data.get(at..).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes);
     let short = || format!("a message of type {kind:#x} came with only {} bytes", data.len());
     Ok(match kind {
-        kind::OPEN => Some(Message::Open),
         kind::CLOSE => Some(Message::Close(word(0).unwrap_or(reason::UNDEFINED))),
         kind::ONLINE => Some(Message::Stream(Event::Online)),
         kind::LIFENUM => Some(Message::Stream(Event::Life(word(0).ok_or_else(short)?, word(4).unwrap_or(0)))),

@@ -99,7 +99,7 @@ impl<S> Audience<S> {
         self.subscribers.iter_mut().for_each(|subscriber| subscriber.update_replicas(update, context));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, change: Change<'_>, context: &mut Context<'_, S>) {
         match change {
             // Nothing counts until the stream starts anew.
@@ -119,8 +119,10 @@ impl<S> Audience<S> {
     #[inline]
     fn row(&mut self, row: &Row<'_>, context: &mut Context<'_, S>) {
         let Some(table) = self.layout.as_ref().and_then(|layout| layout.tables.get(row.table)) else { return };
-        let is_whole = row.data.len().div_ceil(4) == table.size.div_ceil(4)
-            && table.fields.last().is_none_or(|last| last.offset.saturating_add(last.size) <= row.data.len());
+        let has_every_field =
+            || table.fields.last().is_none_or(|last| last.offset.saturating_add(last.size) <= row.data.len());
+        let is_whole =
+            row.data.len() == table.size || (row.data.len().div_ceil(4) == table.size.div_ceil(4) && has_every_field());
         if !is_whole || !(row.nulls.is_empty() || row.nulls.len() == table.fields.len()) {
             let came = format!("{} bytes and {} NULL flags", row.data.len(), row.nulls.len());
             let cause =
@@ -140,6 +142,7 @@ impl<S> Audience<S> {
         self.subscribers.iter_mut().for_each(|subscriber| subscriber.committed(context));
     }
 
+    #[cold]
     fn abort(&mut self) {
         self.is_spoilt |= std::mem::replace(&mut self.transaction, Transaction::None) == Transaction::WithRestart;
         self.repeated = Some(self.delivered.clone());
@@ -154,6 +157,7 @@ impl<S> Audience<S> {
         });
     }
 
+    #[cold]
     fn online(&mut self, context: &mut Context<'_, S>) {
         self.has_started = true;
         self.subscribers.iter().for_each(|subscriber| _ = subscriber.status.set_online(true));
@@ -161,6 +165,7 @@ impl<S> Audience<S> {
         self.subscribers.iter_mut().for_each(|subscriber| subscriber.came_online(context));
     }
 
+    #[cold]
     fn clear(&mut self, table: usize, below: i64, context: &mut Context<'_, S>) {
         let removal = Removal { table: Some(table), below };
         for revisions in [&mut self.delivered].into_iter().chain(&mut self.repeated) {
@@ -185,6 +190,7 @@ impl<S> Audience<S> {
         self.go_offline(context);
     }
 
+    #[cold]
     pub fn reset(&mut self, context: &mut Context<'_, S>) {
         self.forget_revisions(context);
         self.is_spoilt = false;
