@@ -8,8 +8,8 @@ use crate::input::{self, Random};
 use crate::measure::{Folder, medians};
 use crate::runtime::{random_order, trades::OrdersLog};
 
-/// Transactions of one to eight rows. Also gives the sum of the amounts.
-pub fn recording(rows: i64, is_snapshot: bool) -> (Vec<u8>, i64) {
+/// Transactions of one to eight rows. Past so many `keys`, each row replaces one at random. Also gives the sum of the amounts.
+pub fn recording(rows: i64, is_snapshot: bool, keys: i64) -> (Vec<u8>, i64) {
     let scheme = input::schemes(include_bytes!("../../schemes/trades.ini")).remove(0);
     let mut encoder = Encoder::with_file_header();
     let mut random = Random(5);
@@ -24,7 +24,11 @@ pub fn recording(rows: i64, is_snapshot: bool) -> (Vec<u8>, i64) {
         encoder.push(time, &Event::Begin);
         for _ in 0..(1 + random.below(8) as i64).min(rows - rev) {
             rev += 1;
-            let order = OrdersLog { repl_id: rev, repl_rev: rev, ..random_order(&mut random) };
+            let order = OrdersLog {
+                repl_id: if rev <= keys { rev } else { 1 + random.below(keys as _) as i64 },
+                repl_rev: rev,
+                ..random_order(&mut random)
+            };
             sum += order.amount();
             encoder.push(
                 time,
@@ -36,18 +40,25 @@ pub fn recording(rows: i64, is_snapshot: bool) -> (Vec<u8>, i64) {
     (encoder.into_bytes(), sum)
 }
 
-pub fn run() {
+/// A folder with the gateway's library, and `replay`.
+pub fn built() -> Folder {
     let folder = Folder::new("gateway");
     folder.run("cargo build --release --manifest-path @/Cargo.toml --package schemetool-gateway --target-dir target");
     folder.run("schemetool makesrc -o trades.h @/schemes/trades.ini");
     folder.run("cc -O2 -I. -I@/gateway/include -o replay @/benches/compare/replay.c -Ltarget/release -lcgate");
-    let on_one_core = |line: &str| {
-        format!("taskset -c 0 env LD_LIBRARY_PATH=target/release SCHEMETOOL_FEEDS=. SCHEMETOOL_STRICT=1 {line}")
-    };
+    folder
+}
+
+pub fn on_one_core(line: &str) -> String {
+    format!("taskset -c 0 env LD_LIBRARY_PATH=target/release SCHEMETOOL_FEEDS=. SCHEMETOOL_STRICT=1 {line}")
+}
+
+pub fn run() {
+    let folder = built();
     println!("| what | records | million a second | peak MiB |\n| --- | --: | --: | --: |");
     for rows in [300_000, 3_000_000] {
-        let (bytes, sum) = recording(rows, false);
-        folder.write("WHOLE.rec", recording(rows, true).0);
+        let (bytes, sum) = recording(rows, false, rows);
+        folder.write("WHOLE.rec", recording(rows, true, rows).0);
         assert_eq!(folder.write("FEED.rec", bytes).run(&on_one_core("./replay")), format!("{rows} {sum}\n"));
         assert_eq!(folder.run(&on_one_core("./replay 3")), format!("{} {}\n", 3 * rows, 3 * sum));
         for (name, line) in [

@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -- [SECTION…] [FILE.ini]`
 
+mod client;
 mod compile;
 mod gateway;
 mod generate;
@@ -12,15 +13,19 @@ mod runtime;
 use std::path::Path;
 
 fn main() {
+    if let Some(what) = std::env::args().skip_while(|argument| argument != "--contend").nth(1) {
+        return client::contend(&what);
+    }
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     let (files, sections): (Vec<_>, Vec<_>) = arguments.iter().partition(|argument| argument.ends_with(".ini"));
     let file = files.first().map(Path::new);
-    let all: [(&str, &dyn Fn()); 5] = [
+    let all: [(&str, &dyn Fn()); 6] = [
         ("generate", &|| generate::against_flatc(file)),
         ("growth", &generate::growth),
         ("compile", &compile::run),
         ("runtime", &runtime::run),
         ("gateway", &gateway::run),
+        ("client", &client::run),
     ];
     if let Some(unknown) = sections.iter().find(|wanted| all.iter().all(|(name, _)| name != *wanted)) {
         panic!("there is no section `{unknown}`; choose from {:?}", all.map(|(name, _)| name));

@@ -25,7 +25,7 @@ pub fn run() {
     mantissas();
 }
 
-static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+pub static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
 struct Counting;
 

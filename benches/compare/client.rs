@@ -1,0 +1,111 @@
+//! The safe client beside C, on the same replay through the same library.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use schemetool_client::{Client, Replica};
+
+use crate::gateway::{built, on_one_core, recording};
+use crate::measure::medians;
+use crate::runtime::{ALLOCATIONS, trades::OrdersLog};
+
+mod commands {
+    schemetool_macros::scheme!("schemes/commands.ini");
+}
+
+const ROWS: i64 = 3_000_000;
+
+#[derive(Default)]
+struct State {
+    rows: i64,
+    committed: i64,
+    amounts: i64,
+    replica: Replica<OrdersLog>,
+}
+
+/// One contender, as a process of its own. It prints what `replay.c` does.
+pub fn contend(what: &str) {
+    let library = if what == "react" { "./libstopwatch.so" } else { "target/release" };
+    let mut client = Client::<State>::builder().router("p2tcp://offline").library(library).open().unwrap();
+    let mut feed = client.subscribe("FEED").on(|state: &mut State, order: &OrdersLog| {
+        state.rows += 1;
+        state.amounts += order.amount();
+        Ok(())
+    });
+    if what == "replica" {
+        feed = feed.replicate(|state: &mut State| &mut state.replica);
+    } else if what == "react" {
+        let exchange = client.publisher("ORDERS").scheme(commands::SCHEME_STRING).open().unwrap();
+        feed = client.subscribe("FEED").on(move |state: &mut State, order: &OrdersLog| {
+            if order.repl_rev() % 100 == 0 {
+                let cancel = commands::CancelOrder::new(commands::CancelOrderArgs { order_id: order.id_ord() });
+                exchange.post(&cancel, |_, _| Ok(()))?;
+            }
+            state.rows += 1;
+            Ok(())
+        });
+    }
+    let feed = feed.on_commit(|state| {
+        state.committed = state.rows;
+        Ok(())
+    });
+    let _feed = feed.open().unwrap();
+    let mut state = State::default();
+    let mut allocations_at_start = None;
+    while state.committed < ROWS {
+        allocations_at_start = allocations_at_start.or((state.rows > 0).then(|| ALLOCATIONS.load(Ordering::Relaxed)));
+        client.poll(&mut state, Duration::ZERO).unwrap();
+    }
+    assert!(
+        what != "handler" || allocations_at_start == Some(ALLOCATIONS.load(Ordering::Relaxed)),
+        "delivery allocates"
+    );
+    if what != "react" {
+        println!("{} {}", state.rows, state.amounts);
+    }
+}
+
+pub fn run() {
+    let folder = built();
+    let (bytes, sum) = recording(ROWS, false, ROWS);
+    folder.write("FEED.rec", bytes).write("ORDERS.tsv", "REQUEST\tTOPIC\nCancelOrder\tOrderCancelled\n");
+    let rust = |what| on_one_core(&format!("{} --contend {what}", std::env::current_exe().unwrap().display()));
+    let lines = [on_one_core("./replay"), rust("handler"), rust("replica")];
+    lines.iter().for_each(|line| assert_eq!(folder.run(line), format!("{ROWS} {sum}\n")));
+    let times = medians(lines.len(), 9, |at| folder.time(&lines[at], 0));
+    println!("| what | million rows a second | time against C |\n| --- | --: | --: |");
+    for (name, time) in
+        ["a bare C callback", "a handler", "a handler, and a replica that grows by every row"].into_iter().zip(&times)
+    {
+        println!("| {name} | {:.2} | {:.2} |", ROWS as f64 / time / 1e6, time / times[0]);
+    }
+    folder.write("FEED.rec", recording(ROWS, false, 100_000).0);
+    let times = medians(2, 9, |at| folder.time(&lines[2 * at], 0));
+    println!(
+        "| the same, on 100,000 rows that change at random | {:.2} | {:.2} |",
+        ROWS as f64 / times[1] / 1e6,
+        times[1] / times[0]
+    );
+
+    let c = "cc -O2 -I. -I@/gateway/include -L. -Ltarget/release";
+    folder.run("schemetool makesrc -o commands.h @/schemes/commands.ini");
+    folder
+        .run(&format!("{c} -shared -fPIC -o libstopwatch.so @/benches/compare/stopwatch.c -Wl,--no-as-needed -lcgate"));
+    folder.run(&format!("{c} -o react @/benches/compare/react.c -Wl,-rpath,. -lstopwatch -lcgate"));
+    let lines = [on_one_core("./react"), rust("react")];
+    let figure = |column| {
+        medians(lines.len(), 5, |at| {
+            let figures: Vec<f64> =
+                folder.run(&lines[at]).split_whitespace().map(|word| word.parse().unwrap()).collect();
+            assert_eq!(figures[0], ROWS as f64 / 100.0);
+            figures[column]
+        })
+    };
+    let [middle, tail] = [1, 2].map(figure);
+    println!("\n| from a row's callback to `cg_pub_post` | median, ns | 99th percentile, ns |\n| --- | --: | --: |");
+    ["C", "the client"]
+        .into_iter()
+        .enumerate()
+        .for_each(|(at, name)| println!("| {name} | {} | {} |", middle[at], tail[at]));
+    folder.write("FEED.rec", "");
+}
