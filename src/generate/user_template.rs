@@ -4,7 +4,7 @@ use std::path::Path;
 
 use heck::{ToKebabCase, ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 use minijinja::value::Serde;
-use minijinja::{Value, context};
+use minijinja::{ErrorKind, Value, context};
 use schemetool_model::internal::{Locator, decode_text, open_file, read_bounded};
 
 use super::defines::Defines;
@@ -36,6 +36,7 @@ impl UserTemplate {
         let render = || {
             let mut environment = environment()?;
             environment.set_debug(true);
+            environment.set_fuel(Some(most_steps(schemes)));
             environment.add_filter("snake_case", |name: &str| name.to_snake_case());
             environment.add_filter("upper_snake_case", |name: &str| name.to_shouty_snake_case());
             environment.add_filter("camel_case", |name: &str| name.to_lower_camel_case());
@@ -53,7 +54,10 @@ impl UserTemplate {
 
     fn diagnose(&self, cause: &minijinja::Error) -> Diagnostic {
         let detail = cause.detail().map(|detail| format!(": {detail}")).unwrap_or_default();
-        let fault = Diagnostic::error(format!("{}{detail}", cause.kind()));
+        let fault = Diagnostic::error(match cause.kind() {
+            ErrorKind::OutOfFuel => "the template takes too many steps, and is stopped here".to_owned(),
+            kind => format!("{kind}{detail}"),
+        });
         let line_start =
             || self.source.split_inclusive('\n').take(cause.line().unwrap_or(1).saturating_sub(1)).map(str::len).sum();
         let span = cause
@@ -62,4 +66,10 @@ impl UserTemplate {
             .unwrap_or_else(|| line_start()..line_start());
         fault.at(Locator::new(&self.name, &self.source).locate(span))
     }
+}
+
+/// Far more than honest work needs, and a few seconds of an endless loop.
+fn most_steps(schemes: &[Scheme]) -> u64 {
+    let fields: usize = schemes.iter().flat_map(Scheme::tables).map(|table| table.fields().len()).sum();
+    20_000_000 + 100_000 * fields as u64
 }

@@ -45,6 +45,22 @@ fn an_error_gives_the_line_of_the_template() {
 }
 
 #[test]
+fn a_runaway_template_is_an_error() {
+    let work = Work::new();
+    for (template, words) in [
+        ("{% set n = namespace() %}{% set n.me = n %}{{ n }}", "does a value hold itself"),
+        ("{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}", "too many steps"),
+        (
+            "{% set n = namespace(s='x') %}{% for i in range(40) %}{% set n.s = n.s ~ n.s %}{% endfor %}",
+            "too many steps",
+        ),
+    ] {
+        work.write("t.j2", template).makesrc("--template t.j2 -o out @schemes/trades.ini -t heartbeat").fails(2, words);
+        assert!(!work.path("out").exists());
+    }
+}
+
+#[test]
 #[ignore = "needs sqlite3"]
 fn the_sql_example_loads_into_sqlite() {
     let work = Work::new();

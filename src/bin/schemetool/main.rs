@@ -5,6 +5,7 @@ mod connect;
 mod diff;
 mod dump;
 mod grid;
+mod isolation;
 mod library_log;
 mod makesrc;
 mod output;

@@ -8,7 +8,7 @@ use schemetool::{Format, Generator, Scheme, Selection};
 
 use crate::connect::Connect;
 use crate::source::{Source, Subset};
-use crate::{Outcome, output, report};
+use crate::{Outcome, isolation, output, report};
 
 const AFTER_HELP: &str = "\
 Options for -D:
@@ -116,11 +116,19 @@ impl OutputFormat {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
+    if args.template.is_some()
+        && let Some(outcome) = isolation::rerun()?
+    {
+        return Ok(outcome);
+    }
     let generator = args.generator()?;
     report::diagnostics(&generator.check()?);
     let schemes = args.read_schemes()?;
     for scheme in &schemes {
         args.log(format_args!("scheme {}: {} tables", scheme.name(), scheme.tables().len()));
+    }
+    if args.template.is_some() {
+        isolation::limit_memory();
     }
     args.deliver(generator.generate(&schemes)?.as_bytes())
 }
