@@ -3,7 +3,7 @@ use std::{env, fs};
 
 use schemetool_model::internal::Quoted;
 
-use crate::{Error, Format, Generator, SchemeFile, Selection};
+use crate::{Error, Format, Generator, SchemeFile, Selection, output};
 
 /// Generates Rust from a build script.
 ///
@@ -89,10 +89,11 @@ impl Build {
         let code = self.generator.generate(&selected.schemes)?;
         let path = folder.join(format!("{name}.rs"));
         let draft = folder.join(format!("{name}.rs.draft"));
-        if fs::read(&path).is_ok_and(|old| old == code.as_bytes()) {
+        if output::is_current(&path, code.as_bytes()).unwrap_or(false) {
             return Ok(());
         }
-        fs::write(&draft, code).and_then(|()| fs::rename(&draft, &path)).map_err(|cause| {
+        let written = output::make_room(&path).and_then(|()| fs::write(&draft, code));
+        written.and_then(|()| fs::rename(&draft, &path)).map_err(|cause| {
             _ = fs::remove_file(&draft);
             Error::new(format!("cannot write {}: {cause}", path.display()))
         })

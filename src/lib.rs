@@ -35,6 +35,8 @@ mod generate;
 mod live;
 #[doc(hidden)]
 pub mod macro_support;
+#[doc(hidden)]
+pub mod output;
 mod parallel;
 
 pub use build_script::Build;

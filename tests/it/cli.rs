@@ -58,7 +58,7 @@ fn the_output_is_untouched_when_unchanged_or_on_failure() {
     fs::File::options().write(true).open(work.path("t.h")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     work.makesrc("-v -o t.h trades.ini").fails(0, "t.h is up to date");
     work.makesrc("-o t.h trades.ini -t nothing").fails(2, "no table `nothing`");
-    work.makesrc("-o absent/t.h trades.ini").fails(2, "cannot write absent/t.h");
+    work.makesrc("-o t.h/t.h trades.ini").fails(2, "t.h/t.h");
     assert_eq!(fs::metadata(work.path("t.h")).unwrap().modified().unwrap(), std::time::UNIX_EPOCH);
     assert_eq!(fs::read_dir(work.path("")).unwrap().count(), 2);
 }
@@ -84,6 +84,39 @@ fn a_link_and_permissions_survive_a_rewrite() {
     work.makesrc("-o link.h trades.ini").quiet();
     assert!(work.path("link.h").is_symlink() && work.read("real.h").contains("struct deal"));
     assert_eq!(fs::metadata(work.path("real.h")).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_missing_folder_is_made_and_a_read_only_file_is_kept() {
+    let work = with_trades();
+    work.makesrc("-o new/er/t.h trades.ini").quiet();
+    let mut permissions = fs::metadata(work.path("new/er/t.h")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(work.path("new/er/t.h"), permissions).unwrap();
+    work.makesrc("-o new/er/t.h trades.ini").quiet();
+    work.makesrc("-o new/er/t.h trades.ini -t deal").fails(2, "read-only");
+    assert!(work.read("new/er/t.h").contains("orders_log"));
+}
+
+#[test]
+fn a_checkout_with_crlf_is_up_to_date() {
+    let work = with_trades();
+    let crlf = work.makesrc("trades.ini").quiet().replace('\n', "\r\n");
+    work.write("t.h", &crlf).makesrc("--check -o t.h trades.ini").quiet();
+    work.makesrc("-o t.h trades.ini").quiet();
+    assert_eq!(work.read("t.h"), crlf);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_open_descriptor_is_written_to_and_its_file_is_not_replaced() {
+    let work = with_trades();
+    let header = work.makesrc("trades.ini").quiet();
+    for (path, number) in [("/dev/stdout", 1), ("/dev/stderr", 2), ("/dev/fd/7", 7), ("/proc/self/fd/1", 1)] {
+        let script = format!("echo keep >log; \"$0\" makesrc -o {path} trades.ini {number}>>log");
+        run(work.command("sh -c").args([&script, env!("CARGO_BIN_EXE_schemetool")])).quiet();
+        assert_eq!(work.read("log"), format!("keep\n{header}"), "{path}");
+    }
 }
 
 #[test]

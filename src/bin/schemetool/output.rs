@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
 
 pub fn to_stdout(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
@@ -28,43 +29,92 @@ pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
 }
 
 pub fn is_current(path: &Path, bytes: &[u8]) -> Result<bool> {
-    let same = fs::metadata(path)
-        .and_then(|file| Ok(file.is_file() && file.len() == bytes.len() as u64 && fs::read(path)? == bytes));
-    match same {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-        other => other.with_context(|| format!("cannot read {}", path.display())),
-    }
+    schemetool::output::is_current(path, bytes).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Returns whether anything was written.
 pub fn to_file(path: &Path, bytes: &[u8]) -> Result<bool> {
-    let is_stale = !is_current(path, bytes)?;
+    let is_stale = descriptor(path).is_some() || !is_current(path, bytes)?;
     if is_stale {
-        replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        let mut file = Destination::open(path)?;
+        unless_closed(file.write_all(bytes)).with_context(|| format!("cannot write {}", path.display()))?;
+        file.finish()?;
     }
     Ok(is_stale)
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    // A device or a pipe, such as /dev/null, must not be renamed over.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return unless_closed(fs::write(path, bytes));
-    }
-    let target = through_links(path);
-    let create = |draft: &Path| fs::File::create_new(draft);
-    let mut draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(Path::new(".")), create)?;
-    draft.as_file_mut().write_all(bytes)?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.persist(target).map(drop).map_err(|failure| failure.error)
+/// A file that appears only at [`finish`](Self::finish), or else a device, pipe or open descriptor.
+pub enum Destination {
+    Draft { draft: NamedTempFile, target: PathBuf },
+    Stream(Box<dyn Write + Send>),
 }
 
-/// Where a link leads, even if nothing is there yet. A loop has already failed in `is_current`.
-fn through_links(path: &Path) -> PathBuf {
-    match fs::read_link(path) {
-        Ok(target) => through_links(&path.with_file_name(target)),
-        Err(_) => path.into(),
+impl Destination {
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::try_open(path).with_context(|| format!("cannot write {}", path.display()))
     }
+
+    fn try_open(path: &Path) -> io::Result<Self> {
+        let old = fs::metadata(path).ok();
+        let appending = || Ok(Self::Stream(Box::new(fs::File::options().append(true).open(path)?)));
+        match descriptor(path) {
+            Some(1) => return Ok(Self::Stream(Box::new(io::stdout()))),
+            Some(2) => return Ok(Self::Stream(Box::new(io::stderr()))),
+            Some(_) => return appending(),
+            None if old.as_ref().is_some_and(|old| !old.is_file()) => return appending(),
+            None => {}
+        }
+        let target = links(path).last().unwrap_or_else(|| path.into());
+        schemetool::output::make_room(&target)?;
+        let create = |draft: &Path| fs::File::create_new(draft);
+        let draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(Path::new(".")), create)?;
+        if let Some(old) = old {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        Ok(Self::Draft { draft, target })
+    }
+
+    pub fn finish(self) -> Result<()> {
+        match self {
+            Self::Stream(mut stream) => unless_closed(stream.flush()).context("cannot write the output"),
+            Self::Draft { draft, target } => {
+                let kept = draft.persist(&target).map_err(|failure| failure.error);
+                kept.map(drop).with_context(|| format!("cannot write {}", target.display()))
+            }
+        }
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Draft { draft, .. } => draft.as_file_mut(),
+            Self::Stream(stream) => stream,
+        }
+    }
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}
+
+/// The path, and each place that it leads to as a link, even if nothing is there yet.
+fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let next = |link: &PathBuf| Some(link.with_file_name(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS)
+}
+
+/// The open descriptor that a path such as `/dev/stdout` stands for. The file behind it is not ours to replace.
+fn descriptor(path: &Path) -> Option<u32> {
+    links(path).find_map(|link| {
+        let folder = link.parent()?.canonicalize().ok()?;
+        let lists_descriptors =
+            folder == Path::new("/dev/fd") || (folder.starts_with("/proc") && folder.ends_with("fd"));
+        link.file_name()?.to_str()?.parse().ok().filter(|_| lists_descriptors)
+    })
 }
