@@ -38,6 +38,7 @@ mod layout;
 mod message;
 mod nulls;
 mod padding;
+mod pattern;
 mod plain;
 mod request;
 #[cfg(feature = "descriptors")]
@@ -61,6 +62,8 @@ pub use layout::{FieldLayout, IndexLayout, Layout, TableLayout};
 pub use message::{Field, Message, StreamRow};
 pub use nulls::NullMap;
 pub use padding::Padding;
+#[doc(hidden)]
+pub use pattern::matches_pattern;
 pub use plain::Plain;
 pub use request::{NoReply, Reply, Request};
 pub use text::{Char, Text, WideText};

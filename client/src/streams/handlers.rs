@@ -66,25 +66,12 @@ pub struct Matching<F> {
 
 impl<S, F: FnMut(&mut S, &AnyRow<'_>) -> HandlerResult> RowHandler<S> for Matching<F> {
     fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError> {
-        Ok((0..layout.tables.len()).filter(|&table| fits(&self.pattern, &layout.tables[table].name)).collect())
+        Ok((0..layout.tables.len())
+            .filter(|&table| schemetool_runtime::matches_pattern(&self.pattern, &layout.tables[table].name))
+            .collect())
     }
 
     fn handle(&mut self, state: &mut S, layout: &TableLayout, row: &Row<'_>) -> HandlerResult {
         (self.handler)(state, &AnyRow { layout, row: *row })
     }
-}
-
-/// `*` stands for any run of characters.
-fn fits(pattern: &str, name: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inside = name.strip_prefix(start).and_then(|name| name.strip_suffix(end));
-    inside.and_then(|inside| middle.split('*').try_fold(inside, |left, part| Some(left.split_once(part)?.1))).is_some()
-}
-
-#[test]
-fn a_star_stands_for_any_run() {
-    let fitting = ["*", "orders_*", "*_log", "o*s*g", "orders_log", "orders_log*", "**"];
-    assert!(fitting.iter().all(|pattern| fits(pattern, "orders_log")));
-    assert!(["", "orders", "*logs", "orders_l*_log", "*g*o*"].iter().all(|pattern| !fits(pattern, "orders_log")));
 }
