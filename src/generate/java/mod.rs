@@ -1,9 +1,12 @@
 //! A Java class, with a nested class for each table.
 
+mod access;
+
 use minijinja::{Value, context};
 use schemetool_model::internal::Quoted;
 use schemetool_model::internal::is_identifier;
 
+use self::access::access;
 use super::Generator;
 use super::defines::Accessors;
 use super::naming::{Rules, Scope, Words, tables_clash};
@@ -78,7 +81,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
             FieldType::Signed(_) | FieldType::Unsigned(8) | FieldType::Float | FieldType::Time | FieldType::Text(_)
         ) && kind.decimal().is_none()
     };
-    Template::new(include_str!("../../templates/java.j2"))?.render(context! {
+    Template::new(include_str!("../../../templates/java.j2"))?.render(context! {
         origin => origin(schemes),
         imports => Value::from_iter(imports.into_iter().filter_map(|(name, is_used)| is_used.then_some(name))),
         standalone => style.standalone,
@@ -121,66 +124,5 @@ fn table_view(table: &Table, class: String, style: Accessors) -> Value {
         size => table.size(),
         msg_id => table.msg_id().unwrap_or(0).cast_signed(),
         fields => Value::from_iter(fields),
-    }
-}
-
-/// A field's type, the expression that reads it, and the one that writes `value` to it.
-fn access(field: &Field, style: Accessors) -> (&'static str, String, String) {
-    match field.field_type().decimal() {
-        Some((_, scale)) if style.long_decimals => {
-            let (_, read, write) = natural_access(field, style, &format!("BigDecimal.valueOf(value, {scale})"));
-            ("long", format!("{read}.movePointRight({scale}).longValueExact()"), write)
-        }
-        _ => natural_access(field, style, "value"),
-    }
-}
-
-/// Like [`access`], with a decimal as `BigDecimal`, and writing the expression `value`.
-fn natural_access(field: &Field, style: Accessors, value: &str) -> (&'static str, String, String) {
-    let at = format!("at({})", field.offset());
-    let number =
-        |java_type, suffix: &str| (java_type, format!("{at}.get{suffix}()"), format!("{at}.put{suffix}({value})"));
-    let widened = |java_type, read: String, put: &str, bits: u8| {
-        (java_type, read, format!("{at}.{put} Codec.unsigned({value}, {bits}))"))
-    };
-    let codec = |java_type, what: &str, shape: &str| {
-        (java_type, format!("Codec.get{what}({at}{shape})"), format!("Codec.put{what}({at}, {value}{shape})"))
-    };
-    let sdk = |java_type, parse: String, compose: String| {
-        (java_type, format!("P2TypeParser.{parse}"), format!("P2TypeComposer.{compose}"))
-    };
-    match field.field_type() {
-        FieldType::Signed(1) => number("byte", ""),
-        FieldType::Signed(2) => number("short", "Short"),
-        FieldType::Signed(4) => number("int", "Int"),
-        FieldType::Unsigned(1) => widened("short", format!("(short) ({at}.get() & 0xff)"), "put((byte)", 8),
-        FieldType::Unsigned(2) => widened("int", format!("{at}.getShort() & 0xffff"), "putShort((short)", 16),
-        FieldType::Unsigned(4) => widened("long", format!("{at}.getInt() & 0xffffffffL"), "putInt((int)", 32),
-        FieldType::Signed(_) | FieldType::Unsigned(_) => number("long", "Long"),
-        FieldType::Float => number("double", "Double"),
-        FieldType::Char => codec("char", "Char", ""),
-        FieldType::Text(length) if style.standalone => codec("String", "Text", &format!(", {length}")),
-        FieldType::Text(length) => {
-            sdk("String", format!("parseCXX({at}, {length})"), format!("composeCXX({at}, {value}, {length})"))
-        }
-        FieldType::Time => match (style.standalone, style.long_times) {
-            (true, false) => codec("Date", "Date", ""),
-            (true, true) => codec("long", "Millis", ""),
-            (false, false) => {
-                sdk("Date", format!("parseTimeAsDate({at})"), format!("composeDateAsTime({at}, {value})"))
-            }
-            (false, true) => sdk("long", format!("parseTimeAsLong({at})"), format!("composeLongAsTime({at}, {value})")),
-        },
-        FieldType::Decimal(digits, scale) | FieldType::SDecimal(digits, scale) if style.standalone => {
-            codec("BigDecimal", "Decimal", &format!(", {digits}, {scale}"))
-        }
-        kind @ (FieldType::Decimal(..) | FieldType::SDecimal(..)) => sdk(
-            "BigDecimal",
-            format!("parseBCDAsBigDecimal({at})"),
-            format!("composeBigDecimalAsBCD({at}, \"{kind}\", {value})"),
-        ),
-        FieldType::WideText(length) => codec("String", "WideText", &format!(", {length}")),
-        FieldType::Blob(length) => codec("byte[]", "Blob", &format!(", {length}")),
-        _ => codec("byte[]", "Bytes", &format!(", {}", field.size())),
     }
 }
