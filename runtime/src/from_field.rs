@@ -24,6 +24,10 @@ use crate::{Bcd, Blob, Char, Decimal, Plain, Text, ValueError, WideText};
 /// assert!(matches!(Side::from_field(2), Ok(Side::Sell)));
 /// ```
 pub trait FromField<Wire>: Sized {
+    /// The list of named values that the type was generated for.
+    #[doc(hidden)]
+    const VALUE_LIST: Option<&'static str> = None;
+
     /// Converts the field.
     ///
     /// # Errors
@@ -48,6 +52,8 @@ impl<Wire: Plain> FromField<Wire> for Wire {
 
 /// `None` for NULL, and for the all-zero time.
 impl<Wire: Plain, T: FromField<Wire>> FromField<Wire> for Option<T> {
+    const VALUE_LIST: Option<&'static str> = T::VALUE_LIST;
+
     #[inline]
     fn from_field(wire: Wire) -> Result<Self, ValueError> {
         if wire.is_absent() { Ok(None) } else { T::from_field(wire).map(Some) }

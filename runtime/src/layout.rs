@@ -40,12 +40,22 @@ pub struct TableLayout {
     pub indices: Vec<IndexLayout>,
     /// The table's hints, as keys and values.
     pub hints: Vec<(String, String)>,
+    /// Its description, or nothing.
+    pub doc: String,
 }
 
 impl TableLayout {
     /// A table with no message id, indices or hints.
     pub fn new(name: impl Into<String>, size: usize, fields: Vec<FieldLayout>) -> Self {
-        Self { name: name.into(), msg_id: None, size, fields, indices: Vec::new(), hints: Vec::new() }
+        Self {
+            name: name.into(),
+            msg_id: None,
+            size,
+            fields,
+            indices: Vec::new(),
+            hints: Vec::new(),
+            doc: String::new(),
+        }
     }
 }
 
@@ -63,12 +73,45 @@ pub struct FieldLayout {
     pub size: usize,
     /// Its default, in its own encoding.
     pub default: Option<Vec<u8>>,
+    /// Its description, or nothing.
+    pub doc: String,
+    /// The values that have names.
+    pub values: Vec<ValueLayout>,
 }
 
 impl FieldLayout {
     /// A field with no default.
     pub fn new(name: impl Into<String>, type_name: impl Into<String>, offset: usize, size: usize) -> Self {
-        Self { name: name.into(), type_name: type_name.into(), offset, size, default: None }
+        Self {
+            name: name.into(),
+            type_name: type_name.into(),
+            offset,
+            size,
+            default: None,
+            doc: String::new(),
+            values: Vec::new(),
+        }
+    }
+}
+
+/// A named value of a [`FieldLayout`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ValueLayout {
+    /// Its name.
+    pub name: String,
+    /// Its description, or nothing.
+    pub doc: String,
+    /// The value, in its field's encoding; empty unless the field is an integer.
+    pub value: Vec<u8>,
+    /// The bits that it shares with the values that it excludes, in the same encoding.
+    pub mask: Option<Vec<u8>>,
+}
+
+impl ValueLayout {
+    /// A value with no mask.
+    pub fn new(name: impl Into<String>, value: Vec<u8>) -> Self {
+        Self { name: name.into(), doc: String::new(), value, mask: None }
     }
 }
 

@@ -36,6 +36,7 @@ mod from_message;
 mod interop;
 mod layout;
 mod message;
+mod named;
 mod nulls;
 mod padding;
 mod pattern;
@@ -58,7 +59,7 @@ pub use error::{Error, ValueError};
 pub use field_type::{FieldType, MAX_DECIMAL_DIGITS, MAX_RECORD_SIZE, TypeError};
 pub use from_field::FromField;
 pub use from_message::{FromMessage, Reader};
-pub use layout::{FieldLayout, IndexLayout, Layout, TableLayout};
+pub use layout::{FieldLayout, IndexLayout, Layout, TableLayout, ValueLayout};
 pub use message::{Field, Message, StreamRow};
 pub use nulls::NullMap;
 pub use padding::Padding;
@@ -86,6 +87,7 @@ pub mod __private {
     pub use crate::from_message::{Extent, Source};
     #[cfg(feature = "serde")]
     pub use crate::interop::serde::byte_array;
-    pub use crate::message::debug;
+    pub use crate::message::{debug, parse};
+    pub use crate::named::{Integer, fit, may_read, narrow, write_flags};
     pub use crate::plain::{assert_filled, from_wire, size_of_field};
 }

@@ -100,6 +100,12 @@ pub fn debug(f: &mut fmt::Formatter<'_>, name: &str, fields: &[(&str, &dyn fmt::
     fields.iter().fold(&mut f.debug_struct(name), |record, (label, value)| record.field(label, value)).finish()
 }
 
+/// A default, which the generator has already parsed for the same type.
+#[must_use]
+pub fn parse<T: core::str::FromStr<Err = crate::ValueError>>(text: &str) -> T {
+    text.parse().expect("a scheme's default fits its field")
+}
+
 /// A record of a replicated stream: a table with `replID`, `replRev` and `replAct`.
 pub trait StreamRow: Message {
     /// The row's key.

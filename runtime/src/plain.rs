@@ -101,7 +101,7 @@ unsafe impl Plain for Time {
 /// ```
 #[macro_export]
 macro_rules! plain_data {
-    ($record:ident { $($field:ident),+ $(,)? }) => {
+    ($record:ident { $($field:tt),+ $(,)? }) => {
         // SAFETY: the literal compiles only if it names each field once and each is `Plain`.
         // The check below rules out padding, and a union, whose fields safe code cannot read.
         unsafe impl $crate::Plain for $record {

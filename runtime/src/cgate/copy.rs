@@ -5,11 +5,11 @@ use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::ffi::{CStr, c_char};
+use core::ffi::{CStr, c_char, c_void};
 use core::fmt;
 
-use super::{BINARY_SCHEME, FieldDesc, IndexDesc, IndexFieldDesc, MessageDesc, SchemeDesc, ValuePair};
-use crate::{FieldLayout, IndexLayout, Layout, MAX_RECORD_SIZE, TableLayout};
+use super::{BINARY_SCHEME, FieldDesc, FieldValueDesc, IndexDesc, IndexFieldDesc, MessageDesc, SchemeDesc, ValuePair};
+use crate::{FieldLayout, IndexLayout, Layout, MAX_RECORD_SIZE, TableLayout, ValueLayout};
 
 /// Why the library's description of a scheme cannot be trusted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -126,6 +126,7 @@ impl Trusted {
                     .map(|(at, index)| self.index(at, index))
                     .collect::<Result<_>>()?,
                 hints: self.hints(table.hints)?,
+                doc: self.text(table.desc).unwrap_or_default(),
             })
         };
         copy().map_err(|error: DescriptorError| error.within("table", &name))
@@ -138,10 +139,35 @@ impl Trusted {
         if field.size > MAX_RECORD_SIZE {
             return Err(fault(format!("its size is {}, but a record is limited to 1 MiB", field.size)));
         }
-        // SAFETY: a default that is not null has `size` bytes.
-        let default = (!field.def_value.is_null())
-            .then(|| unsafe { core::slice::from_raw_parts(field.def_value.cast(), field.size) }.into());
-        Ok(FieldLayout { name, type_name, offset: field.offset, size: field.size, default })
+        Ok(FieldLayout {
+            name,
+            type_name,
+            offset: field.offset,
+            size: field.size,
+            default: self.bytes(field.def_value, field),
+            doc: self.text(field.desc).unwrap_or_default(),
+            values: self.values(field),
+        })
+    }
+
+    fn bytes(&self, value: *const c_void, field: &FieldDesc) -> Option<Vec<u8>> {
+        // SAFETY: a field's default, value or mask that is not null has the field's size.
+        (!value.is_null()).then(|| unsafe { core::slice::from_raw_parts(value.cast(), field.size) }.into())
+    }
+
+    /// No byte of a record depends on these, so a list that cannot be trusted is only left out.
+    fn values(&self, field: &FieldDesc) -> Vec<ValueLayout> {
+        let first = if field.num_values == 0 { core::ptr::null() } else { field.values.cast() };
+        let nodes = self.list("values", first, Some(field.num_values), |node: &FieldValueDesc| node.next);
+        // The size of any other type's value is not documented.
+        let is_integer = self.text(field.type_name).is_some_and(|name| name.starts_with(['i', 'u']));
+        let copy = |node: &FieldValueDesc| ValueLayout {
+            name: self.text(node.name).unwrap_or_default(),
+            doc: self.text(node.desc).unwrap_or_default(),
+            value: is_integer.then(|| self.bytes(node.value, field)).flatten().unwrap_or_default(),
+            mask: is_integer.then(|| self.bytes(node.mask, field)).flatten(),
+        };
+        nodes.unwrap_or_default().into_iter().map(copy).collect()
     }
 
     fn index(&self, position: usize, index: &IndexDesc) -> Result<IndexLayout> {

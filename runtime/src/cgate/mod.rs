@@ -109,11 +109,25 @@ pub struct FieldDesc {
     /// Null, or `size` bytes.
     pub def_value: *const c_void,
     pub num_values: usize,
+    /// A list of [`FieldValueDesc`].
     pub values: *const c_void,
     pub hints: *const ValuePair,
     pub max_count: usize,
     pub count_field: *const Self,
     pub type_msg: *const MessageDesc,
+}
+
+/// `cg_field_value_desc_t`
+#[repr(C)]
+#[derive(Debug)]
+pub struct FieldValueDesc {
+    pub next: *const Self,
+    pub name: *const c_char,
+    pub desc: *const c_char,
+    /// Of the field's type.
+    pub value: *const c_void,
+    /// Null, or of the field's type.
+    pub mask: *const c_void,
 }
 
 /// `cg_index_desc_t`

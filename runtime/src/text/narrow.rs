@@ -86,6 +86,15 @@ impl Char {
     }
 }
 
+/// One character, or none for NUL.
+impl core::str::FromStr for Char {
+    type Err = ValueError;
+
+    fn from_str(text: &str) -> Result<Self, ValueError> {
+        cp1251::encode_all(text, 1)?.next().unwrap_or(Ok(0)).map(Self)
+    }
+}
+
 impl fmt::Display for Char {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(&self.to_char(), f)
