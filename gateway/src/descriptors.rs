@@ -40,6 +40,8 @@ fn features(scheme: &Scheme) -> u32 {
     let flags = [
         (feature::MSG_ID, some_table(&|table| table.msg_id().is_some())),
         (feature::MSG_NAME | feature::FIELD_NAME | feature::FIELD_TYPE, true),
+        (feature::MSG_DESC, some_table(&|table| !table.doc().is_empty())),
+        (feature::FIELD_DESC, some_table(&|table| table.fields().any(|field| !field.doc().is_empty()))),
         (feature::MSG_INDICES, some_table(&|table| !table.indices().is_empty())),
         (feature::MSG_TIMESTAMP_HINT, has_hint("timestamp")),
         (feature::MSG_USER_HINT, has_hint("userstamp") || has_hint("LocalTimeField")),
@@ -51,10 +53,12 @@ fn features(scheme: &Scheme) -> u32 {
 mod feature {
     pub const MSG_ID: u32 = 1;
     pub const MSG_NAME: u32 = 2;
+    pub const MSG_DESC: u32 = 4;
     pub const MSG_INDICES: u32 = 8;
     pub const MSG_TIMESTAMP_HINT: u32 = 0x10;
     pub const MSG_USER_HINT: u32 = 0x20;
     pub const FIELD_NAME: u32 = 0x200;
+    pub const FIELD_DESC: u32 = 0x400;
     pub const FIELD_TYPE: u32 = 0x800;
     pub const FIELD_DEFAULT: u32 = 0x1000;
 }
@@ -80,6 +84,10 @@ impl Arena {
         self.keep([text.as_bytes(), b"\0"].concat()).cast()
     }
 
+    fn description(&mut self, doc: &str) -> *const c_char {
+        if doc.is_empty() { null() } else { self.text(doc) }
+    }
+
     fn pairs<'a>(&mut self, pairs: impl Iterator<Item = (&'a str, &'a str)>) -> *const ValuePair {
         let nodes = pairs
             .map(|(key, value)| ValuePair { next: null(), key: self.text(key), value: self.text(value) })
@@ -102,7 +110,7 @@ impl Arena {
             fields,
             id: table.msg_id().unwrap_or(0),
             name: self.text(table.name()),
-            desc: null(),
+            desc: self.description(table.doc()),
             hints: self.hints(table.hints()),
             num_indices: table.indices().len(),
             indices: self.list(indices, |node| &mut node.next),
@@ -117,7 +125,7 @@ impl Arena {
             next: null(),
             id: 0,
             name: self.text(field.name()),
-            desc: null(),
+            desc: self.description(field.doc()),
             type_name: self.text(&field.field_type().to_string()),
             size: field.size(),
             offset: field.offset(),

@@ -1,11 +1,11 @@
 //! A scheme as a stream reports it, to the model.
 
-use schemetool_runtime::{FieldLayout, IndexLayout, Layout, TableLayout};
+use schemetool_runtime::{FieldLayout, IndexLayout, Layout, TableLayout, Value, ValueLayout};
 
 use crate::diagnostic::Quoted;
 use crate::model::hint::REPLIES;
-use crate::model::{Field, Hint, Index, IndexField, Scheme, Table, check_name};
-use crate::{Diagnostic, Error, Selected, Selection};
+use crate::model::{Doc, Field, Hint, Index, IndexField, Scheme, Table, check_name};
+use crate::{Diagnostic, Error, FieldType, Selected, Selection, ValueList};
 
 impl Scheme {
     /// The model of a scheme that a stream reported, with the selected tables and fields.
@@ -45,6 +45,8 @@ fn scheme(
     scheme.hints = hints(&layout.hints, warnings);
     let mut table_hints = layout.tables.iter().flat_map(|table| &table.hints);
     scheme.source_lists_replies = table_hints.any(|(key, value)| key == REPLIES && !value.is_empty());
+    let unselected = layout.tables.iter().filter(|table| !selection.takes_table(&table.name));
+    scheme.unselected = unselected.filter_map(|table| Some((table.msg_id?, table.name.clone()))).collect();
     for reported in selection.pick(&layout.tables, |table| &table.name) {
         let table = table(reported, warnings).map_err(|fault| fault.within("table", &reported.name))?;
         selection.add_table(&mut scheme, table)?;
@@ -56,6 +58,7 @@ fn table(reported: &TableLayout, warnings: &mut Vec<Diagnostic>) -> Result<Table
     check_name("table", &reported.name)?;
     let mut table = Table::new(&reported.name);
     table.msg_id = reported.msg_id;
+    table.doc = Doc::new(reported.doc.lines());
     for field in &reported.fields {
         push_field(&mut table, field, warnings).map_err(|fault| fault.within("field", &field.name))?;
     }
@@ -95,11 +98,47 @@ fn push_field(table: &mut Table, reported: &FieldLayout, warnings: &mut Vec<Diag
             )));
         }
     }
+    field.doc = Doc::new(reported.doc.lines());
+    if !reported.values.is_empty() {
+        match value_list(table, &field, &reported.values) {
+            Ok(list) => field.meaning.0 = Some(list.into()),
+            Err(fault) => warnings.push(Diagnostic::warning(format!(
+                "the values of `{}.{}` are left out: {}",
+                table.name(),
+                field.name(),
+                fault.message()
+            ))),
+        }
+    }
     table.push_field(field)?;
     match table.unpadded_size() - reported.size {
         offset if offset == reported.offset => Ok(()),
         offset => Err(differs(format!("the library reports offset {}, but the types give {offset}", reported.offset))),
     }
+}
+
+/// Values that each cover the whole field exclude each other; any others are flags.
+fn value_list(table: &Table, field: &Field, reported: &[ValueLayout]) -> Result<ValueList, Diagnostic> {
+    let is_partial = |mask: &Vec<u8>| mask.iter().any(|&byte| byte != 0xff) && mask.iter().any(|&byte| byte != 0);
+    let is_flags = reported.iter().flat_map(|value| &value.mask).any(is_partial);
+    let number = |bytes: &[u8]| {
+        let read_as = match field.field_type() {
+            FieldType::Signed(size) if is_flags => FieldType::Unsigned(size),
+            other => other,
+        };
+        match (bytes.len() == field.size()).then(|| read_as.value(bytes)) {
+            Some(Ok(Value::Signed(number))) => Ok(i128::from(number)),
+            Some(Ok(Value::Unsigned(number))) => Ok(i128::from(number)),
+            _ => Err(Diagnostic::error("they are no integers")),
+        }
+    };
+    let mut list = ValueList::new(&format!("{}_{}", table.name(), field.name()), is_flags)?;
+    list.is_reported = true;
+    for value in reported {
+        let mask = value.mask.as_deref().filter(|_| is_flags).map(number).transpose()?.filter(|&mask| mask != 0);
+        list.push(&value.name, number(&value.value)?, mask.map(|mask| mask as u64), Doc::new(value.doc.lines()))?;
+    }
+    Ok(list)
 }
 
 fn differs(message: String) -> Diagnostic {

@@ -11,11 +11,12 @@ mod model;
 mod scheme_string;
 mod selection;
 mod suggest;
+mod wrap;
 
 pub use diagnostic::{Diagnostic, Error, Location, Severity};
 pub use ini::SchemeFile;
 pub use input::MAX_FILE_SIZE;
-pub use model::{DefaultValue, Field, Hint, Index, IndexField, Scheme, Table};
+pub use model::{DefaultValue, Field, Hint, Index, IndexField, NamedValue, Scheme, Table, ValueList};
 pub use schemetool_runtime::FieldType;
 pub use selection::{Selected, Selection};
 
@@ -23,8 +24,10 @@ pub use selection::{Selected, Selection};
 pub mod internal {
     pub use crate::diagnostic::{Locator, Quoted};
     pub use crate::from_layout::select_from_layouts;
+    pub use crate::ini::ValuesFiles;
     pub use crate::ini::write::{default_item, index_value, write_ini};
     pub use crate::input::{Encoding, decode_text, open_file, read_bounded};
-    pub use crate::model::is_identifier;
+    pub use crate::model::{ListUses, is_identifier, list_uses};
     pub use crate::suggest::{did_you_mean, list_names, nearest_or_all, typos};
+    pub use crate::wrap::wrap;
 }

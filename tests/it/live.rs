@@ -171,3 +171,14 @@ fn the_library_api_fetches_too() {
     assert_eq!(vec![fetched.renamed("scheme").unwrap()], parse(read_project_file(&LIVE_INI[1..])));
     assert!(!format!("{live:?}").contains("hunter2") && !format!("{live:?}").contains("sesame"));
 }
+
+#[test]
+fn descriptions_and_value_lists_land_in_the_model() {
+    let sdk = StandIn::new();
+    let ran =
+        run(&mut sdk.command("described", "makesrc -O ini --conn p2tcp://127.0.0.1:4001 --stream FORTS_POS_REPL"));
+    assert!(ran.stderr.contains("the values of `position.price` are left out"), "{}", ran.stderr);
+    let ini = ran.ok();
+    assert!(ini.contains("; Which way\nfield=kind,i1,,-1\nfield=price"), "{ini}");
+    assert!(ini.ends_with("[enum:position_kind]\n; Not forth\nvalue=Back,-1\nuse=position.kind\n"), "{ini}");
+}

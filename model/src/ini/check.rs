@@ -2,11 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::SchemeFile;
 use super::faults::Faults;
+use super::file::SchemeFile;
 use super::read_scheme::Listing;
 use super::read_table::read_table;
+use super::read_values::has_lists;
 use super::syntax::{self, Entry};
+use super::values_files::ValuesFiles;
 use crate::diagnostic::Quoted;
 use crate::model::{check_name, hint};
 use crate::{Diagnostic, Selection};
@@ -14,7 +16,12 @@ use crate::{Diagnostic, Selection};
 impl SchemeFile {
     /// The faults of every scheme and section, in file order. Among them are warnings of unlisted
     /// tables, of message ids used twice, and of hints that name a message or field that is absent.
+    /// A file with lists of values and no scheme is checked as a values file.
     pub fn check(&self) -> Vec<Diagnostic> {
+        if self.sections.schemes.is_empty() && has_lists(&self.text) {
+            let added = ValuesFiles::default().add(&self.name, self.text.as_bytes());
+            return added.err().map(|error| error.diagnostics().to_vec()).unwrap_or_default();
+        }
         let everything = Selection::new().all_schemes();
         let mut faults = Faults::new(&self.text);
         let mut listed = HashMap::new();

@@ -54,7 +54,7 @@ impl<'a> Faults<'a> {
         (self.errors + self.warnings < MAX_SUGGESTIONS).then(|| suggest::did_you_mean(word, known))?
     }
 
-    fn add_syntax(&mut self, error: &SyntaxError<'_>) {
+    pub fn add_syntax(&mut self, error: &SyntaxError<'_>) {
         self.add(error.at, Diagnostic::error(error.message).with_help(error.help.map(String::from)));
     }
 
@@ -74,7 +74,7 @@ impl<'a> Faults<'a> {
     pub fn entry(&mut self, line: &'a str) -> Option<Entry<'a>> {
         let entry = syntax::entry(line).map_err(|error| self.add_syntax(&error)).ok()?;
         let Some(start) = entry.value.find(char::REPLACEMENT_CHARACTER) else { return Some(entry) };
-        let help = "save the file as UTF-8; only comments may be in another encoding".to_owned();
+        let help = "save the file as UTF-8, or name its encoding with --encoding".to_owned();
         let fault = Diagnostic::error("the value is not valid UTF-8").with_help(help);
         self.add(&entry.value[start..][..char::REPLACEMENT_CHARACTER.len_utf8()], fault);
         None

@@ -7,6 +7,7 @@ use super::faults::Faults;
 use super::read_scheme::Listing;
 use super::sections::{Section, Sections};
 use crate::diagnostic::Quoted;
+use crate::input::Encoding;
 use crate::{Diagnostic, Error, Scheme, Selected, Selection, input, suggest};
 
 /// An ini file of one or more schemes.
@@ -37,12 +38,24 @@ impl SchemeFile {
         Self::from_bytes(name, &input::read_bounded(name, reader)?)
     }
 
-    /// Takes UTF-8, or UTF-16 with a byte order mark. Comments may be in any 8-bit encoding.
+    /// Takes UTF-8, or UTF-16 with a byte order mark. A comment in any other encoding is left out.
     ///
     /// # Errors
     /// If there are more than [`MAX_FILE_SIZE`](crate::MAX_FILE_SIZE) bytes.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        let text = input::decode_text(name, bytes)?;
+        Self::decode(name, bytes, Encoding::default())
+    }
+
+    /// Like [`from_reader`](Self::from_reader), for a file in another encoding, such as `windows-1251`.
+    ///
+    /// # Errors
+    /// Also if there is no such encoding.
+    pub fn from_encoded(name: &str, reader: impl Read, encoding: &str) -> Result<Self, Error> {
+        Self::decode(name, &input::read_bounded(name, reader)?, encoding.parse().map_err(Error::new)?)
+    }
+
+    fn decode(name: &str, bytes: &[u8], encoding: Encoding) -> Result<Self, Error> {
+        let text = encoding.decode(name, bytes)?;
         Ok(Self { name: name.into(), sections: Sections::find(&text), text })
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::comment;
 use super::faults::Faults;
 use super::read_index::read_index;
 use super::sections::Section;
@@ -16,6 +17,7 @@ pub(super) fn read_table(same_name: &[Section], selection: &Selection, faults: &
     let errors_before = faults.errors();
     let name = &text[same_name[0].table.clone()];
     let mut reader = TableReader { table: Table::new(name), faulty_fields: HashSet::new(), selection };
+    reader.table.doc = comment::above(text, name);
     let mut index_entries = Vec::new();
     faults.check_headers(same_name);
     for line in syntax::lines(&text[same_name[0].body.clone()]) {
@@ -58,6 +60,7 @@ impl TableReader<'_> {
             self.faulty_fields.insert(name.text().into());
             return;
         };
+        field.doc = comment::above(faults.text, entry.key);
         if let Some(third) = third {
             faults.take(third.0, field.set_third(&third.text()));
         }

@@ -10,6 +10,10 @@ use nom::multi::many0_count;
 use nom::sequence::{preceded, terminated};
 use nom::{IResult, Parser};
 
+/// Marks a request that gets no reply, where no other request is left to show that replies are listed.
+/// As a comment it changes nothing for the exchange's library, nor in the scheme string.
+pub(super) const ONE_WAY: &str = ";replies=none";
+
 /// A byte order mark counts, since it ends up inside files that were joined together.
 pub(super) fn is_space(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}'

@@ -2,7 +2,7 @@ use std::fmt;
 
 use schemetool_runtime::{Time, TypeError, Value, ValueError};
 
-use super::{check_name, check_text};
+use super::{Doc, Meaning, ValueList, check_name, check_text};
 use crate::diagnostic::Quoted;
 use crate::{Diagnostic, FieldType, suggest};
 
@@ -14,12 +14,22 @@ pub struct Field {
     pub(super) offset: usize,
     third: Box<str>,
     default: Option<Box<(DefaultValue, Vec<u8>)>>,
+    pub(crate) doc: Doc,
+    pub(crate) meaning: Meaning,
 }
 
 impl Field {
     pub(crate) fn new(name: &str, field_type: FieldType) -> Result<Self, Diagnostic> {
         check_name("field", name)?;
-        Ok(Self { name: name.into(), field_type, offset: 0, third: Box::default(), default: None })
+        Ok(Self {
+            name: name.into(),
+            field_type,
+            offset: 0,
+            third: Box::default(),
+            default: None,
+            doc: Doc::default(),
+            meaning: Meaning::default(),
+        })
     }
 
     pub(crate) fn parse_type(spelling: &str) -> Result<FieldType, Diagnostic> {
@@ -61,6 +71,11 @@ impl Field {
         &self.name
     }
 
+    /// Its documentation: lines of plain text, or nothing.
+    pub fn doc(&self) -> &str {
+        self.doc.as_str()
+    }
+
     /// Its type.
     pub fn field_type(&self) -> FieldType {
         self.field_type
@@ -84,6 +99,11 @@ impl Field {
     /// Its default, if it has one.
     pub fn default(&self) -> Option<&DefaultValue> {
         self.default.as_deref().map(|(value, _)| value)
+    }
+
+    /// The names of its values, if they have any.
+    pub fn values(&self) -> Option<&ValueList> {
+        self.meaning.0.as_deref()
     }
 
     /// How the field starts in a new record: with its default, or a decimal's header. The rest

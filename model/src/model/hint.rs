@@ -12,7 +12,7 @@ pub(crate) const LOCAL_TIME_FIELD: &str = "LocalTimeField";
 pub(crate) const USERSTAMP: &str = "userstamp";
 
 /// Keys seen in real files. They get this spelling, whatever letter case they came in.
-const KNOWN_KEYS: [&str; 9] =
+pub(crate) const KNOWN_KEYS: [&str; 9] =
     [REQUEST, REPLY, REPLIES, NULLABLE, LOCAL_TIME_FIELD, "isSyncService", "hint", "eventType", "lifenumber"];
 
 /// Keys that shape a scheme, and so are never hints.

@@ -18,6 +18,7 @@ fn table_layout(table: &Table) -> TableLayout {
     layout.msg_id = table.msg_id();
     layout.indices = table.indices().iter().map(index_layout).collect();
     layout.hints = pairs(table.hints());
+    layout.doc = table.doc().into();
     layout
 }
 
@@ -28,6 +29,7 @@ fn field_layout(field: &Field) -> FieldLayout {
         bytes.resize(field.size(), 0);
         bytes
     });
+    layout.doc = field.doc().into();
     layout
 }
 

@@ -1,17 +1,24 @@
 //! The typed model. It is valid by construction, and every offset is computed here, once.
 
+mod doc;
 mod field;
 pub(crate) mod hint;
 mod index;
 mod layout;
+mod list_uses;
 mod scheme;
 mod table;
+mod values;
 
+pub(crate) use doc::Doc;
 pub use field::{DefaultValue, Field};
 pub use hint::Hint;
 pub use index::{Index, IndexField};
+pub use list_uses::{ListUses, list_uses};
 pub use scheme::Scheme;
 pub use table::Table;
+pub(crate) use values::Meaning;
+pub use values::{NamedValue, ValueList};
 
 use crate::Diagnostic;
 use crate::diagnostic::Quoted;

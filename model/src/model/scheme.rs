@@ -1,13 +1,14 @@
 use indexmap::IndexMap;
 
-use super::{Hint, Table, check_name};
+use super::{Doc, Hint, Table, check_name};
 use crate::diagnostic::Quoted;
 use crate::{Diagnostic, Error};
 
 /// A data scheme: the tables of a stream, or the commands and replies of a service. It has at
 /// least one table.
 ///
-/// Two schemes are equal only with their tables and fields in the same order.
+/// Two schemes are equal only with their tables and fields in the same order. Documentation
+/// and named values are not compared.
 #[derive(Clone, Debug)]
 pub struct Scheme {
     name: String,
@@ -15,6 +16,9 @@ pub struct Scheme {
     pub(crate) hints: Vec<Hint>,
     /// Whether any request listed its replies before tables were selected.
     pub(crate) source_lists_replies: bool,
+    /// The ids and names of the messages that were not selected.
+    pub(crate) unselected: Vec<(u32, String)>,
+    pub(crate) doc: Doc,
 }
 
 impl PartialEq for Scheme {
@@ -25,7 +29,14 @@ impl PartialEq for Scheme {
 
 impl Scheme {
     pub(crate) fn new(name: &str) -> Self {
-        Self { name: name.into(), tables: IndexMap::new(), hints: Vec::new(), source_lists_replies: false }
+        Self {
+            name: name.into(),
+            tables: IndexMap::new(),
+            hints: Vec::new(),
+            source_lists_replies: false,
+            unselected: Vec::new(),
+            doc: Doc::default(),
+        }
     }
 
     pub(crate) fn push_table(&mut self, mut table: Table) -> Result<(), Diagnostic> {
@@ -37,6 +48,10 @@ impl Scheme {
         Ok(())
     }
 
+    pub(crate) fn tables_mut(&mut self) -> impl Iterator<Item = &mut Table> {
+        self.tables.values_mut()
+    }
+
     pub(crate) fn duplicate_table(name: &str) -> Diagnostic {
         Diagnostic::error(format!("duplicate table {}", Quoted(name)))
     }
@@ -44,6 +59,11 @@ impl Scheme {
     /// Its name, an identifier.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Its documentation: lines of plain text, or nothing.
+    pub fn doc(&self) -> &str {
+        self.doc.as_str()
     }
 
     /// The same scheme under another name.
@@ -75,10 +95,17 @@ impl Scheme {
         &self.hints
     }
 
-    /// Whether any request listed its replies before tables were selected.
+    /// Whether any request lists its replies, or did before tables were selected. Only then does
+    /// listing none mean that none comes.
     #[doc(hidden)]
-    pub fn source_lists_replies(&self) -> bool {
-        self.source_lists_replies
+    pub fn lists_replies(&self) -> bool {
+        self.source_lists_replies || self.tables().any(|table| table.replies().next().is_some())
+    }
+
+    /// The ids and names of the messages that were not selected.
+    #[doc(hidden)]
+    pub fn unselected_messages(&self) -> &[(u32, String)] {
+        &self.unselected
     }
 
     /// Replaces the hints of this key. Empty text leaves none.

@@ -1,7 +1,7 @@
 use indexmap::IndexMap;
 use schemetool_runtime::MAX_RECORD_SIZE;
 
-use super::{Field, Hint, Index, hint};
+use super::{Doc, Field, Hint, Index, hint};
 use crate::diagnostic::Quoted;
 use crate::{Diagnostic, FieldType, suggest};
 
@@ -14,12 +14,18 @@ pub struct Table {
     fields: IndexMap<Box<str>, Field>,
     indices: Vec<Index>,
     hints: Vec<Hint>,
+    pub(crate) doc: Doc,
 }
 
 impl Table {
     /// Its name, an identifier.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Its documentation: lines of plain text, or nothing.
+    pub fn doc(&self) -> &str {
+        self.doc.as_str()
     }
 
     /// Its position in the scheme, from 0.
@@ -109,6 +115,7 @@ impl Table {
             fields: IndexMap::new(),
             indices: Vec::new(),
             hints: Vec::new(),
+            doc: Doc::default(),
         }
     }
 
@@ -127,6 +134,10 @@ impl Table {
             _ => return Err(Diagnostic::error(format!("duplicate field {}", Quoted(field.name())))),
         }
         Ok(())
+    }
+
+    pub(crate) fn fields_mut(&mut self) -> impl Iterator<Item = &mut Field> {
+        self.fields.values_mut()
     }
 
     pub(crate) fn push_index(&mut self, index: Index) -> Result<(), Diagnostic> {
@@ -156,7 +167,7 @@ impl Table {
 
     /// The table with only these fields, laid out anew, and what still makes sense without the rest.
     pub(crate) fn project(&self, names: &[String]) -> Result<Self, Diagnostic> {
-        let mut kept = Self { msg_id: self.msg_id, ..Self::new(&self.name) };
+        let mut kept = Self { msg_id: self.msg_id, doc: self.doc.clone(), ..Self::new(&self.name) };
         names.iter().try_for_each(|name| kept.push_field(self.require_field(name)?.clone()))?;
         if names.is_empty() {
             return Err(kept.no_fields());

@@ -25,7 +25,7 @@ impl<'a> Commands<'a> {
         Self {
             tables,
             by_id,
-            lists_replies: scheme.source_lists_replies()
+            lists_replies: scheme.lists_replies()
                 || tables.iter().any(|names| names.table.replies().next().is_some()),
         }
     }
