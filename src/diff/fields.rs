@@ -1,73 +1,92 @@
 //! Changes to the fields of one table.
 
-use std::collections::HashSet;
-
-use super::{Impact, Place, counted, names, remarks, renames, sentence};
+use super::change::Impact;
+use super::place::Place;
+use super::remarks;
+use super::renames::{self, Link, Successors};
+use super::words::{counted, names, sentence};
 use crate::{Field, Table};
 
 pub(super) fn compare(old: &Table, new: &Table, place: &mut Place<'_>) {
     let diff = place.diff;
-    let removed: Vec<_> = old.fields().filter(|field| new.field(field.name()).is_none()).collect();
-    let added: Vec<_> = new.fields().filter(|field| old.field(field.name()).is_none()).collect();
-    let renames = {
-        let old_places = anchors(old, new);
-        let new_places = anchors(new, old);
-        let place_of =
-            |table: &Table, places: &[_], field: &Field| table.field_index(field.name()).map(|at| places[at]);
-        let score = |was: &Field, now: &Field| {
-            rename_score(was, now, place_of(old, &old_places, was) == place_of(new, &new_places, now))
-        };
-        renames::pair(&removed, &added, Field::name, score)
-    };
+    let successors = successors(old, new, place);
+    let successor = |field: &Field| successors.of(field.name()).map(|(now, _)| now);
+    // A command is written whole, whichever of its fields the program sets.
+    let is_used =
+        |field: &Field| diff.used.takes_field(old.name(), field.name()) || (new.is_request() && !diff.is_client);
     let mut moved = 0;
-    for (position, field) in
-        old.fields().enumerate().filter(|(_, field)| diff.used.takes_field(old.name(), field.name()))
-    {
-        let Some(now) = new.field(field.name()) else {
-            let renamed = renames.get(field.name());
-            let guess = renamed
-                .map(|now| format!("; perhaps it is now `{}` ({})", now.name(), now.field_type()))
-                .unwrap_or_default();
-            let what = format!("({}) is removed{guess}", field.field_type());
-            place.report_field(Impact::BreaksReaders, "field-removed", field.name(), &what).renamed_to =
-                renamed.map(|now| now.name().into());
-            continue;
-        };
+    for (position, field) in old.fields().enumerate().filter(|(_, field)| is_used(field)) {
+        let found = successors.of(field.name());
+        report_rename(field, found, place);
+        let Some((now, link)) = found else { continue };
         if field.field_type() != now.field_type() {
             let what = format!("changes type from {} to {}", field.field_type(), now.field_type());
             place.report_field(Impact::BreaksReaders, "type-changed", field.name(), &what);
         }
         if !diff.is_client {
-            remarks::compare_fields(field, now, place);
+            remarks::compare_fields((old, field), (new, now), place);
             // A field's position is its place in the NULL map.
-            moved += usize::from(field.offset() != now.offset() || new.field_index(field.name()) != Some(position));
+            let has_moved = field.offset() != now.offset() || new.field_index(now.name()) != Some(position);
+            moved += usize::from(has_moved && link != Link::Guessed);
         }
     }
     if diff.is_client {
         return;
     }
-    let guessed: HashSet<_> = renames.values().map(|field| field.name()).collect();
-    let fresh: Vec<_> = added.into_iter().filter(|field| !guessed.contains(field.name())).collect();
+    let pairs: Vec<_> = old.fields().filter_map(|field| Some((field, successor(field)?))).collect();
+    for (first, second) in swaps(&pairs).filter(|(first, second)| is_used(first) || is_used(second)) {
+        let what = format!("and `{}` changed places", second.name());
+        place.report_field(Impact::BreaksStructs, "fields-swapped", first.name(), &what);
+    }
+    let fresh = &successors.added;
     for field in fresh.iter().filter(|field| new.is_request() && field.default().is_none()) {
         let what = format!("({}) is added with no default, so the command must set it", field.field_type());
         place.report_field(Impact::BreaksReaders, "required-field-added", field.name(), &what);
     }
-    // A command is written whole, whichever of its fields the program sets.
-    let uses_whole = diff.used.takes_every_field(old.name()) || new.is_request();
+    let uses_whole = diff.used.takes_every_field(old.name()) || remarks::may_be_sent(new);
     if moved > 0 || old.size() != new.size() || (uses_whole && !fresh.is_empty()) {
-        let message = describe_layout(old, new, moved, &fresh, |field| {
-            new.field(field.name()).or(renames.get(field.name()).copied())
-        });
+        let message = describe_layout(old, new, moved, fresh, successor);
         if moved > 0 || uses_whole {
             place.report(Impact::BreaksStructs, "layout-changed", message);
         } else {
-            place.report(
-                Impact::Notice,
-                "size-changed",
-                message + ". Your fields stay put, but a check of the size will fail",
-            );
+            let message = message + ". Your fields stay put, but a check of the size will fail";
+            place.report(Impact::Notice, "size-changed", message);
         }
     }
+}
+
+fn successors<'a>(old: &'a Table, new: &'a Table, place: &mut Place<'_>) -> Successors<'a, Field> {
+    let old_places = anchors(old, new);
+    let new_places = anchors(new, old);
+    let place_of = |table: &Table, places: &[_], field: &Field| table.field_index(field.name()).map(|at| places[at]);
+    let score = |was: &Field, now: &Field| {
+        rename_score(was, now, place_of(old, &old_places, was) == place_of(new, &new_places, now))
+    };
+    Successors::find(old.fields(), new.fields(), Field::name, place.told(Some([old.name(), new.name()])), score)
+}
+
+fn report_rename(field: &Field, found: Option<(&Field, Link)>, place: &mut Place<'_>) {
+    let was = field.field_type();
+    let (kind, what) = match found {
+        Some((_, Link::SameName)) => return,
+        Some((now, Link::Told)) => ("field-renamed", format!("is now `{}`", now.name())),
+        Some((now, Link::Guessed)) => {
+            ("field-removed", format!("({was}) is removed; perhaps it is now `{}` ({})", now.name(), now.field_type()))
+        }
+        None => ("field-removed", format!("({was}) is removed")),
+    };
+    place.report_field(Impact::BreaksReaders, kind, field.name(), &what).renamed_to =
+        found.map(|(now, _)| now.name().into());
+}
+
+/// The old fields that each took the other's place among those that remain.
+fn swaps<'a>(pairs: &[(&'a Field, &Field)]) -> impl Iterator<Item = (&'a Field, &'a Field)> {
+    let mut new_order: Vec<_> = (0..pairs.len()).collect();
+    new_order.sort_by_key(|&at| pairs[at].1.offset());
+    (0..pairs.len()).filter_map(move |at| {
+        let other = new_order[at];
+        (at < other && new_order[other] == at).then(|| (pairs[at].0, pairs[other].0))
+    })
 }
 
 /// For each field of `table`, the nearest earlier one that `other` has too, and how far back that is.

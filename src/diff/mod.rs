@@ -1,47 +1,21 @@
 //! What changed between two releases of a scheme, and whom it breaks.
 
+mod change;
 mod fields;
+mod place;
 mod remarks;
 mod renames;
 mod tables;
+mod words;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use schemetool_model::internal::list_names;
 
+pub use self::change::{Change, Impact};
+use self::place::{Place, Settings};
+use self::renames::Told;
 use crate::{Diagnostic, Error, Scheme, Selection};
-
-/// Whom a [`Change`] breaks. The worst sorts first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Impact {
-    /// Every program that uses it: something is gone, or means something else.
-    BreaksReaders,
-    /// Compiled structs, but not a program that binds by name: something moved.
-    BreaksStructs,
-    /// Nobody, though it may be worth a look.
-    Notice,
-}
-
-/// One difference between two schemes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Change {
-    /// Whom it breaks.
-    pub impact: Impact,
-    /// What sort of change it is, such as `field-removed`. These words are stable.
-    pub kind: &'static str,
-    /// The scheme, by its old name.
-    pub scheme: String,
-    /// The table, if the change is in one.
-    pub table: Option<String>,
-    /// The field, if the change is to one.
-    pub field: Option<String>,
-    /// What a removed table or field is probably called now.
-    pub renamed_to: Option<String>,
-    /// The change in words, to follow the table's name.
-    pub message: String,
-}
 
 /// Compares an old release of some schemes with a new one.
 ///
@@ -59,10 +33,7 @@ pub struct Change {
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Diff {
-    used: Selection,
-    is_client: bool,
-}
+pub struct Diff(Settings);
 
 impl Diff {
     /// Reports every change.
@@ -72,27 +43,47 @@ impl Diff {
 
     /// Reports only what touches the selection's tables and fields, at their places in the old scheme.
     pub fn limit_to(self, used: Selection) -> Self {
-        Self { used, ..self }
+        Self(Settings { used, ..self.0 })
     }
 
     /// Says that the old scheme is a client scheme, with its own layout, to be opened against the
     /// new one. Then only its tables and fields that are absent or of another type count.
     pub fn client(self) -> Self {
-        Self { is_client: true, ..self }
+        Self(Settings { is_client: true, ..self.0 })
+    }
+
+    /// Compares across a rename. `old` is a table, or `TABLE.field`; `new` is what that is called now.
+    pub fn renamed(mut self, old: &str, new: &str) -> Self {
+        self.0.renames.push(Told::new(old, new));
+        self
     }
 
     /// The changes, worst first. Schemes pair by name, and two lone ones whatever their names.
     ///
     /// # Errors
-    /// If no two schemes pair, or the selection names what the old schemes lack.
+    /// If no two schemes pair, or the selection or a rename names what the schemes lack.
     pub fn compare(&self, old: &[Scheme], new: &[Scheme]) -> Result<Vec<Change>, Error> {
-        self.used.check_against(old)?;
-        let mut unpaired: HashMap<_, _> = new.iter().map(|scheme| (scheme.name(), scheme)).collect();
-        let pairs: Vec<_> = match (old, new) {
-            ([old], [new]) => vec![(old, unpaired.remove(new.name()))],
-            _ => old.iter().map(|old| (old, unpaired.remove(old.name()))).collect(),
-        };
-        if pairs.iter().all(|(_, new)| new.is_none()) {
+        self.0.used.check_against(old)?;
+        let mut used_renames = vec![false; self.0.renames.len()];
+        let changes = self.changes(old, new, &mut used_renames)?;
+        self.check_renames(&used_renames).map(|()| changes)
+    }
+
+    /// The changes of each file of a release. A selection or rename need fit only one, and an absent file has no schemes.
+    #[doc(hidden)]
+    pub fn compare_files(&self, files: &[[&[Scheme]; 2]]) -> Result<Vec<Vec<Change>>, Error> {
+        self.0.used.check_against(&Vec::from_iter(files.iter().flat_map(|[old, _]| old.iter().cloned())))?;
+        let mut used_renames = vec![false; self.0.renames.len()];
+        let changes = files.iter().map(|[old, new]| self.paired_changes(old, new, true, &mut used_renames)).collect();
+        self.check_renames(&used_renames).map(|()| changes)
+    }
+
+    fn check_renames(&self, used: &[bool]) -> Result<(), Error> {
+        self.0.renames.iter().zip(used).find(|(_, is_used)| !**is_used).map_or(Ok(()), |(told, _)| Err(told.unused()))
+    }
+
+    fn changes(&self, old: &[Scheme], new: &[Scheme], used_renames: &mut [bool]) -> Result<Vec<Change>, Error> {
+        if pairs(old, new).all(|(_, new)| new.is_none()) {
             let names = |schemes: &[Scheme]| list_names(schemes.iter().map(Scheme::name));
             let help = format!(
                 "choose one of each, with --old-scheme and --new-scheme\nold: {}\nnew: {}",
@@ -101,72 +92,44 @@ impl Diff {
             );
             return Err(Diagnostic::error("no scheme has the same name on both sides").with_help(help).into());
         }
+        // Someone who compares one scheme with a whole release has not asked about the rest of it.
+        Ok(self.paired_changes(old, new, old.len() > 1, used_renames))
+    }
+
+    fn paired_changes(&self, old: &[Scheme], new: &[Scheme], is_whole: bool, used_renames: &mut [bool]) -> Vec<Change> {
         let mut changes = Vec::new();
-        for (old, new) in pairs {
-            let mut place = Place { diff: self, changes: &mut changes, scheme: old.name(), table: None };
+        let mut paired = HashSet::new();
+        for (old, new) in pairs(old, new) {
+            let mut place =
+                Place { diff: &self.0, changes: &mut changes, used_renames, scheme: old.name(), table: None };
+            paired.extend(new.map(Scheme::name));
             match new {
                 Some(new) => tables::compare(old, new, &mut place),
-                None if old.tables().any(|table| self.used.takes_table(table.name())) => {
+                None if old.tables().any(|table| self.0.used.takes_table(table.name())) => {
                     place.report(Impact::BreaksReaders, "scheme-removed", "the scheme is removed".into());
                 }
                 None => {}
             }
         }
-        // Someone who compares one scheme with a whole release has not asked about the rest of it.
-        if old.len() > 1 && self.wants_additions() {
-            for added in new.iter().filter(|scheme| unpaired.contains_key(scheme.name())) {
-                let mut place = Place { diff: self, changes: &mut changes, scheme: added.name(), table: None };
-                place.report(Impact::Notice, "scheme-added", "the scheme is added".into());
-            }
+        for added in new.iter().filter(|scheme| is_whole && self.0.wants_additions() && !paired.contains(scheme.name()))
+        {
+            let mut place =
+                Place { diff: &self.0, changes: &mut changes, used_renames, scheme: added.name(), table: None };
+            place.report(Impact::Notice, "scheme-added", "the scheme is added".into());
         }
         // A program finds out by itself that a table is gone. The other changes are quieter, so they go first.
-        changes.sort_by_key(|change| (change.impact, matches!(change.kind, "table-removed" | "table-added")));
-        Ok(changes)
-    }
-
-    fn wants_additions(&self) -> bool {
-        !self.is_client && self.used.takes_every_table()
-    }
-}
-
-/// The scheme or table being compared, and where its changes go.
-struct Place<'a> {
-    diff: &'a Diff,
-    changes: &'a mut Vec<Change>,
-    scheme: &'a str,
-    table: Option<&'a str>,
-}
-
-impl Place<'_> {
-    fn in_table<'b>(&'b mut self, table: &'b str) -> Place<'b> {
-        Place { diff: self.diff, changes: self.changes, scheme: self.scheme, table: Some(table) }
-    }
-
-    fn report(&mut self, impact: Impact, kind: &'static str, message: String) -> &mut Change {
-        let scheme = self.scheme.into();
-        let table = self.table.map(String::from);
-        self.changes.push_mut(Change { impact, kind, scheme, table, field: None, renamed_to: None, message })
-    }
-
-    fn report_field(&mut self, impact: Impact, kind: &'static str, field: &str, what: &str) -> &mut Change {
-        let change = self.report(impact, kind, format!("`{field}` {what}"));
-        change.field = Some(field.into());
-        change
+        let is_bare =
+            |change: &Change| matches!(change.kind, "table-removed" | "table-added") && change.renamed_to.is_none();
+        changes.sort_by_key(|change| {
+            (change.impact, change.impact == Impact::Notice && !change.changes_commands, is_bare(change))
+        });
+        changes
     }
 }
 
-/// "a", "a and b", "a, b and c".
-fn sentence(parts: &[String]) -> String {
-    match parts {
-        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
-        _ => parts.concat(),
-    }
-}
-
-fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+/// Each old scheme, with what it has become.
+fn pairs<'a>(old: &'a [Scheme], new: &'a [Scheme]) -> impl Iterator<Item = (&'a Scheme, Option<&'a Scheme>)> {
+    let by_name: HashMap<_, _> = new.iter().map(|scheme| (scheme.name(), scheme)).collect();
+    let lone = new.first().filter(|_| old.len() == 1 && new.len() == 1);
+    old.iter().map(move |scheme| (scheme, lone.or_else(|| by_name.get(scheme.name()).copied())))
 }

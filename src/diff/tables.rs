@@ -1,57 +1,61 @@
 //! Changes to a scheme's list of tables.
 
-use std::collections::HashSet;
-
-use super::{Impact, Place, counted, fields, names, remarks, renames, sentence};
+use super::change::Impact;
+use super::place::Place;
+use super::renames::{self, Link, Successors};
+use super::words::{counted, names, sentence};
+use super::{fields, remarks};
 use crate::{Scheme, Table};
 
 pub(super) fn compare(old: &Scheme, new: &Scheme, place: &mut Place<'_>) {
     let diff = place.diff;
-    let removed: Vec<_> = old.tables().filter(|table| new.table(table.name()).is_none()).collect();
-    let added: Vec<_> = new.tables().filter(|table| old.table(table.name()).is_none()).collect();
-    let renames = renames::pair(&removed, &added, Table::name, rename_score);
+    let successors = Successors::find(old.tables(), new.tables(), Table::name, place.told(None), rename_score);
     let mut moved = Vec::new();
     for table in old.tables().filter(|table| diff.used.takes_table(table.name())) {
         let mut place = place.in_table(table.name());
-        let Some(now) = new.table(table.name()) else {
-            let renamed_to = renames.get(table.name()).map(|table| table.name().to_owned());
-            let guess = renames.get(table.name()).map_or_else(String::new, |now| {
-                let id = now.msg_id().map(|id| format!(" (message id {id})")).unwrap_or_default();
-                format!("; perhaps it is now `{}`{id}", now.name())
-            });
-            place.report(Impact::BreaksReaders, "table-removed", format!("the table is removed{guess}")).renamed_to =
-                renamed_to;
+        let Some((now, link)) = successors.of(table.name()) else {
+            place.report(Impact::BreaksReaders, "table-removed", "the table is removed".into());
             continue;
         };
+        report_rename(now, link, &mut place);
+        fields::compare(table, now, &mut place);
         if !diff.is_client {
             compare_ids(table, now, &mut place);
+            remarks::compare_replies((old, table), (new, now), &mut place);
             remarks::compare_tables(table, now, &mut place);
-            moved.extend((table.index() != now.index()).then_some((table, now)));
+            moved.extend((link != Link::Guessed && table.index() != now.index()).then_some((table, now)));
         }
-        fields::compare(table, now, &mut place);
     }
     if !moved.is_empty() {
         // A table that is renamed in its place moves nothing.
-        let in_place =
-            removed.iter().filter_map(|was| renames.get(was.name()).filter(|now| now.index() == was.index()));
-        let in_place: HashSet<_> = in_place.map(|table| table.index()).collect();
-        let [removed, added] = [&removed, &added]
-            .map(|tables| Vec::from_iter(tables.iter().copied().filter(|table| !in_place.contains(&table.index()))));
+        let is_gone = |was: &&Table| {
+            successors.of(was.name()).is_none_or(|(now, link)| link == Link::Guessed && now.index() != was.index())
+        };
+        let removed: Vec<_> = old.tables().filter(is_gone).collect();
+        let guessed = removed.iter().filter_map(|was| Some(successors.of(was.name())?.0));
+        let mut added: Vec<_> = guessed.chain(successors.added.iter().copied()).collect();
+        added.sort_by_key(|table| table.index());
         place.report(Impact::BreaksStructs, "tables-moved", describe_moves(&moved, &removed, &added));
     }
-    if diff.wants_additions() {
-        let guessed: HashSet<_> = renames.values().map(|table| table.name()).collect();
-        for table in added.iter().filter(|table| !guessed.contains(table.name())) {
-            place.in_table(table.name()).report(
-                Impact::Notice,
-                "table-added",
-                format!("the table is added, at index {}", table.index()),
-            );
-        }
+    for table in successors.added.iter().filter(|_| diff.wants_additions()) {
+        let message = format!("the table is added, at index {}", table.index());
+        place.in_table(table.name()).report(Impact::Notice, "table-added", message);
     }
     if !diff.is_client {
-        remarks::compare_hints(old.hints(), new.hints(), place);
+        remarks::compare_hints(old.hints(), new.hints(), false, place);
     }
+}
+
+fn report_rename(now: &Table, link: Link, place: &mut Place<'_>) {
+    let (kind, message) = match link {
+        Link::SameName => return,
+        Link::Told => ("table-renamed", format!("the table is now `{}`", now.name())),
+        Link::Guessed => {
+            let id = now.msg_id().map(|id| format!(" (message id {id})")).unwrap_or_default();
+            ("table-removed", format!("the table is removed; perhaps it is now `{}`{id}", now.name()))
+        }
+    };
+    place.report(Impact::BreaksReaders, kind, message).renamed_to = Some(now.name().into());
 }
 
 /// Names alone mislead, as `FORTS_MSG101` and `FORTS_MSG181` do, so the fields or the id must agree too.
@@ -76,7 +80,7 @@ fn compare_ids(old: &Table, new: &Table, place: &mut Place<'_>) {
         (None, Some(now)) => (Impact::Notice, format!("it gains the message id {now}")),
         _ => return,
     };
-    place.report(impact, "msgid-changed", message);
+    place.report(impact, "msgid-changed", message).changes_commands = remarks::may_be_sent(new);
 }
 
 /// One line for all of them: the cause, and the first few as examples.
