@@ -38,6 +38,7 @@ pub mod macro_support;
 #[doc(hidden)]
 pub mod output;
 mod parallel;
+mod values;
 
 pub use build_script::Build;
 #[cfg(feature = "diff")]
@@ -48,8 +49,9 @@ pub use live::{Live, Stage};
 #[cfg(all(feature = "live", feature = "recording"))]
 pub use live::{Recorded, Until};
 pub use schemetool_model::{
-    DefaultValue, Diagnostic, Error, Field, FieldType, Hint, Index, IndexField, Location, MAX_FILE_SIZE, Scheme,
-    SchemeFile, Selected, Selection, Severity, Table,
+    DefaultValue, Diagnostic, Error, Field, FieldType, Hint, Index, IndexField, Location, MAX_FILE_SIZE, NamedValue,
+    Scheme, SchemeFile, Selected, Selection, Severity, Table, ValueList,
 };
 #[cfg(feature = "recording")]
 pub use schemetool_recording::{Dump, DumpFormat};
+pub use values::Values;

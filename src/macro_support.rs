@@ -8,7 +8,7 @@ use crate::{Diagnostic, Error, Field, Table};
 
 /// The field that has this name in the scheme or in generated Rust, and its position.
 pub fn find_field<'a>(table: &'a Table, name: &str) -> Result<(usize, &'a Field), Error> {
-    let rust_names: Vec<_> = names::fields(table).into_iter().map(|names| names.label).collect();
+    let rust_names = names::members(table);
     let position = table.field_index(name).or_else(|| rust_names.iter().position(|known| known == name));
     position.and_then(|at| Some((at, table.fields().nth(at)?))).ok_or_else(|| {
         let help = nearest_or_all(name, rust_names.iter().map(String::as_str));

@@ -14,6 +14,9 @@ struct schemetool_table { const char *name; unsigned int id; size_t size, num_fi
 static inline void schemetool_zero(void *record, size_t size) { memset(record, 0, size); }
 static inline void schemetool_put(void *field, const char *bytes, size_t size) { memcpy(field, bytes, size); }
 
+/* A result may go to a record's i8, which is aligned only to 4. */
+static inline void schemetool_store(void *result, long long value) { memcpy(result, &value, sizeof value); }
+
 /* A dN.M field is M, N, then two digits in each byte. Its third byte has the sign. */
 static inline int schemetool_decimal_size(int digits, int scale) {
     return 2 + (digits - scale + 1) / 2 + (scale + 1) / 2;
@@ -39,13 +42,15 @@ static inline int schemetool_decimal_get(const char *field, int digits, int scal
     unsigned char each[64] = {0};
     unsigned int negative = (unsigned char)field[2] >= 0x80;
     unsigned long long magnitude = 0, limit = (~0ULL >> 1) + negative;
+    long long value;
     int i;
     if (digits > 63 || schemetool_decimal_digits(field, digits, scale, each)) return SCHEMETOOL_INVALID;
     for (i = 0; i < digits; i++) {
         if (magnitude > (limit - each[i]) / 10) return SCHEMETOOL_OVERFLOW;
         magnitude = magnitude * 10 + each[i];
     }
-    *mantissa = negative && magnitude ? -(long long)(magnitude - 1) - 1 : (long long)magnitude;
+    value = negative && magnitude ? -(long long)(magnitude - 1) - 1 : (long long)magnitude;
+    schemetool_store(mantissa, value);
     return SCHEMETOOL_OK;
 }
 
@@ -77,7 +82,7 @@ static inline int schemetool_time_to_unix_ms(const struct cg_time_t *t, int utc_
         t->hour > 23 || t->minute > 59 || t->second > 59 || t->msec > 999) return SCHEMETOOL_INVALID;
     days = years * 365 + years / 4 - years / 100 + years / 400 - 719162;
     days += before_month[t->month - 1] + (leap && t->month > 2) + t->day - 1;
-    *millis = (days * 86400 + t->hour * 3600 + t->minute * 60 + t->second - utc_offset) * 1000 + t->msec;
+    schemetool_store(millis, (days * 86400 + t->hour * 3600 + t->minute * 60 + t->second - utc_offset) * 1000 + t->msec);
     return SCHEMETOOL_OK;
 }
 

@@ -26,6 +26,7 @@ const KNOWN: &[(&str, Takes)] = &[
     ("java-user-package", Takes::Words('.', "a package name such as `a.b`")),
     ("java-time-format", Takes::OneOf(&["date", "long"])),
     ("java-bcd-format", Takes::OneOf(&["bigdecimal", "long"])),
+    ("java-encoding", Takes::OneOf(&["ascii", "utf-8"])),
     ("net-user-namespace", Takes::Words('.', "a namespace such as `A.B`")),
     ("net-time-format", Takes::OneOf(&["datetime", "long"])),
     ("net-bcd-format", Takes::OneOf(&["decimal", "long"])),

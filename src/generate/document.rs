@@ -1,8 +1,10 @@
 //! The model as plain data: what `-O json` writes and users' templates see. docs/templates.md
 //! describes it. Keys may be added; removing or changing one needs a new version.
 
+use schemetool_model::internal::list_uses;
 use serde::Serialize;
 
+use super::documentation::Answers;
 use crate::{Error, FieldType, parallel};
 
 const FORMAT_VERSION: u32 = 1;
@@ -19,6 +21,25 @@ pub(super) struct Scheme<'a> {
     scheme_string: String,
     hints: Vec<Hint<'a>>,
     tables: Vec<Table<'a>>,
+    doc: Option<&'a str>,
+    value_lists: Vec<ValueList<'a>>,
+}
+
+#[derive(Serialize)]
+struct ValueList<'a> {
+    name: &'a str,
+    kind: &'static str,
+    doc: Option<&'a str>,
+    values: Vec<NamedValue<'a>>,
+}
+
+/// Numbers are text, as defaults are, since many readers lose digits past 53 bits.
+#[derive(Serialize)]
+struct NamedValue<'a> {
+    name: &'a str,
+    value: String,
+    mask: Option<String>,
+    doc: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -33,6 +54,8 @@ struct Table<'a> {
     fields: Vec<Field<'a>>,
     indices: Vec<Index<'a>>,
     hints: Vec<Hint<'a>>,
+    doc: Option<&'a str>,
+    answers: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -48,6 +71,8 @@ struct Field<'a> {
     scale: Option<u8>,
     default: Option<String>,
     third: &'a str,
+    doc: Option<&'a str>,
+    value_list: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -76,7 +101,9 @@ impl<'a> Document<'a> {
             name: scheme.name(),
             scheme_string,
             hints: hints(scheme.hints()),
-            tables: scheme.tables().map(table).collect(),
+            tables: tables(scheme),
+            doc: doc(scheme.doc()),
+            value_lists: list_uses(std::slice::from_ref(scheme)).iter().map(|uses| value_list(uses.list)).collect(),
         });
         Self { format_version: FORMAT_VERSION, schemes: schemes.collect() }
     }
@@ -86,7 +113,27 @@ impl<'a> Document<'a> {
     }
 }
 
-fn table(table: &crate::Table) -> Table<'_> {
+fn doc(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.is_empty())
+}
+
+fn value_list(list: &crate::ValueList) -> ValueList<'_> {
+    let values = list.values().iter().map(|value| NamedValue {
+        name: value.name(),
+        value: value.number().to_string(),
+        mask: value.mask().map(|mask| mask.to_string()),
+        doc: doc(value.doc()),
+    });
+    let kind = if list.is_flags() { "flags" } else { "enum" };
+    ValueList { name: list.name(), kind, doc: doc(list.doc()), values: values.collect() }
+}
+
+fn tables(scheme: &crate::Scheme) -> Vec<Table<'_>> {
+    let answers = Answers::new(scheme);
+    scheme.tables().map(|each| table(each, answers.requests(each))).collect()
+}
+
+fn table<'a>(table: &'a crate::Table, answers: Vec<&'a str>) -> Table<'a> {
     Table {
         name: table.name(),
         index: table.index(),
@@ -98,6 +145,8 @@ fn table(table: &crate::Table) -> Table<'_> {
         fields: table.fields_with_padding().map(field).collect(),
         indices: table.indices().iter().map(index).collect(),
         hints: hints(table.hints()),
+        doc: doc(table.doc()),
+        answers,
     }
 }
 
@@ -127,6 +176,8 @@ fn field((field, padding_after): (&crate::Field, usize)) -> Field<'_> {
         scale,
         default: field.default().map(ToString::to_string),
         third: field.third(),
+        doc: doc(field.doc()),
+        value_list: field.values().map(crate::ValueList::name),
     }
 }
 

@@ -8,8 +8,12 @@ mod csharp;
 mod defines;
 #[cfg(feature = "templates")]
 mod document;
+mod documentation;
+#[cfg(feature = "templates")]
+mod initial;
 #[cfg(feature = "templates")]
 mod java;
+mod lists;
 mod naming;
 #[cfg(feature = "templates")]
 mod pascal;
@@ -124,6 +128,18 @@ impl Generator {
         Ok(Vec::new())
     }
 
+    /// What the code for these schemes would lack, or clash with, though it can be generated.
+    pub fn warnings(&self, schemes: &[Scheme]) -> Vec<Diagnostic> {
+        match self.format {
+            #[cfg(feature = "templates")]
+            Format::C => c::warnings(schemes, &self.defines),
+            #[cfg(feature = "templates")]
+            Format::Java => java::warnings(schemes),
+            Format::Rust => rust::warnings(schemes),
+            _ => Vec::new(),
+        }
+    }
+
     /// One file of code for all of `schemes`. Where their names would clash, each scheme gets a
     /// scope of its own.
     ///
@@ -139,7 +155,7 @@ impl Generator {
         }
         match self.format {
             #[cfg(feature = "templates")]
-            Format::C => c::generate(schemes, self),
+            Format::C => c::generate(schemes, &self.defines),
             #[cfg(feature = "templates")]
             Format::Pascal => pascal::generate(schemes, self),
             #[cfg(feature = "templates")]

@@ -5,9 +5,11 @@ use schemetool_model::internal::Quoted;
 use schemetool_model::internal::is_identifier;
 
 use super::Generator;
+use super::documentation::{self, Answers, xml_summary};
+use super::lists::Lists;
 use super::naming::{Rules, Scope, Words, tables_clash};
 use super::template::{Template, origin, scheme_string_lines};
-use crate::{DefaultValue, Error, Field, FieldType, Scheme, Table};
+use crate::{DefaultValue, Error, Field, FieldType, Scheme, Table, ValueList};
 
 /// These are escaped with `&`. They include the directives that can end a field list.
 static KEYWORDS: Words = Words::new(
@@ -26,10 +28,17 @@ static USED: Words = Words::new(
     ptrint ptruint setbytes shortint smallint system sysutils tcgtime tdatetime tobject trim true trunc uint64 word",
 );
 
-/// The unit's own name would hide these from its implementation.
+/// What the implementation calls. It names their units, since its own name may be one of these.
 static CALLED: Words = Words::new(
     "boolean copy decodedate decodetime delete econverterror encodedate encodetime exit fillchar format high inc insert
     inttostr length move odd ord sizeof stringofchar stringreplace strtoint strtoint64 val",
+);
+
+/// The unit's own name would hide these from itself.
+static NOT_FOR_UNITS: Words = Words::new(
+    "ansichar boolean byte cardinal cgdecimaltodouble cgdecimaltoint64 cgdecimaltostr cghasheader cgint64todecimal
+    cgstrtodecimal cgtimeisnone cgtimetodatetime datetimetocgtime double econverterror exit int64 integer pcgtime setbytes
+    shortint sizeof smallint system sysutils tcgtime tdatetime uint64 widechar word",
 );
 
 /// Free Pascal tells identifiers apart by their first 127 characters.
@@ -46,13 +55,21 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
     let mut scope = Scope::new(GLOBALS);
     unit.split('.').for_each(|part| scope.reserve(part));
     let prefixed = generator.defines.flag("gen-table-prefix") || tables_clash(schemes, MEMBERS);
-    let views = schemes.iter().map(|scheme| {
+    let name_scheme = |scheme: &Scheme| {
         let stem =
             |table: &Table| if prefixed { format!("{}_{}", scheme.name(), table.name()) } else { table.name().into() };
+        let tables = Vec::from_iter(scheme.tables().map(|table| table_names(table, &stem(table), &mut scope)));
+        (tables, scope.claim(format!("{}_scheme_string", scheme.name())))
+    };
+    let names: Vec<_> = schemes.iter().map(name_scheme).collect();
+    let lists = Lists::new(schemes, |uses| ListNames::new(uses.list, &mut scope));
+    let views = schemes.iter().zip(names).map(|(scheme, (tables, string_name))| {
+        let answers = Answers::new(scheme);
         context! {
             name => scheme.name(),
-            tables => Value::from_iter(scheme.tables().map(|table| table_view(table, &stem(table), &mut scope))),
-            string_name => scope.claim(format!("{}_scheme_string", scheme.name())),
+            doc => documentation::lines(scheme.doc()),
+            tables => Value::from_iter(scheme.tables().zip(tables).map(|(table, names)| table_view(table, names, &answers, &lists))),
+            string_name,
             string_lines => generator.defines.wants_scheme_string().then(|| scheme_string_lines(scheme)),
         }
     });
@@ -60,13 +77,53 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
         origin => origin(schemes),
         unit => unit.split('.').map(escaped).collect::<Vec<_>>().join("."),
         schemes => Value::from_iter(views),
+        lists => Value::from_iter(lists.iter().map(|(list, names)| list_view(list, names))),
+        has_flags => lists.iter().any(|(list, _)| list.is_flags()),
     })
+}
+
+struct ListNames {
+    constants: Vec<String>,
+    to_string: String,
+}
+
+impl ListNames {
+    fn new(list: &ValueList, globals: &mut Scope) -> Self {
+        let mut claim = |suffix: &str| globals.claim(format!("{}_{suffix}", list.name()));
+        Self { constants: list.values().iter().map(|value| claim(value.name())).collect(), to_string: claim("ToStr") }
+    }
+}
+
+fn list_view(list: &ValueList, names: &ListNames) -> Value {
+    // Every flag has 64 bits, or `not` would clear the upper ones.
+    let literal = |number: i128| match list.is_flags() || number == i64::MIN.into() {
+        true => format!("Int64(${:X})", number as u64),
+        false => number.to_string(),
+    };
+    let values = list.values().iter().zip(&names.constants).map(|(value, constant)| {
+        context! {
+            constant,
+            name => value.name(),
+            literal => literal(value.number()),
+            mask => value.mask().map(|mask| literal(mask.into())),
+            doc => xml_summary(&documentation::value(value)),
+        }
+    });
+    let is_huge = !list.is_flags() && list.values().iter().any(|value| value.number() > i64::MAX.into());
+    context! {
+        name => list.name(),
+        doc => documentation::lines(list.doc()),
+        is_flags => list.is_flags(),
+        to_string => &names.to_string,
+        number_type => if is_huge { "UInt64" } else { "Int64" },
+        values => Value::from_iter(values),
+    }
 }
 
 /// The compiler finds a unit by its file's name, so that name cannot be adjusted.
 fn unit_name(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
     let is_usable = |part: &str| {
-        is_identifier(part) && part.len() <= MAX_LENGTH && !(GLOBALS.is_reserved)(&part.to_ascii_lowercase())
+        is_identifier(part) && part.len() <= MAX_LENGTH && !NOT_FOR_UNITS.contains(&part.to_ascii_lowercase())
     };
     match generator.output_stem() {
         None => Ok(Scope::new(GLOBALS).claim(schemes[0].name())),
@@ -77,20 +134,7 @@ fn unit_name(schemes: &[Scheme], generator: &Generator) -> Result<String, Error>
     }
 }
 
-fn table_view(table: &Table, stem: &str, globals: &mut Scope) -> Value {
-    let mut scope = Scope::new(MEMBERS);
-    let names = scope.claim_all(table.fields().map(Field::name), str::to_owned);
-    let mut members = Vec::new();
-    let mut defaults = Vec::new();
-    for (position, ((field, padding), name)) in table.fields_with_padding().zip(names).enumerate() {
-        let name = escaped(&name);
-        defaults.extend(initialisation(field, &name));
-        members.push(format!("{name}: {}; // {} at {}", pascal_type(field), field.field_type(), field.offset()));
-        if padding > 0 {
-            let name = scope.claim(format!("_pad{}", members.len() - position - 1));
-            members.push(format!("{name}: array[0..{}] of Byte;", padding - 1));
-        }
-    }
+fn table_names(table: &Table, stem: &str, globals: &mut Scope) -> Value {
     let mut claim = |name: String| escaped(&globals.claim(name));
     context! {
         record => claim(format!("T{stem}")),
@@ -99,11 +143,42 @@ fn table_view(table: &Table, stem: &str, globals: &mut Scope) -> Value {
         index_name => claim(format!("{stem}_index")),
         msg_id_name => table.msg_id().map(|_| claim(format!("{stem}_msgid"))),
         init_name => claim(format!("{stem}_init")),
+    }
+}
+
+fn table_view(table: &Table, global_names: Value, answers: &Answers<'_>, lists: &Lists<'_, ListNames>) -> Value {
+    let mut scope = Scope::new(MEMBERS);
+    let names = scope.claim_all(table.fields().map(Field::name), str::to_owned);
+    let mut members = Vec::new();
+    let mut defaults = Vec::new();
+    let mut paddings = 0..;
+    for ((field, padding), name) in table.fields_with_padding().zip(names) {
+        let name = escaped(&name);
+        let constant = lists.of(field).filter(|_| field.values().is_some_and(|list| !list.is_flags()));
+        defaults.extend(match constant.zip(documentation::named_default(field)) {
+            Some((list, (at, _))) => Some(format!("Rec.{name} := {};", list.constants[at])),
+            None => initialisation(field, &name),
+        });
+        let family = field.values().map(|list| format!(": {}_*", list.name())).unwrap_or_default();
+        members.extend(xml_summary(&documentation::lines(field.doc())));
+        members.push(format!(
+            "{name}: {}; // {} at {}{family}",
+            pascal_type(field),
+            field.field_type(),
+            field.offset()
+        ));
+        if let Some(number) = (padding > 0).then(|| paddings.next()).flatten() {
+            members.push(format!("{}: array[0..{}] of Byte;", scope.claim(format!("_pad{number}")), padding - 1));
+        }
+    }
+    context! {
+        doc => xml_summary(&answers.table(table)),
         size => table.size(),
         index => table.index(),
         msg_id => table.msg_id(),
         members,
         defaults,
+        ..global_names
     }
 }
 

@@ -34,7 +34,7 @@ fn is_clean_as_c() {
 #[test]
 #[ignore = "needs g++"]
 fn is_clean_as_cpp() {
-    compiles_cleanly(&["g++ -xc++ -std=c++11", "g++ -xc++ -std=gnu++20"]);
+    compiles_cleanly(&["g++ -xc++ -std=c++11 -Wold-style-cast", "g++ -xc++ -std=gnu++20"]);
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn is_clean_under_clang() {
         "clang -xc -std=c99",
         "clang -xc -std=c11",
         "clang++ -xc++ -std=c++11",
-        "clang++ -xc++ -std=c++20",
+        "clang++ -xc++ -std=c++20 -Wold-style-cast -Wdocumentation",
     ]);
 }
 
@@ -114,4 +114,36 @@ fn verify_names_the_table_and_field_that_differ() {
             .ok();
         assert!(work.run("./verify").ok().starts_with(verdict), "{verdict}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_field_keeps_its_name_beside_a_macro_of_the_system() {
+    let work = Work::new();
+    work.write("s.ini", one_table("field=st_mtime,i4\nfield=si_pid,d4.2\nfield=EINVAL,i4,,1\nfield=errno,i4"));
+    work.makesrc("-o s.h -Dgen-helpers=1 s.ini").quiet();
+    let program = "#include <errno.h>\n#include <signal.h>\n#include <sys/stat.h>\n#include \"s.h\"\n\
+        long kept(struct stat *file) { return file->st_mtime + EINVAL; }\n\
+        #undef st_mtime\nint own(struct t *row) { return row->st_mtime + row->errno_; }\n";
+    work.write("use.c", program).run(&format!("cc {STRICT_C} -fsyntax-only use.c")).ok();
+}
+
+#[test]
+fn a_table_named_like_a_type_of_windows_is_a_warning() {
+    let work = Work::new();
+    work.write("s.ini", one_table("field=n,i4").replace("=t\n", "=CURRENCY\n").replace(":t]", ":CURRENCY]"));
+    assert!(work.makesrc("s.ini").fails(0, "-Dgen-table-prefix=1").contains("`CURRENCY`"));
+    work.makesrc("s.ini -Dgen-table-prefix=1").quiet();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_result_may_go_to_a_misaligned_member() {
+    let work = Work::new();
+    work.write("s.ini", one_table("field=a,i4\nfield=n,i8\nfield=p,d4.2\nfield=at,t,,2024-03-01"));
+    work.makesrc("-o s.h -Dgen-helpers=1 s.ini").quiet();
+    let program = "#include \"s.h\"\nint main(void) { static _Alignas(8) struct t row; t_init(&row);\n\
+        return t_get_p(&row, &row.n) || schemetool_time_to_unix_ms(&row.at, 0, &row.n); }\n";
+    work.write("use.c", program).run("cc -fsanitize=undefined -o use use.c").ok();
+    work.run("./use").quiet();
 }

@@ -1,4 +1,4 @@
-use crate::support::{Work, long_string_scheme, parse};
+use crate::support::{Work, long_string_scheme, one_table, parse};
 
 pub const MCS: &str = "mcs -unsafe -warnaserror";
 const SDK: &str = "@tests/fixtures/sdk/Sdk.cs";
@@ -14,7 +14,8 @@ fn any_name_compiles_in_every_form() {
         work.makesrc(&format!("-O cs -o a.cs {source}")).ok();
         work.makesrc(&format!("-O cs -o b.cs {source} {LONGS} -Dnet-user-namespace=my.event")).ok();
         work.makesrc(&format!("-O cs -o c.cs {source} -Dgen-standalone=1 -Dnet-user-namespace=Alone")).ok();
-        work.run(&format!("{MCS} -target:library -out:all.dll {SDK} a.cs b.cs c.cs")).ok();
+        work.run(&format!("{MCS} -target:library -out:sdk.dll {SDK}")).ok();
+        work.run(&format!("{MCS} -target:library -out:all.dll -doc:all.xml -r:sdk.dll a.cs b.cs c.cs")).ok();
     }
 }
 
@@ -43,4 +44,17 @@ fn a_long_scheme_string_arrives_whole_beside_another_scheme_of_its_name() {
     work.write("print.cs", "class Print { static void Main() { System.Console.Write(t.SCHEME_STRING); } }");
     work.run(&format!("{MCS} print.cs a.cs b.cs")).ok();
     assert_eq!(work.run("mono print.exe").ok(), parse(ini)[0].to_scheme_string());
+}
+
+#[test]
+#[ignore = "needs mcs"]
+fn threads_read_at_once_and_no_name_of_the_program_is_in_the_way() {
+    let work = Work::new();
+    work.write("s.ini", one_table("field=price,d16.5\nfield=get_price,d16.5\nfield=get,d4.2\nfield=scale,t"));
+    work.makesrc("-O cs -o a.cs -Dgen-standalone=1 @schemes/trades.ini").quiet();
+    work.makesrc("-O cs -o b.cs -Dgen-standalone=1 -Dnet-user-namespace=Acme.Codec s.ini").quiet();
+    work.makesrc("-O cs -o c.cs -Dnet-user-namespace=Acme.DateTime.System s.ini").quiet();
+    work.run(&format!("{MCS} -target:library -out:sdk.dll {SDK}")).ok();
+    work.run(&format!("{MCS} -out:threads.exe -r:sdk.dll a.cs b.cs c.cs @tests/fixtures/sample/Threads.cs")).ok();
+    work.run("mono threads.exe").quiet();
 }

@@ -1,6 +1,6 @@
 //! One record of every type with edge values, and one of defaults, between the languages.
 
-use crate::support::{RUNTIME, STRICT_C, Work, parse, read_project_file};
+use crate::support::{RUNTIME, STRICT_C, Work, read_project_file};
 use crate::{csharp, java};
 
 const EVERY_TYPE: &str = "@schemes/every_type.ini";
@@ -47,12 +47,9 @@ fn csharp(work: &Work) -> &'static str {
 
 fn write_alike_and_read_back(programs: &[Program]) {
     let work = Work::new();
-    let sample_size = parse(read_project_file(&EVERY_TYPE[1..]))[0].table("sample").unwrap().size();
     for (at, program) in programs.iter().map(|build| build(&work)).enumerate() {
         work.run(&format!("{program} write {at}.bin")).ok();
-        // Java and C# have no way to write the defaults, which follow the sample.
-        let length = if program.starts_with("./") { work.bytes("0.bin").len() } else { sample_size };
-        assert_eq!(work.bytes(&format!("{at}.bin")), work.bytes("0.bin")[..length], "written by {program}");
+        assert_eq!(work.bytes(&format!("{at}.bin")), work.bytes("0.bin"), "written by {program}");
         work.run(&format!("{program} read 0.bin")).ok();
     }
 }

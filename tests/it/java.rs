@@ -1,6 +1,7 @@
-use crate::support::{Work, long_string_scheme, parse};
+use crate::support::{Work, long_string_scheme, one_table, parse};
 
 pub const JAVAC: &str = "javac -Xlint:all -Werror -d .";
+pub const DOC_LINTS: &str = "-Xdoclint:all/protected -encoding ascii";
 const SDK: &str = "@tests/fixtures/sdk/P2TypeParser.java @tests/fixtures/sdk/P2TypeComposer.java";
 pub const LONGS: &str = "-Djava-time-format=long -Djava-bcd-format=long";
 
@@ -19,7 +20,8 @@ fn any_name_compiles_in_every_form() {
             .ok();
         files += &format!(" p{at}/all.java");
     }
-    work.run(&format!("{JAVAC} {SDK} {files}")).ok();
+    work.run(&format!("{JAVAC} {SDK}")).ok();
+    work.run(&format!("{JAVAC} {DOC_LINTS} -cp . {files}")).ok();
 }
 
 #[test]
@@ -56,4 +58,29 @@ fn a_name_that_java_cannot_take_is_refused() {
     Work::new().makesrc("-O java -o my-class.java @schemes/trades.ini").fails(2, "-Djava-class-name");
     Work::new().makesrc("-O java -Djava-user-package=a.int @schemes/trades.ini").fails(2, "keyword `int`");
     Work::new().makesrc("-O java -Djava-time-format=lnog @schemes/trades.ini").fails(2, "did you mean `long`?");
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn a_record_at_any_offset_is_read_by_threads_at_once() {
+    let work = Work::new();
+    work.makesrc("-O java -o Trades.java -Dgen-standalone=1 @schemes/trades.ini").quiet();
+    work.run(&format!("{JAVAC} Trades.java @tests/fixtures/sample/Threads.java")).ok();
+    work.run("java -ea -cp . Threads").quiet();
+}
+
+#[test]
+#[ignore = "needs javac"]
+fn defaults_fit_the_limits_of_a_class_file() {
+    let work = Work::new();
+    let fields: String = (0..9000).map(|at| format!("field=f{at},d4.2\n")).collect();
+    work.write("s.ini", one_table(&format!("{fields}field=long,c40000,,{}", "x".repeat(40_000))));
+    work.makesrc("-O java -o Wide.java -Dgen-standalone=1 -Dgen-scheme-string=0 s.ini").quiet();
+    work.run(&format!("{JAVAC} Wide.java")).ok();
+}
+
+#[test]
+fn classes_that_differ_only_in_case_are_a_warning() {
+    let twins = one_table("field=n,i4").replace("table=t", "table=t\ntable=T") + "[table:S:T]\nfield=n,i8";
+    Work::new().write("s.ini", twins).makesrc("-O java s.ini").fails(0, "`t` and `T` compile to one file");
 }

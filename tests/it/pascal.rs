@@ -7,7 +7,7 @@ fn compiles_in_both_modes() {
     for source in
         ["@schemes/every_type.ini", "@tests/fixtures/keywords.ini class", "--all @tests/fixtures/keywords.ini"]
     {
-        for unit in ["Tall", "my.records"] {
+        for unit in ["Tall", "my.records", "pos", "format", "length"] {
             work.makesrc(&format!("-O pas -o {unit}.pas {source}")).ok();
             for mode in ["delphi", "objfpc"] {
                 work.run(&format!("fpc -M{mode} -B -Sew {unit}.pas")).ok();

@@ -3,10 +3,12 @@
 use minijinja::{Value, context};
 
 use super::names::HelperNames;
-use crate::{DefaultValue, Field, Table};
+use super::values::ListNames;
+use crate::generate::lists::Lists;
+use crate::{DefaultValue, Field, Table, ValueList};
 
 /// `members` are the C names of the table's fields.
-pub(super) fn view(table: &Table, members: &[String], names: &HelperNames) -> Value {
+pub(super) fn view(table: &Table, members: &[String], names: &HelperNames, lists: &Lists<'_, ListNames>) -> Value {
     let fields = || table.fields().zip(members);
     let decimals =
         fields().filter_map(|(field, member)| Some((member, field.field_type().decimal()?))).zip(&names.decimals);
@@ -16,9 +18,19 @@ pub(super) fn view(table: &Table, members: &[String], names: &HelperNames) -> Va
         layout => &names.layout,
         init => &names.init,
         print => &names.print,
+        print_name => format!("schemetool_names_of_{}", names.print),
+        named => Value::from_iter(fields().enumerate().filter_map(|(at, (field, member))| Some((at, print_name(field, member, lists.of(field)?))))),
         fields => Value::from_iter(table.fields().map(|field| (field.name(), field.field_type().to_string(), field.offset(), field.size()))),
         defaults => Value::from_iter(fields().filter_map(|(field, member)| initialisation(field, member))),
         decimals => Value::from_iter(decimals.map(|((member, (digits, scale)), [get, set])| context! { member, digits, scale, get, set })),
+    }
+}
+
+fn print_name(field: &Field, member: &str, names: &ListNames) -> String {
+    let unsigned = ["char", "short", "int", "long long"][field.size().ilog2() as usize];
+    match field.values().is_some_and(ValueList::is_flags) {
+        true => format!("{}((unsigned {unsigned})record->{member}, out); return 1;", names.print),
+        false => format!("return schemetool_print_name(out, {}((long long)record->{member}));", names.name_function),
     }
 }
 

@@ -1,53 +1,93 @@
 //! A header for C and C++.
 
+mod comment;
 mod helpers;
 mod names;
+mod system;
+mod values;
 mod view;
 
-use minijinja::context;
+use indexmap::IndexSet;
+use minijinja::{Value, context};
+use schemetool_model::internal::list_names;
 
-use self::names::Style;
+use self::names::{SchemeNames, Style};
+use self::values::ListNames;
 use self::view::Viewer;
+use super::defines::Defines;
+use super::lists::Lists;
+use super::naming::{self, Scope};
 use super::template::{Template, origin};
-use super::{Generator, naming};
-use crate::{Error, FieldType, Scheme, parallel};
+use crate::{Diagnostic, Error, Field, FieldType, Scheme, Table, parallel};
 
-pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
-    let defines = &generator.defines;
+const BODY_MARK: &str = "\0";
+
+/// The schemes once, under one style of names.
+struct Part<'a> {
+    opening: &'static str,
+    style: Style,
+    names: Vec<SchemeNames<'a>>,
+    closing: &'static str,
+}
+
+fn parts<'a>(schemes: &'a [Scheme], defines: &Defines) -> Vec<Part<'a>> {
     let style = Style {
         namespaces: defines.flag("gen-namespaces"),
         prefix: defines.flag("gen-table-prefix"),
         helpers: defines.flag("gen-helpers"),
         typedefs: defines.flag("gen-typedef"),
     };
-    let viewer = Viewer::new(schemes, defines);
-    let template = Template::new(include_str!("../../../templates/c_scheme.j2"))?;
-    let mut text = String::new();
-    let render = |text: &mut String, style, each_apart| {
-        parallel::append(text, &names::name_all(schemes, style, each_apart), |names| {
-            template.render(viewer.scheme(names, style))
-        })
+    let part = |style, each_apart| Part {
+        opening: "",
+        style,
+        names: names::name_all(schemes, style, each_apart),
+        closing: "",
     };
     let prefixed = Style { prefix: true, ..style };
     if style.prefix || !naming::tables_clash(schemes, names::GLOBALS) {
-        render(&mut text, style, false)?;
+        vec![part(style, false)]
     } else if style.namespaces {
         // C has no namespaces, so it gets the prefix.
-        text += "\n#ifdef __cplusplus\n";
-        render(&mut text, style, true)?;
-        text += "\n#else /* C */\n";
-        render(&mut text, Style { namespaces: false, ..prefixed }, false)?;
-        text += "\n#endif\n";
+        let in_c = part(Style { namespaces: false, ..prefixed }, false);
+        vec![
+            Part { opening: "\n#ifdef __cplusplus\n", ..part(style, true) },
+            Part { opening: "\n#else /* C */\n", closing: "\n#endif\n", ..in_c },
+        ]
     } else {
-        render(&mut text, prefixed, false)?;
+        vec![part(prefixed, false)]
+    }
+}
+
+fn fields(schemes: &[Scheme]) -> impl Iterator<Item = &Field> {
+    schemes.iter().flat_map(Scheme::tables).flat_map(Table::fields)
+}
+
+pub(super) fn generate(schemes: &[Scheme], defines: &Defines) -> Result<String, Error> {
+    let parts = parts(schemes, defines);
+    let lists = name_lists(schemes, &parts);
+    let viewer = Viewer::new(schemes, defines, &lists);
+    let template = Template::new(include_str!("../../../templates/c_scheme.j2"))?;
+    let mut text = String::new();
+    for part in &parts {
+        text += part.opening;
+        parallel::append(&mut text, &part.names, |names| template.render(viewer.scheme(names, part.style)))?;
+        text += part.closing;
     }
 
-    let mut fields = schemes.iter().flat_map(Scheme::tables).flat_map(|table| table.fields());
+    let has_helpers = parts[0].style.helpers;
+    let values = values_text(&lists, has_helpers)?;
+    let tags =
+        parts.iter().flat_map(|part| &part.names).flat_map(|names| &names.tables).map(|table| table.tag.as_str());
+    // Any other reserved name is changed, and so must keep its macro.
+    let members = fields(schemes).map(Field::name).filter(|name| system::may_be_macro(name) && names::stays(name));
+    let shielded: IndexSet<_> = members.chain(tags.filter(|tag| system::is_windows_name(tag))).collect();
     let frame = Template::new(include_str!("../../../templates/c_header.j2"))?.render(context! {
         origin => origin(schemes),
         guard => format!("SCHEMETOOL_{}_{:016X}_H", schemes[0].name().to_ascii_uppercase(), naming::fingerprint(&text)),
-        wide_header => fields.any(|field| matches!(field.field_type(), FieldType::WideText(_))).then(|| viewer.wide_header()).flatten(),
-        helpers => if style.helpers { include_str!("../../../templates/c_helpers.h") } else { "" },
+        wide_header => fields(schemes).any(|field| matches!(field.field_type(), FieldType::WideText(_))).then(|| viewer.wide_header()).flatten(),
+        helpers => if has_helpers { include_str!("../../../templates/c_helpers.h") } else { "" },
+        values,
+        shielded => Value::from_iter(shielded),
         body => BODY_MARK,
     })?;
     // The body can be large, so it is spliced in rather than copied through the template.
@@ -56,4 +96,34 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
     Ok(text + tail)
 }
 
-const BODY_MARK: &str = "\0";
+/// A constant may be a macro, so it keeps clear of the members too.
+fn name_lists<'a>(schemes: &'a [Scheme], parts: &[Part<'_>]) -> Lists<'a, ListNames> {
+    let taken = || {
+        let mut scope = Scope::new(names::ORDINARY_GLOBALS);
+        parts.iter().flat_map(|part| &part.names).flat_map(SchemeNames::all).for_each(|name| scope.reserve(name));
+        fields(schemes).filter(|field| field.name().contains('_')).for_each(|field| scope.reserve(field.name()));
+        scope
+    };
+    let mut scope = None;
+    Lists::new(schemes, |uses| ListNames::new(uses, scope.get_or_insert_with(taken)))
+}
+
+fn values_text(lists: &Lists<'_, ListNames>, helpers: bool) -> Result<String, Error> {
+    let views: Vec<_> = lists.iter().map(|(list, names)| values::view(list, names)).collect();
+    if views.is_empty() {
+        return Ok(String::new());
+    }
+    let shared = if helpers { include_str!("../../../templates/c_names.h") } else { "" };
+    let template = Template::new(include_str!("../../../templates/c_values.j2"))?;
+    Ok(shared.to_owned() + &template.render(context! { lists => views, helpers })?)
+}
+
+pub(super) fn warnings(schemes: &[Scheme], defines: &Defines) -> Vec<Diagnostic> {
+    let tables = schemes.iter().flat_map(Scheme::tables).map(Table::name);
+    let clashing: IndexSet<_> = tables.filter(|name| system::is_windows_name(name)).collect();
+    if clashing.is_empty() || parts(schemes, defines)[0].style.prefix {
+        return Vec::new();
+    }
+    let message = format!("windows.h also has the name of table {}", list_names(clashing.into_iter()));
+    vec![Diagnostic::warning(message).with_help("to use both, add -Dgen-table-prefix=1".to_owned())]
+}

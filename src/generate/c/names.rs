@@ -48,7 +48,7 @@ pub(super) const GLOBALS: Rules = Rules::reserving(|name| {
     is_reserved(name) || TYPES.contains(name) || (name.starts_with("cg_") && name.ends_with("_t"))
 });
 
-const ORDINARY_GLOBALS: Rules = Rules::reserving(|name| {
+pub(super) const ORDINARY_GLOBALS: Rules = Rules::reserving(|name| {
     (GLOBALS.is_reserved)(name) || FUNCTIONS.contains(name) || (name.starts_with("cg_") && !name.ends_with('_'))
 });
 
@@ -60,6 +60,11 @@ pub(super) fn own(name: &str) -> String {
     let is_foreign = is_like_system_macro
         || ["__", "CG_", "SCHEMETOOL_", "schemetool_"].iter().any(|prefix| name.starts_with(prefix));
     if is_foreign { format!("x{name}") } else { name.into() }
+}
+
+/// Whether a member can have this very name.
+pub(super) fn stays(name: &str) -> bool {
+    !is_reserved(name) && own(name) == name
 }
 
 #[derive(Clone, Copy)]
@@ -92,6 +97,20 @@ pub(super) struct HelperNames {
     pub print: String,
     /// The getter and setter of each decimal field.
     pub decimals: Vec<[String; 2]>,
+}
+
+impl SchemeNames<'_> {
+    pub fn all(&self) -> impl Iterator<Item = &String> {
+        let helpers = self.tables.iter().flat_map(|table| &table.helpers);
+        let functions = helpers.flat_map(|names| {
+            [&names.layout, &names.init, &names.print].into_iter().chain(names.decimals.as_flattened())
+        });
+        let tables = self
+            .tables
+            .iter()
+            .flat_map(|table| [&table.tag, &table.size, &table.index].into_iter().chain(&table.msg_id));
+        tables.chain(functions).chain(&self.namespace).chain(&self.verify).chain([&self.scheme_string])
+    }
 }
 
 /// With `each_apart`, every scheme has a scope of its own, as in C++ with namespaces.

@@ -4,8 +4,12 @@ use std::collections::HashSet;
 
 use minijinja::{Value, context};
 
+use super::comment::comment;
 use super::names::{self, SchemeNames, Style, TableNames};
+use super::values::ListNames;
 use crate::generate::defines::Defines;
+use crate::generate::documentation::{self, Answers};
+use crate::generate::lists::Lists;
 use crate::generate::naming::Scope;
 use crate::generate::template::scheme_string_lines;
 use crate::{Field, FieldType, Scheme, Table};
@@ -15,14 +19,16 @@ pub(super) struct Viewer<'a> {
     scheme_string: bool,
     /// Members that are spelt like a constant, which then must not be a macro.
     constant_like_members: HashSet<String>,
+    lists: &'a Lists<'a, ListNames>,
 }
 
 impl<'a> Viewer<'a> {
-    pub fn new(schemes: &[Scheme], defines: &'a Defines) -> Self {
+    pub fn new(schemes: &[Scheme], defines: &'a Defines, lists: &'a Lists<'a, ListNames>) -> Self {
         let fields = schemes.iter().flat_map(Scheme::tables).flat_map(Table::fields).map(Field::name);
         let alike =
             fields.filter(|name| name.starts_with("sizeof_") || name.contains("_index") || name.contains("_msgid"));
         Self {
+            lists,
             wide_type: defines.get("c-wchar-type").unwrap_or("unsigned short"),
             scheme_string: defines.wants_scheme_string(),
             // `msg_index` is a member of the messages in `cgate.h`.
@@ -44,13 +50,15 @@ impl<'a> Viewer<'a> {
 
     pub fn scheme(&self, names: &SchemeNames<'_>, style: Style) -> Value {
         let tables = || names.scheme.tables().zip(&names.tables);
+        let answers = Answers::new(names.scheme);
         context! {
             name => names.scheme.name(),
+            doc => comment(documentation::lines(names.scheme.doc())),
             namespace => names.namespace.as_deref(),
             typedefs => style.typedefs,
             verify => names.verify.as_deref(),
             constants => Value::from_iter(tables().flat_map(|(table, names)| self.constants(table, names))),
-            tables => Value::from_iter(tables().map(|(table, names)| self.table(table, names))),
+            tables => Value::from_iter(tables().map(|(table, names)| self.table(table, names, &answers))),
             string_name => &names.scheme_string,
             string_lines => self.scheme_string.then(|| scheme_string_lines(names.scheme)),
         }
@@ -75,7 +83,7 @@ impl<'a> Viewer<'a> {
             .chain(msg_id)
     }
 
-    fn table(&self, table: &Table, names: &TableNames) -> Value {
+    fn table(&self, table: &Table, names: &TableNames, answers: &Answers<'_>) -> Value {
         let mut scope = Scope::new(names::MEMBERS);
         for taken in [table.name(), &names.tag, self.wide_type] {
             scope.reserve(taken);
@@ -86,12 +94,21 @@ impl<'a> Viewer<'a> {
         let needs_tail = table.unpadded_size().next_multiple_of(alignment) != table.size();
         context! {
             tag => &names.tag,
+            doc => comment(answers.table(table)),
             size => table.size(),
-            helpers => names.helpers.as_ref().map(|names| super::helpers::view(table, &members, names)),
-            members => Value::from_iter(table.fields().zip(&members).map(|(field, name)| self.declaration(field, name))),
+            helpers => names.helpers.as_ref().map(|names| super::helpers::view(table, &members, names, self.lists)),
+            members => Value::from_iter(table.fields().zip(&members).flat_map(|(field, name)| self.member_lines(field, name))),
             checks => Value::from_iter(table.fields().zip(&members).map(|(field, name)| format!("{}, {name}, {}, {}", names.tag, field.offset(), field.size()))),
             tail => needs_tail.then(|| format!("char {}[{}]", scope.claim("_pad"), table.size() - table.unpadded_size())),
         }
+    }
+
+    fn member_lines(&self, field: &Field, name: &str) -> impl Iterator<Item = String> {
+        let mut declaration = self.declaration(field, name);
+        if let Some(list) = self.lists.of(field) {
+            declaration += &format!(" /* {} */", list.family());
+        }
+        comment(documentation::lines(field.doc())).into_iter().chain([declaration])
     }
 
     fn declaration(&self, field: &Field, name: &str) -> String {

@@ -1,61 +1,115 @@
-//! The expressions that read and write a field.
+//! The expressions that read and write a field. Every name is in full, since the program's own may hide any other.
 
 use crate::generate::defines::Accessors;
+use crate::generate::lists::Width;
 use crate::{Field, FieldType};
 
-/// A field's type, the expression that reads it, and the one that writes `value` to it.
-pub(super) fn access(field: &Field, style: Accessors) -> (&'static str, String, String) {
-    let as_long = |what: &str, shape: &str| {
-        let (_, read, write) = natural_access(field, style, &format!("Codec.From{what}(value{shape})"));
-        ("long", format!("Codec.To{what}({read}{shape})"), write)
-    };
-    match field.field_type().decimal() {
-        Some((_, scale)) if style.long_decimals => as_long("Mantissa", &format!(", {scale}")),
-        None if style.long_times && field.field_type() == FieldType::Time => as_long("Millis", ""),
-        _ => natural_access(field, style, "value"),
+const PARSER: &str = "global::ru.micexrts.cgate.P2TypeParser";
+const COMPOSER: &str = "global::ru.micexrts.cgate.P2TypeComposer";
+const DATE_TIME: &str = "global::System.DateTime";
+
+/// A field's type, the expression that reads it, and the one that writes to it.
+pub(super) struct Access {
+    pub net_type: String,
+    pub read: String,
+    pub write: String,
+}
+
+pub(super) struct Accessor {
+    pub style: Accessors,
+    /// The full name of the file's own helpers.
+    pub codec: String,
+}
+
+pub(super) fn integer_type(width: Width) -> &'static str {
+    let names = if width.is_signed { ["sbyte", "short", "int", "long"] } else { ["byte", "ushort", "uint", "ulong"] };
+    names[width.bytes.ilog2() as usize]
+}
+
+impl Accessor {
+    pub fn access(&self, field: &Field) -> Access {
+        let codec = &self.codec;
+        let as_long = |what: &str, shape: &str| {
+            let Access { read, write, .. } = self.natural(field, &format!("{codec}.From{what}(value{shape})"));
+            Access { net_type: "long".into(), read: format!("{codec}.To{what}({read}{shape})"), write }
+        };
+        match field.field_type().decimal() {
+            Some((_, scale)) if self.style.long_decimals => as_long("Mantissa", &format!(", {scale}")),
+            None if self.style.long_times && field.field_type() == FieldType::Time => as_long("Millis", ""),
+            _ => self.natural(field, "value"),
+        }
+    }
+
+    /// For a field of an enumeration. A value that does not fit the other is an exception.
+    pub fn named(&self, field: &Field, enumeration: &str, width: Width) -> Access {
+        let own = Width::of(field);
+        let cast = |target: &str, value: &str| {
+            if own == width { format!("({target}){value}") } else { format!("checked(({target}){value})") }
+        };
+        let Access { read, write, .. } = integer(field, own, &cast(integer_type(own), "value"));
+        Access { net_type: enumeration.into(), read: cast(enumeration, &read), write }
+    }
+
+    pub fn scale(&self, field: &Field) -> String {
+        match field.field_type().decimal().filter(|_| self.style.standalone) {
+            Some((_, scale)) => scale.to_string(),
+            None => format!("{PARSER}.ParseBCDAsScale(ReaderAt({}), _stream)", field.offset()),
+        }
+    }
+
+    /// In the type that suits the field, and writing the expression `value`.
+    fn natural(&self, field: &Field, value: &str) -> Access {
+        let reader = format!("ReaderAt({})", field.offset());
+        let writer = format!("WriterAt({})", field.offset());
+        let access = |net_type: &str, read, write| Access { net_type: net_type.into(), read, write };
+        let codec = |net_type, what: &str, shape: &str| {
+            let codec = &self.codec;
+            access(
+                net_type,
+                format!("{codec}.Read{what}({reader}{shape})"),
+                format!("{codec}.Write{what}({writer}, {value}{shape})"),
+            )
+        };
+        let sdk = |net_type, parse: String, compose: String| {
+            access(net_type, format!("{PARSER}.{parse}"), format!("{COMPOSER}.{compose}"))
+        };
+        let standalone = self.style.standalone;
+        match field.field_type() {
+            FieldType::Signed(_) => integer(field, Width { is_signed: true, bytes: field.size() }, value),
+            FieldType::Unsigned(_) => integer(field, Width { is_signed: false, bytes: field.size() }, value),
+            FieldType::Float => access("double", format!("{reader}.ReadDouble()"), format!("{writer}.Write({value})")),
+            FieldType::Char => codec("char", "Char", ""),
+            FieldType::Text(length) if standalone => codec("string", "Text", &format!(", {length}")),
+            FieldType::Text(length) => sdk(
+                "string",
+                format!("ParseCXX({reader}, {length})"),
+                format!("ComposeCXX({writer}, {value}, {length})"),
+            ),
+            FieldType::Time if standalone => codec(DATE_TIME, "Time", ""),
+            FieldType::Time => {
+                sdk(DATE_TIME, format!("ParseTimeAsDate({reader})"), format!("ComposeDateAsTime({writer}, {value})"))
+            }
+            FieldType::Decimal(digits, scale) | FieldType::SDecimal(digits, scale) if standalone => {
+                codec("decimal", "Decimal", &format!(", {digits}, {scale}"))
+            }
+            kind @ (FieldType::Decimal(..) | FieldType::SDecimal(..)) => sdk(
+                "decimal",
+                format!("ParseBCDAsDecimal({reader}, _stream)"),
+                format!("ComposeDecimalAsBCD({writer}, \"{kind}\", {value})"),
+            ),
+            FieldType::WideText(length) => codec("string", "WideText", &format!(", {length}")),
+            FieldType::Blob(length) => codec("byte[]", "Blob", &format!(", {length}")),
+            _ => codec("byte[]", "Bytes", &format!(", {}", field.size())),
+        }
     }
 }
 
-/// Like [`access`], in the type that suits the field, and writing the expression `value`.
-fn natural_access(field: &Field, style: Accessors, value: &str) -> (&'static str, String, String) {
-    let reader = format!("ReaderAt({})", field.offset());
-    let writer = format!("WriterAt({})", field.offset());
-    let number =
-        |net_type, suffix: &str| (net_type, format!("{reader}.Read{suffix}()"), format!("{writer}.Write({value})"));
-    let codec = |net_type, what: &str, shape: &str| {
-        (net_type, format!("Codec.Read{what}({reader}{shape})"), format!("Codec.Write{what}({writer}, {value}{shape})"))
-    };
-    let sdk = |net_type, parse: String, compose: String| {
-        (net_type, format!("P2TypeParser.{parse}"), format!("P2TypeComposer.{compose}"))
-    };
-    let width = field.size().ilog2() as usize;
-    match field.field_type() {
-        FieldType::Signed(_) => {
-            number(["sbyte", "short", "int", "long"][width], ["SByte", "Int16", "Int32", "Int64"][width])
-        }
-        FieldType::Unsigned(_) => {
-            number(["byte", "ushort", "uint", "ulong"][width], ["Byte", "UInt16", "UInt32", "UInt64"][width])
-        }
-        FieldType::Float => number("double", "Double"),
-        FieldType::Char => codec("char", "Char", ""),
-        FieldType::Text(length) if style.standalone => codec("string", "Text", &format!(", {length}")),
-        FieldType::Text(length) => {
-            sdk("string", format!("ParseCXX({reader}, {length})"), format!("ComposeCXX({writer}, {value}, {length})"))
-        }
-        FieldType::Time if style.standalone => codec("DateTime", "Time", ""),
-        FieldType::Time => {
-            sdk("DateTime", format!("ParseTimeAsDate({reader})"), format!("ComposeDateAsTime({writer}, {value})"))
-        }
-        FieldType::Decimal(digits, scale) | FieldType::SDecimal(digits, scale) if style.standalone => {
-            codec("decimal", "Decimal", &format!(", {digits}, {scale}"))
-        }
-        kind @ (FieldType::Decimal(..) | FieldType::SDecimal(..)) => sdk(
-            "decimal",
-            format!("ParseBCDAsDecimal({reader}, _stream)"),
-            format!("ComposeDecimalAsBCD({writer}, \"{kind}\", {value})"),
-        ),
-        FieldType::WideText(length) => codec("string", "WideText", &format!(", {length}")),
-        FieldType::Blob(length) => codec("byte[]", "Blob", &format!(", {length}")),
-        _ => codec("byte[]", "Bytes", &format!(", {}", field.size())),
+fn integer(field: &Field, width: Width, value: &str) -> Access {
+    let names =
+        if width.is_signed { ["SByte", "Int16", "Int32", "Int64"] } else { ["Byte", "UInt16", "UInt32", "UInt64"] };
+    Access {
+        net_type: integer_type(width).into(),
+        read: format!("ReaderAt({}).Read{}()", field.offset(), names[width.bytes.ilog2() as usize]),
+        write: format!("WriterAt({}).Write({value})", field.offset()),
     }
 }

@@ -17,10 +17,16 @@ pub(super) fn access(field: &Field, style: Accessors) -> (&'static str, String, 
 /// Like [`access`], with a decimal as `BigDecimal`, and writing the expression `value`.
 fn natural_access(field: &Field, style: Accessors, value: &str) -> (&'static str, String, String) {
     let at = format!("at({})", field.offset());
-    let number =
-        |java_type, suffix: &str| (java_type, format!("{at}.get{suffix}()"), format!("{at}.put{suffix}({value})"));
-    let widened = |java_type, read: String, put: &str, bits: u8| {
-        (java_type, read, format!("{at}.{put} Codec.unsigned({value}, {bits}))"))
+    let index = format!("offset + {}", field.offset());
+    let number = |java_type, suffix: &str| {
+        (java_type, format!("data.get{suffix}({index})"), format!("data.put{suffix}({index}, {value})"))
+    };
+    let widened = |java_type, read: String, suffix: &str, narrow: &str| {
+        (
+            java_type,
+            read,
+            format!("data.put{suffix}({index}, ({narrow}) Codec.unsigned({value}, {}))", 8 * field.size()),
+        )
     };
     let codec = |java_type, what: &str, shape: &str| {
         (java_type, format!("Codec.get{what}({at}{shape})"), format!("Codec.put{what}({at}, {value}{shape})"))
@@ -32,9 +38,9 @@ fn natural_access(field: &Field, style: Accessors, value: &str) -> (&'static str
         FieldType::Signed(1) => number("byte", ""),
         FieldType::Signed(2) => number("short", "Short"),
         FieldType::Signed(4) => number("int", "Int"),
-        FieldType::Unsigned(1) => widened("short", format!("(short) ({at}.get() & 0xff)"), "put((byte)", 8),
-        FieldType::Unsigned(2) => widened("int", format!("{at}.getShort() & 0xffff"), "putShort((short)", 16),
-        FieldType::Unsigned(4) => widened("long", format!("{at}.getInt() & 0xffffffffL"), "putInt((int)", 32),
+        FieldType::Unsigned(1) => widened("short", format!("(short) (data.get({index}) & 0xff)"), "", "byte"),
+        FieldType::Unsigned(2) => widened("int", format!("data.getShort({index}) & 0xffff"), "Short", "short"),
+        FieldType::Unsigned(4) => widened("long", format!("data.getInt({index}) & 0xffffffffL"), "Int", "int"),
         FieldType::Signed(_) | FieldType::Unsigned(_) => number("long", "Long"),
         FieldType::Float => number("double", "Double"),
         FieldType::Char => codec("char", "Char", ""),
@@ -61,5 +67,21 @@ fn natural_access(field: &Field, style: Accessors, value: &str) -> (&'static str
         FieldType::WideText(length) => codec("String", "WideText", &format!(", {length}")),
         FieldType::Blob(length) => codec("byte[]", "Blob", &format!(", {length}")),
         _ => codec("byte[]", "Bytes", &format!(", {}", field.size())),
+    }
+}
+
+/// The size of the Java type of an integer field.
+pub(super) fn integer_bytes(field: &Field) -> usize {
+    if matches!(field.field_type(), FieldType::Signed(_)) { field.size() } else { (2 * field.size()).min(8) }
+}
+
+/// A constant of the integer type of this size. One above that type's range keeps its bits.
+pub(super) fn literal(number: i128, bytes: usize, is_hex: bool) -> String {
+    let digits = if is_hex || number > i64::MAX.into() { format!("{number:#x}") } else { number.to_string() };
+    match bytes {
+        1 => format!("(byte) {digits}"),
+        2 => format!("(short) {digits}"),
+        4 => digits,
+        _ => digits + "L",
     }
 }

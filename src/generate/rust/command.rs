@@ -5,9 +5,13 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
+use schemetool_model::internal::list_names;
 
 use super::dispatch::{match_msg_id, table_doc};
-use super::names::{FieldNames, SchemeNames, TableNames, ident};
+use super::field::FieldView;
+use super::markdown::link;
+use super::names::{SchemeNames, TableNames, ident};
+use crate::{Diagnostic, Scheme, Table};
 
 pub(super) struct Commands<'a> {
     tables: &'a [TableNames<'a>],
@@ -17,27 +21,22 @@ pub(super) struct Commands<'a> {
 }
 
 impl<'a> Commands<'a> {
-    pub fn new(SchemeNames { scheme, tables }: &'a SchemeNames<'a>) -> Self {
+    pub fn new(SchemeNames { scheme, tables, .. }: &'a SchemeNames<'a>) -> Self {
         let mut by_id = HashMap::<_, Vec<_>>::new();
         for (id, names) in tables.iter().filter_map(|names| Some((names.table.msg_id()?, names))) {
             by_id.entry(id).or_default().push(names);
         }
-        Self {
-            tables,
-            by_id,
-            lists_replies: scheme.lists_replies()
-                || tables.iter().any(|names| names.table.replies().next().is_some()),
-        }
+        Self { tables, by_id, lists_replies: scheme.lists_replies() }
     }
 
-    pub fn items(&self, names: &TableNames<'_>, fields: &[FieldNames<'_>]) -> Vec<TokenStream> {
+    pub fn items(&self, names: &TableNames<'_>, fields: &[FieldView<'_>]) -> Vec<TokenStream> {
         let Some((args, reply)) = &names.command else { return Vec::new() };
         let record = &names.record;
         let ids = names.table.replies().collect::<IndexSet<_>>();
         let mut items = constructor(record, args, fields);
         let (doc, reply_type) = if !ids.is_empty() {
             let answers: Vec<_> = ids.iter().filter_map(|id| self.by_id.get(id)).flatten().copied().collect();
-            items.extend(reply_enum(reply, &format!(" What may answer [`{record}`]."), &answers));
+            items.extend(reply_enum(reply, &format!(" What may answer {}.", link(record)), &answers));
             (None, quote!(#reply))
         } else if self.lists_replies {
             (Some(quote!(#[doc = " One-way: no reply comes."])), quote!(rt::NoReply))
@@ -69,30 +68,35 @@ impl<'a> Commands<'a> {
 }
 
 /// The arguments are a struct, so that each is named at the call: most are integers, and easy to swap.
-fn constructor(record: &Ident, args: &Ident, fields: &[FieldNames<'_>]) -> Vec<TokenStream> {
+fn constructor(record: &Ident, args: &Ident, fields: &[FieldView<'_>]) -> Vec<TokenStream> {
     let required: Vec<_> = fields.iter().filter(|names| names.field.default().is_none()).collect();
     let members: Vec<_> = required.iter().map(|names| &names.member).collect();
     let docs = required.iter().map(|names| &names.doc);
-    let types = required.iter().map(|names| &names.wire_type);
-    let doc = format!(" The fields of [`{record}`] that have no default.");
+    let types = required.iter().map(|names| names.value_type());
+    let values = required.iter().map(|names| names.argument());
+    let panics = required.iter().any(|names| names.is_narrow()).then(
+        || quote!(#[doc = ""] #[doc = " # Panics"] #[doc = " If a value that has no name is too large for its field."]),
+    );
+    let doc = format!(" The fields of {} that have no default.", link(record));
     let body = if members.is_empty() {
         quote!(let _ = args; Self::default())
     } else {
-        quote!(Self { #(#members: args.#members,)* ..Self::default() })
+        quote!(Self { #(#members: #values,)* ..Self::default() })
     };
     vec![
         quote! {
             #[doc = #doc]
             #[derive(Clone, Copy, Debug, PartialEq)]
-            #[allow(dead_code, clippy::struct_field_names)]
+            #[allow(dead_code, clippy::doc_markdown, clippy::struct_field_names)]
             pub struct #args {
-                #(#[doc = #docs] pub #members: #types,)*
+                #(#docs pub #members: #types,)*
             }
         },
         quote! {
             #[allow(dead_code, clippy::large_types_passed_by_value, clippy::needless_update, clippy::too_many_lines)]
             impl #record {
                 #[doc = " The command, with the scheme's defaults in its other fields."]
+                #panics
                 #[must_use]
                 pub fn new(args: #args) -> Self {
                     #body
@@ -124,4 +128,21 @@ fn reply_enum(reply: &Ident, doc: &str, answers: &[&TableNames<'_>]) -> [TokenSt
             }
         },
     ]
+}
+
+/// A reply that was not selected cannot be decoded, so the command's outcome would be unknown.
+pub(super) fn warnings(scheme: &Scheme) -> Vec<Diagnostic> {
+    let is_selected = |id: u32| scheme.tables().any(|table| table.msg_id() == Some(id));
+    let warning = |table: &Table| {
+        let lacks = |id: u32| match scheme.lists_replies() {
+            true => table.replies().any(|reply| reply == id) && !is_selected(id),
+            false => scheme.tables().all(Table::is_request),
+        };
+        let mut missing = scheme.unselected_messages().iter().filter(|(id, _)| lacks(*id)).peekable();
+        missing.peek()?;
+        let names = list_names(missing.map(|(_, name)| name.as_str()));
+        let message = format!("`{}` may be answered by what is not selected: {names}", table.name());
+        Some(Diagnostic::warning(message).with_help("select that too, or the answer cannot be decoded".to_owned()))
+    };
+    scheme.tables().filter(|table| table.is_request()).filter_map(warning).collect()
 }

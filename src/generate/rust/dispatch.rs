@@ -4,8 +4,10 @@ use indexmap::IndexMap;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use super::markdown;
 use super::names::{SchemeNames, TableNames};
 use super::types::number;
+use crate::generate::documentation;
 
 pub(super) fn items(names: &SchemeNames<'_>) -> Vec<TokenStream> {
     vec![scheme_string(names), record_enum(names), record_methods(names), handler(names), verify(names)]
@@ -25,14 +27,15 @@ pub(super) fn table_doc(names: &TableNames<'_>) -> String {
     format!(" A record of `{}`.", names.table.name())
 }
 
-fn record_enum(SchemeNames { scheme, tables }: &SchemeNames<'_>) -> TokenStream {
-    let doc = format!(" A record of any table of scheme `{}`, borrowed from a message.", scheme.name());
+fn record_enum(SchemeNames { scheme, tables, .. }: &SchemeNames<'_>) -> TokenStream {
+    let own = format!("A record of any table of scheme `{}`, borrowed from a message.", scheme.name());
+    let doc = markdown::doc(&documentation::lines(scheme.doc()), &own);
     let docs = tables.iter().map(table_doc);
     let records = tables.iter().map(|table| &table.record);
     quote! {
-        #[doc = #doc]
+        #doc
         #[derive(Clone, Copy, Debug, PartialEq)]
-        #[allow(dead_code, clippy::enum_variant_names, clippy::upper_case_acronyms)]
+        #[allow(dead_code, clippy::doc_markdown, clippy::enum_variant_names, clippy::upper_case_acronyms)]
         pub enum Record<'a> {
             #(#[doc = #docs] #records(&'a #records),)*
         }

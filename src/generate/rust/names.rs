@@ -1,11 +1,12 @@
 //! The Rust names of a scheme's tables and fields.
 
-use heck::{ToSnakeCase, ToUpperCamelCase};
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
+use proc_macro2::{Ident, Span};
+use schemetool_model::internal::ListUses;
 
-use super::types::{field_doc, wire_type};
+use crate::generate::lists::{Lists, Width};
 use crate::generate::naming::{Rules, Scope, Words};
-use crate::{Field, Scheme, Table};
+use crate::{Field, NamedValue, Scheme, Table};
 
 /// These become raw identifiers.
 static KEYWORDS: Words = Words::new(
@@ -26,6 +27,7 @@ static TYPES: Words = Words::new("AnyReply Box Default Handler Option Record Res
 
 const VALUE_RULES: Rules = Rules::reserving(|name| PATH_WORDS.contains(name));
 const FIELD_RULES: Rules = Rules::reserving(|name| PATH_WORDS.contains(name) || METHODS.contains(name));
+const CONSTANT_RULES: Rules = Rules::reserving(|name| name == "NAMES" || name == "EMPTY");
 const TYPE_RULES: Rules = Rules::reserving(|name| PATH_WORDS.contains(name) || TYPES.contains(name));
 
 pub(super) fn ident(name: &str) -> Ident {
@@ -65,6 +67,7 @@ pub(super) fn modules(schemes: &[Scheme]) -> Vec<Ident> {
 pub(super) struct SchemeNames<'a> {
     pub scheme: &'a Scheme,
     pub tables: Vec<TableNames<'a>>,
+    pub lists: Lists<'a, ListNames>,
 }
 
 pub(super) struct TableNames<'a> {
@@ -94,36 +97,44 @@ impl<'a> SchemeNames<'a> {
                 handler: ident(&format!("on_{handler}")),
             }
         });
-        Self { scheme, tables: tables.collect() }
+        let tables = tables.collect();
+        Self {
+            scheme,
+            tables,
+            lists: Lists::new(std::slice::from_ref(scheme), |uses| ListNames::new(uses, &mut types)),
+        }
     }
 }
 
-pub(crate) struct FieldNames<'a> {
-    pub field: &'a Field,
-    pub member: Ident,
-    pub variant: Ident,
-    /// The member's name without `r#`.
-    pub label: String,
-    pub doc: Literal,
-    pub wire_type: TokenStream,
-    pub padding_after: usize,
+pub(super) struct ListNames {
+    pub type_name: Ident,
+    pub constants: Vec<Ident>,
+    pub width: Width,
+    /// Whether a record has a member of this type.
+    pub is_field_type: bool,
 }
 
-pub(crate) fn fields(table: &Table) -> Vec<FieldNames<'_>> {
-    let members = Scope::new(FIELD_RULES).claim_all(table.fields().map(Field::name), snake);
-    // Variants follow the members, so that `Price_` and `price_` are the same field.
+impl ListNames {
+    fn new(uses: &ListUses<'_>, types: &mut Scope) -> Self {
+        let names = uses.list.values().iter().map(NamedValue::name);
+        let constants = Scope::new(CONSTANT_RULES).claim_all(names, |name| lettered(name.to_shouty_snake_case(), 'X'));
+        let width = Width::holding(uses);
+        Self {
+            type_name: ident(&types.claim(camel(uses.list.name()))),
+            constants: constants.iter().map(|name| ident(name)).collect(),
+            width,
+            is_field_type: !uses.list.is_reported() && uses.fields.iter().any(|(_, field)| Width::of(field) == width),
+        }
+    }
+}
+
+/// The names of a table's fields, without `r#`.
+pub(crate) fn members(table: &Table) -> Vec<String> {
+    Scope::new(FIELD_RULES).claim_all(table.fields().map(Field::name), snake)
+}
+
+/// Variants follow the members, so that `Price_` and `price_` are the same field.
+pub(super) fn variants(members: &[String]) -> Vec<String> {
     let variant = |member: &str| camel(member) + if member.ends_with('_') { "_" } else { "" };
-    let variants = Scope::new(VALUE_RULES).claim_all(members.iter().map(String::as_str), variant);
-    let named = table.fields_with_padding().zip(members.into_iter().zip(&variants));
-    named
-        .map(|((field, padding_after), (member, variant))| FieldNames {
-            field,
-            member: ident(&member),
-            label: member,
-            doc: Literal::string(&field_doc(field)),
-            wire_type: wire_type(field.field_type()),
-            variant: ident(variant),
-            padding_after,
-        })
-        .collect()
+    Scope::new(VALUE_RULES).claim_all(members.iter().map(String::as_str), variant)
 }

@@ -3,26 +3,12 @@
 use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream};
 use quote::{TokenStreamExt, format_ident, quote};
 
-use super::names::{FieldNames, TableNames};
-use super::types::{default_value, field_description, number};
+use super::derives::Derives;
+use super::field::FieldView;
+use super::markdown;
+use super::names::TableNames;
+use super::types::{field_description, number};
 use crate::FieldType;
-
-/// The derives that a user adds to every record.
-pub(super) struct Derives {
-    paths: Vec<TokenStream>,
-    has_serde: bool,
-}
-
-impl Derives {
-    pub fn new(paths: &[String]) -> Self {
-        let is_any_of = |path: &str, names: &[&str]| path.rsplit("::").next().is_some_and(|last| names.contains(&last));
-        let extra = paths.iter().filter(|path| !is_any_of(path, &["Clone", "Copy", "Debug", "Default", "PartialEq"]));
-        Self {
-            paths: extra.flat_map(|path| path.parse()).collect(),
-            has_serde: paths.iter().any(|path| is_any_of(path, &["Serialize", "Deserialize"])),
-        }
-    }
-}
 
 /// A member of the struct: a field, or the padding after one.
 struct Member {
@@ -30,10 +16,17 @@ struct Member {
     offset: usize,
 }
 
-pub(super) fn items(names: &TableNames<'_>, fields: &[FieldNames<'_>], derives: &Derives) -> Vec<TokenStream> {
+/// `comment` is the table's documentation.
+pub(super) fn items(
+    names: &TableNames<'_>,
+    comment: &[String],
+    fields: &[FieldView<'_>],
+    derives: &Derives<'_>,
+) -> Vec<TokenStream> {
     let (members, declarations) = members(fields, derives);
     let mut items = vec![
-        definition(names, declarations, derives),
+        definition(names, comment, declarations, derives),
+        plain_data(names, &members),
         layout_proof(names, &members),
         getters(names, fields),
         default(names, fields, members.len()),
@@ -46,18 +39,19 @@ pub(super) fn items(names: &TableNames<'_>, fields: &[FieldNames<'_>], derives: 
 }
 
 /// The members, and their declarations.
-fn members(fields: &[FieldNames<'_>], derives: &Derives) -> (Vec<Member>, TokenStream) {
+fn members(fields: &[FieldView<'_>], derives: &Derives<'_>) -> (Vec<Member>, TokenStream) {
     let mut members = Vec::new();
     let mut declarations = TokenStream::new();
-    for (position, FieldNames { field, member, padding_after, doc, wire_type, .. }) in fields.iter().enumerate() {
+    for (position, view @ FieldView { field, member, padding_after, doc, .. }) in fields.iter().enumerate() {
+        let member_type = view.member_type();
         let is_array = matches!(field.field_type(), FieldType::Bytes(_));
-        let serde = (derives.has_serde && is_array).then(|| quote!(#[serde(with = "rt::__private::byte_array")]));
-        declarations.extend(quote!(#[doc = #doc] #serde pub #member: #wire_type,));
+        let serde = (derives.has_serde() && is_array).then(|| quote!(#[serde(with = "rt::__private::byte_array")]));
+        declarations.extend(quote!(#doc #serde pub #member: #member_type,));
         members.push(Member { name: member.clone(), offset: field.offset() });
         if *padding_after > 0 {
             let name = format_ident!("_pad{}", members.len() - position - 1);
             let size = number(*padding_after);
-            let serde = derives.has_serde.then(|| quote!(#[serde(skip)]));
+            let serde = derives.has_serde().then(|| quote!(#[serde(skip)]));
             declarations.extend(quote!(#[doc(hidden)] #serde pub #name: rt::Padding<#size>,));
             members.push(Member { name, offset: field.end() });
         }
@@ -67,29 +61,35 @@ fn members(fields: &[FieldNames<'_>], derives: &Derives) -> (Vec<Member>, TokenS
 
 fn definition(
     TableNames { table, record, .. }: &TableNames<'_>,
+    comment: &[String],
     declarations: TokenStream,
-    derives: &Derives,
+    derives: &Derives<'_>,
 ) -> TokenStream {
     let id = table.msg_id().map(|id| format!(", message id {id}")).unwrap_or_default();
-    let doc = format!(" Table `{}`: index {}{id}, {} bytes.", table.name(), table.index(), table.size());
+    let own = format!("Table `{}`: index {}{id}, {} bytes.", table.name(), table.index(), table.size());
+    let doc = markdown::doc(comment, &own);
+    let derives = derives.without(&[]);
     // As a group, the declarations are not copied again.
-    let derives = &derives.paths;
     let body = Group::new(Delimiter::Brace, declarations);
     quote! {
-        #[doc = #doc]
+        #doc
         #[derive(Clone, Copy, PartialEq #(, #derives)*)]
-        #[allow(dead_code, clippy::pub_underscore_fields, clippy::struct_field_names, clippy::upper_case_acronyms)]
+        #[allow(dead_code, clippy::doc_markdown, clippy::pub_underscore_fields, clippy::struct_field_names, clippy::upper_case_acronyms)]
         #[repr(C, packed(4))]
         pub struct #record #body
     }
 }
 
+fn plain_data(TableNames { record, .. }: &TableNames<'_>, members: &[Member]) -> TokenStream {
+    let names = members.iter().map(|member| &member.name);
+    quote!(rt::plain_data!(#record { #(#names),* });)
+}
+
 fn layout_proof(TableNames { table, record, .. }: &TableNames<'_>, members: &[Member]) -> TokenStream {
     let size = number(table.size());
     let offsets = members.iter().map(|member| number(member.offset));
-    let names: Vec<_> = members.iter().map(|member| &member.name).collect();
+    let names = members.iter().map(|member| &member.name);
     quote! {
-        rt::plain_data!(#record { #(#names),* });
         const _: () = {
             use ::core::mem::{offset_of, size_of};
             let size = size_of::<#record>();
@@ -99,27 +99,28 @@ fn layout_proof(TableNames { table, record, .. }: &TableNames<'_>, members: &[Me
     }
 }
 
-fn getters(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
+fn getters(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldView<'_>]) -> TokenStream {
     let docs = fields.iter().map(|names| &names.doc);
-    let types = fields.iter().map(|names| &names.wire_type);
-    let members: Vec<_> = fields.iter().map(|names| &names.member).collect();
+    let types = fields.iter().map(FieldView::value_type);
+    let members = fields.iter().map(|names| &names.member);
+    let reads = fields.iter().map(FieldView::read);
     // The scheme chose these names, so the lints about what a name promises do not apply.
     quote! {
-        #[allow(dead_code, clippy::style, clippy::iter_not_returning_iterator, clippy::trivially_copy_pass_by_ref)]
+        #[allow(dead_code, clippy::style, clippy::pedantic)]
         impl #record {
             #(
-                #[doc = #docs]
+                #docs
                 #[must_use]
                 pub const fn #members(&self) -> #types {
-                    self.#members
+                    #reads
                 }
             )*
         }
     }
 }
 
-fn default(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>], member_count: usize) -> TokenStream {
-    let with_default = fields.iter().filter_map(|names| Some((&names.member, default_value(names.field)?)));
+fn default(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldView<'_>], member_count: usize) -> TokenStream {
+    let with_default = fields.iter().filter_map(|names| Some((&names.member, names.default()?)));
     let (members, values): (Vec<_>, Vec<_>) = with_default.unzip();
     let body = match members.len() {
         0 => quote!(rt::Plain::EMPTY),
@@ -137,21 +138,21 @@ fn default(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]
     }
 }
 
-fn debug(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
+fn debug(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldView<'_>]) -> TokenStream {
     let name = record.to_string();
-    let members = fields.iter().map(|names| &names.member);
+    let values = fields.iter().map(FieldView::shown);
     let labels = fields.iter().map(|names| &names.label);
     quote! {
-        #[allow(clippy::too_many_lines, clippy::large_stack_arrays)]
+        #[allow(clippy::pedantic)]
         impl ::core::fmt::Debug for #record {
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                rt::__private::debug(f, #name, &[#((#labels, &self.#members())),*])
+                rt::__private::debug(f, #name, &[#((#labels, &#values)),*])
             }
         }
     }
 }
 
-fn message(TableNames { table, record, field_id, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
+fn message(TableNames { table, record, field_id, .. }: &TableNames<'_>, fields: &[FieldView<'_>]) -> TokenStream {
     let name = table.name();
     let index = number(table.index());
     let msg_id = table.msg_id().map(number).map_or(quote!(None), |id| quote!(Some(#id)));
@@ -172,27 +173,27 @@ fn message(TableNames { table, record, field_id, .. }: &TableNames<'_>, fields: 
     }
 }
 
-fn stream_row(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> TokenStream {
+fn stream_row(TableNames { record, .. }: &TableNames<'_>, fields: &[FieldView<'_>]) -> TokenStream {
     let [id, rev, act] = ["replID", "replRev", "replAct"]
-        .map(|wire| fields.iter().find(|names| names.field.name() == wire).map(|names| &names.member));
+        .map(|wire| fields.iter().find(|names| names.field.name() == wire).map(FieldView::read_integer));
     quote! {
         #[allow(clippy::misnamed_getters)]
         impl rt::StreamRow for #record {
             fn repl_id(&self) -> i64 {
-                self.#id
+                #id
             }
             fn repl_rev(&self) -> i64 {
-                self.#rev
+                #rev
             }
             fn repl_act(&self) -> i64 {
-                self.#act
+                #act
             }
         }
     }
 }
 
-fn field_id(TableNames { record, field_id, .. }: &TableNames<'_>, fields: &[FieldNames<'_>]) -> [TokenStream; 2] {
-    let doc = format!(" The fields of [`{record}`], for its NULL map.");
+fn field_id(TableNames { record, field_id, .. }: &TableNames<'_>, fields: &[FieldView<'_>]) -> [TokenStream; 2] {
+    let doc = format!(" The fields of {}, for its NULL map.", markdown::link(record));
     let docs = fields.iter().map(|names| format!(" `{}`", names.field.name()));
     let variants = fields.iter().map(|names| &names.variant);
     [

@@ -3,17 +3,19 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::{DefaultValue, Field, FieldType};
+use crate::generate::lists::Width;
+use crate::{Field, FieldType};
 
 /// A long number has its digits in groups, as clippy asks.
 pub(super) fn number(value: impl TryInto<u64>) -> Literal {
     let value = value.try_into().unwrap_or(u64::MAX);
-    let grouped = || {
-        let mut digits = value.to_string();
-        (1..digits.len()).rev().skip(2).step_by(3).for_each(|at| digits.insert(at, '_'));
-        digits.parse().ok()
-    };
-    (value > 99_999).then(grouped).flatten().unwrap_or_else(|| Literal::u64_unsuffixed(value))
+    let long = (value > 99_999).then(|| grouped(value.to_string(), 3, "")).flatten();
+    long.unwrap_or_else(|| Literal::u64_unsuffixed(value))
+}
+
+fn grouped(mut digits: String, group: usize, prefix: &str) -> Option<Literal> {
+    (1..digits.len()).rev().skip(group - 1).step_by(group).for_each(|at| digits.insert(at, '_'));
+    format!("{prefix}{digits}").parse().ok()
 }
 
 /// The type that a field has in a record.
@@ -70,26 +72,16 @@ pub fn field_description(index: usize, field: &Field) -> TokenStream {
     quote!(rt::Field::new(#index, #name, rt::FieldType::#field_type, #offset))
 }
 
-/// The field's default, unless it is the same as an empty field.
-pub(super) fn default_value(field: &Field) -> Option<TokenStream> {
-    let bytes = field.initial_bytes();
-    Some(match field.default().filter(|_| !bytes.is_empty())? {
-        DefaultValue::Signed(value) => Literal::i64_unsuffixed(*value).into_token_stream(),
-        DefaultValue::Unsigned(value) => Literal::u64_unsuffixed(*value).into_token_stream(),
-        DefaultValue::Float(value) => Literal::f64_unsuffixed(*value).into_token_stream(),
-        _ => {
-            let bytes = Literal::byte_string(&bytes);
-            quote!(rt::__private::from_wire(#bytes))
-        }
-    })
+pub(super) fn integer_type(width: Width) -> TokenStream {
+    format_ident!("{}{}", if width.is_signed { 'i' } else { 'u' }, width.bytes * 8).into_token_stream()
 }
 
-pub(super) fn field_doc(field: &Field) -> String {
-    let mut doc = format!(" `{}`: `{}` at offset {}", field.name(), field.field_type(), field.offset());
-    if let Some(default) = field.default() {
-        let text = if let DefaultValue::Text(text) = default { format!("{text:?}") } else { default.to_string() };
-        // Backticks are escaped like the rest, so that the text cannot leave its code span.
-        doc += &format!(", by default `{}`", text.replace('`', "\\x60"));
+/// A named value's number; that of flags in hexadecimal.
+pub(super) fn value_literal(value: i128, is_flags: bool) -> TokenStream {
+    if is_flags {
+        return grouped(format!("{value:x}"), 4, "0x").into_token_stream();
     }
-    doc + if field.has_unconfirmed_layout() { ". The layout of this type is unconfirmed." } else { "." }
+    let sign = (value < 0).then(|| quote!(-));
+    let magnitude = number(value.unsigned_abs());
+    quote!(#sign #magnitude)
 }

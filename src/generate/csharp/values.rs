@@ -1,0 +1,50 @@
+//! Named values, as enumerations. One holds any number of its type, named or not.
+
+use minijinja::{Value, context};
+use schemetool_model::internal::ListUses;
+
+use super::access::integer_type;
+use super::names::escaped;
+use crate::generate::documentation::{self, xml_summary};
+use crate::generate::lists::Width;
+use crate::generate::naming::{Rules, Scope};
+use crate::{NamedValue, ValueList};
+
+pub(super) struct ListNames {
+    pub type_name: String,
+    pub constants: Vec<String>,
+    pub width: Width,
+}
+
+impl ListNames {
+    pub fn new(uses: &ListUses<'_>, types: &mut Scope) -> Self {
+        let names = uses.list.values().iter().map(NamedValue::name);
+        let constants = Scope::new(Rules::reserving(|name| name == "value__")).claim_all(names, str::to_owned);
+        let width = Width::holding(uses);
+        Self {
+            type_name: escaped(&types.claim(uses.list.name())),
+            constants: constants.iter().map(|name| escaped(name)).collect(),
+            // No enumeration is wider, so a `u8` beside a signed field throws above 2⁶³.
+            width: Width { bytes: width.bytes.min(8), ..width },
+        }
+    }
+}
+
+pub(super) fn view(list: &ValueList, names: &ListNames) -> Value {
+    let summary =
+        |lines: Vec<String>, name: &str| xml_summary(&if lines.is_empty() { vec![format!("{name}.")] } else { lines });
+    let values = list.values().iter().zip(&names.constants).map(|(value, constant)| {
+        context! {
+            constant,
+            literal => if list.is_flags() { format!("{:#x}", value.number()) } else { value.number().to_string() },
+            doc => summary(documentation::value(value), value.name()),
+        }
+    });
+    context! {
+        name => &names.type_name,
+        net_type => integer_type(names.width),
+        is_flags => list.is_flags(),
+        doc => summary(documentation::lines(list.doc()), list.name()),
+        values => Value::from_iter(values),
+    }
+}

@@ -1,0 +1,62 @@
+//! The lists of named values in one scope of a language, each with the name that it got there.
+
+use schemetool_model::internal::{ListUses, list_uses};
+
+use crate::{Field, FieldType, Scheme, ValueList};
+
+pub(super) struct Lists<'a, Names> {
+    uses: Vec<ListUses<'a>>,
+    names: Vec<Names>,
+    /// By the address of each field's list.
+    positions: std::collections::HashMap<usize, usize>,
+}
+
+impl<'a, Names> Lists<'a, Names> {
+    /// Call it once the scope has all other names, since those were released first.
+    pub fn new(schemes: &'a [Scheme], name: impl FnMut(&ListUses<'a>) -> Names) -> Self {
+        let uses = list_uses(schemes);
+        let addresses = |(at, uses): (usize, &ListUses<'_>)| {
+            Vec::from_iter(uses.fields.iter().filter_map(|(_, field)| Some((address(field.values()?), at))))
+        };
+        Self {
+            positions: uses.iter().enumerate().flat_map(addresses).collect(),
+            names: uses.iter().map(name).collect(),
+            uses,
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&'a ValueList, &Names)> {
+        self.uses.iter().map(|uses| uses.list).zip(&self.names)
+    }
+
+    pub fn of(&self, field: &Field) -> Option<&Names> {
+        self.positions.get(&address(field.values()?)).map(|&at| &self.names[at])
+    }
+}
+
+fn address(list: &ValueList) -> usize {
+    std::ptr::from_ref(list).addr()
+}
+
+/// An integer type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Width {
+    pub is_signed: bool,
+    pub bytes: usize,
+}
+
+impl Width {
+    /// How a field's list sees it: flags have no sign.
+    pub fn of(field: &Field) -> Self {
+        let is_flags = field.values().is_some_and(ValueList::is_flags);
+        Self { is_signed: !is_flags && matches!(field.field_type(), FieldType::Signed(_)), bytes: field.size() }
+    }
+
+    /// The narrowest that holds whatever any of the fields holds. For `i8` beside `u8` that has 16 bytes.
+    pub fn holding(uses: &ListUses<'_>) -> Self {
+        let widths = || uses.fields.iter().map(|(_, field)| Self::of(field));
+        let is_signed = widths().any(|width| width.is_signed);
+        let needs = |width: Self| if is_signed && !width.is_signed { 2 * width.bytes } else { width.bytes };
+        Self { is_signed, bytes: widths().map(needs).max().unwrap_or(1) }
+    }
+}
