@@ -23,6 +23,17 @@ fn every_way_to_name_the_source_gives_the_same_code() {
 }
 
 #[test]
+fn a_header_is_regenerated_from_its_own_scheme_string() {
+    let work = Work::new();
+    let header = work.write("s.ini", one_table("field=a,d16.5,,1\nindex=i,a\nmsgid=7")).makesrc("s.ini").quiet();
+    let pieces = header.split_once("S_scheme_string[] =").unwrap().1.split_once(';').unwrap().0;
+    assert_eq!(run(work.command("schemetool makesrc").args([pieces, "S"])).quiet(), header);
+    assert!(run(work.command("schemetool show").arg(pieces)).quiet().starts_with("scheme\n"));
+    assert_eq!(run(work.command("schemetool diff --strict s.ini").arg(pieces)).quiet(), "");
+    work.makesrc("|STRING|Xabc").fails(2, "the scheme string is invalid");
+}
+
+#[test]
 fn tables_are_renumbered_and_the_scheme_renamed() {
     let header = with_trades().makesrc("-t heartbeat,deal --scheme_name Mine trades.ini").quiet();
     assert!(header.contains("heartbeat_index = 0;") && header.contains("deal_index = 1;"));

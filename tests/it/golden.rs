@@ -3,6 +3,7 @@
 use base64::Engine;
 
 use crate::support::{Work, parse, read_project_file};
+use crate::values::NAMED;
 
 #[test]
 fn outputs() {
@@ -19,6 +20,9 @@ fn outputs() {
         ("commands.json", "-O json @schemes/commands.ini -t CancelOrder"),
         ("every_type.sql", "--template @templates/examples/sql.j2 @schemes/every_type.ini"),
         ("every_type.ini", "-O ini @schemes/every_type.ini"),
+        ("named.h", &format!("-t Order {NAMED}")),
+        ("named.rs", &format!("-O rust -t Order,Done {NAMED}")),
+        ("named.json", &format!("-O json -t log --fields log=dir {NAMED}")),
         ("defaults.rs", "-O rust @schemes/every_type.ini -t defaults"),
         ("commands.rs", "-O rust @schemes/commands.ini -t CancelOrder,OrderCancelled,KeepAlive"),
     ] {

@@ -4,6 +4,7 @@
 mod c;
 mod cli;
 mod client;
+mod comments;
 mod consumers;
 mod csharp;
 mod diagnostics;
@@ -27,3 +28,4 @@ mod scenario;
 mod scripts;
 mod support;
 mod templates;
+mod values;

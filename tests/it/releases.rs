@@ -80,6 +80,69 @@ fn strict_fails_on_a_harmless_change() {
     work.run("schemetool diff old.ini new.ini --strict").fails(1, "");
 }
 
+const MOVE: &str = "[dbscheme:S]\ntable=Move\ntable=Done\n[table:S:Move]\nfield=from,i4\nfield=to,i4\nfield=mode,i4,,7\n\
+    msgid=1\nrequest=1\nreplies=2\n[table:S:Done]\nfield=id,i8\nmsgid=2\nreply=1\n";
+
+#[test]
+fn nothing_that_changes_what_is_sent_or_read_is_called_harmless() {
+    let work = Work::new();
+    for (from, to, options, status, words) in [
+        ("i4,,7", "i4", "", 1, "now the command must set it"),
+        ("i4,,7", "i4,,8", "", 0, "Changes what a regenerated program sends"),
+        ("i4,,7", "i4,,8", "-t Move --fields Move=from", 0, "Changes what a regenerated program sends"),
+        ("request=1", "request=1\nLocalTimeField=to", "", 0, "Changes what a regenerated program sends"),
+        ("replies=2", "replies=2,3", "", 1, "can now be answered by message id 3"),
+        ("reply=1", "reply=1\nnullable=id", "", 1, "`id` can now be NULL"),
+    ] {
+        work.write("old.ini", MOVE).write("new.ini", MOVE.replace(from, to));
+        let ran = work.run(&format!("schemetool diff old.ini new.ini {options}"));
+        assert!(
+            ran.status == status && ran.stdout.contains(words) && !ran.stdout.contains("Harmless"),
+            "{}",
+            ran.stdout
+        );
+    }
+}
+
+#[test]
+fn changes_show_across_a_rename_that_is_told_or_guessed() {
+    let work = Work::new();
+    let new = MOVE.replace("from,i4\nfield=to", "to,i4\nfield=from").replace("mode,i4,,7", "how,i2,,7");
+    work.write("old.ini", MOVE).write("guessed.ini", new.replace("Move", "MoveOrder"));
+    work.write("told.ini", new.replace("Move", "Shift").replace("msgid=1", "msgid=9"));
+    insta::assert_snapshot!("guessed", work.run("schemetool diff old.ini guessed.ini").stdout);
+    insta::assert_snapshot!(
+        "told",
+        work.run("schemetool diff old.ini told.ini --renamed Move=Shift --renamed Move.mode=how").stdout
+    );
+    work.run("schemetool diff old.ini told.ini --renamed Move=Shfit")
+        .fails(2, "no table `Move` that could have become `Shfit`");
+    work.run("schemetool diff old.ini told.ini --renamed Done.x=id").fails(2, "table `Done` has no field `x`");
+}
+
+#[test]
+fn folders_are_compared_file_by_file_in_lines_that_fit() {
+    let work = Work::new();
+    let many: String = (0..30).map(|at| format!("\nfield=another_field_{at},i4")).collect();
+    work.write("old/same.ini", MOVE)
+        .write("new/same.ini", MOVE)
+        .write("old/gone.ini", MOVE)
+        .write("new/fresh.INI", MOVE);
+    work.write("old/wide.ini", one_table("field=a,i4")).write("new/wide.ini", one_table(&format!("field=a,i4{many}")));
+    work.write("new/router.ini", "[P2MQRouter]\nport=4001").write("new/notes.txt", "[dbscheme:");
+    let ran = work.run("schemetool diff old new");
+    assert!(ran.status == 1 && ran.stdout.lines().all(|line| line.chars().count() <= 80));
+    insta::assert_snapshot!(ran.stdout);
+    let json: serde_json::Value =
+        serde_json::from_str(&work.run("schemetool diff old new -t t --format json").stdout).unwrap();
+    assert_eq!((&json["changes"][0]["file"], &json["files"][1]["status"]), (&"wide.ini".into(), &"removed".into()));
+    work.run("schemetool diff old new/same.ini").fails(2, "not one of each");
+    let ran = work.write("new/same.ini", one_table("field=a,i3")).run("schemetool diff old new");
+    assert!(
+        ran.status == 2 && ran.stdout.contains("1 faulty: same.ini") && ran.stdout.contains("1 breaking: wide.ini")
+    );
+}
+
 #[test]
 fn check_looks_at_every_section_of_every_file() {
     let work = releases();
@@ -144,6 +207,6 @@ let b = *b.get(&places);
         prop_assume!(new.is_ok());
         let new = [new.unwrap()];
         let changes = Diff::new().compare(&old, &new).unwrap();
-        prop_assert_eq!(changes.iter().any(|change| change.impact != Impact::Notice), meaning(&old[0]) != meaning(&new[0]), "{:?}", changes);
+        prop_assert_eq!(changes.iter().any(|change| change.impact != Impact::Notice && change.kind != "default-changed"), meaning(&old[0]) != meaning(&new[0]), "{:?}", changes);
     }
 }

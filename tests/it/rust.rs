@@ -14,6 +14,11 @@ fn is_clean_under_pedantic_clippy() {
     is_quiet_under("clippy");
 }
 
+#[test]
+fn is_clean_under_rustdoc() {
+    is_quiet_under("doc");
+}
+
 fn is_quiet_under(tool: &str) {
     for edition in [2021, 2024] {
         let work = Work::new();
@@ -25,12 +30,14 @@ fn is_quiet_under(tool: &str) {
             "--all @tests/fixtures/keywords.ini",
             "old.ini",
             "bare.ini",
+            crate::values::NAMED,
         ];
         let mut lib =
             "//! A crate.\n#![no_std]\n#![forbid(unsafe_code)]\n#![deny(missing_docs, warnings, clippy::pedantic)]\n"
                 .to_owned();
         work.write("src/lib.rs", "").make_crate(&format!("strict_{tool}_{edition}"), edition, RUNTIME);
-        for (at, source) in sources.iter().enumerate() {
+        // rustdoc names a file after each item, and one of the keywords' tables has 255 characters.
+        for (at, source) in sources.iter().filter(|source| tool != "doc" || !source.contains("keywords")).enumerate() {
             work.makesrc(&format!("-O rust -o src/s{at}.rs {source}")).ok();
             lib += &format!("/// Exported.\npub mod s{at};\nmod unused{at} {{ include!(\"s{at}.rs\"); }}\n");
         }
@@ -43,4 +50,34 @@ fn a_request_stays_one_way_when_the_others_are_not_selected() {
     assert!(
         Work::new().makesrc("-O rust -t KeepAlive @schemes/commands.ini").quiet().contains("type Reply = rt::NoReply;")
     );
+}
+
+#[test]
+fn a_request_stays_one_way_in_a_written_ini() {
+    let work = Work::new();
+    work.makesrc("-O ini -o client.ini -t KeepAlive,Failure @schemes/commands.ini").quiet();
+    let direct = work.makesrc("-O rust -t KeepAlive,Failure @schemes/commands.ini").quiet();
+    assert_eq!(work.makesrc("-O rust client.ini").quiet(), direct);
+}
+
+#[test]
+fn a_reply_that_is_not_selected_is_a_warning() {
+    let work = Work::new();
+    work.makesrc("-O rust -t CancelOrder @schemes/commands.ini").fails(0, "not selected: `OrderCancelled`, `Failure`");
+    work.makesrc("-O rust -t CancelOrder,OrderCancelled @schemes/commands.ini").fails(0, "not selected: `Failure`");
+    work.write("old.ini", SHARED_ID).makesrc("-O rust -t Ask old.ini").fails(0, "not selected: `A`, `B`");
+    work.makesrc("-t CancelOrder @schemes/commands.ini").quiet();
+}
+
+#[test]
+#[ignore = "needs rustfmt"]
+fn rustfmt_leaves_the_file_alone() {
+    let work = Work::new();
+    for source in [crate::values::NAMED, "@schemes/every_type.ini", "--all @tests/fixtures/keywords.ini"] {
+        work.makesrc(&format!("-O rust -o x.rs {source}")).ok();
+        for width in [60, 100, 120] {
+            work.run(&format!("rustfmt --edition 2024 --config max_width={width} x.rs")).ok();
+            work.makesrc(&format!("-O rust --check -o x.rs {source}")).ok();
+        }
+    }
 }

@@ -3,43 +3,47 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use schemetool::{Diagnostic, Format, Generator, SchemeFile, Selection, Severity};
+use schemetool::{Diagnostic, Selection, Severity};
 
 use crate::connect::Connect;
-use crate::source::Source;
+use crate::source::{self, Source, ValuesFiles};
 use crate::{Outcome, report};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  schemetool check schemes/*.ini\n\nExit status: 2 if there is a fault, 0 with warnings or none."
+    after_help = "Examples:\n  schemetool check schemes/*.ini\n  schemetool check --values mine.values.ini schemes/*.ini\n\nExit status: 2 if there is a fault, 0 with warnings or none."
 )]
 pub struct Args {
-    /// Scheme files, or `-` for standard input
-    #[arg(value_name = "FILE", required_unless_present = "live")]
+    /// Scheme files, values files, or `-` for standard input
+    #[arg(value_name = "FILE", required_unless_present_any = ["live", "paths"])]
     files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    values: ValuesFiles,
 
     #[command(flatten)]
     connect: Connect,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let fetched = args.connect.live()?.map(|live| {
-        // As a file, so that each warning has a line to show.
-        let ini = Generator::new(Format::Ini).generate(&args.connect.fetch(&live, &Selection::new(), false)?)?;
-        anyhow::Ok(SchemeFile::from_bytes("<stream>", ini.as_bytes())?)
-    });
-    let mut outcome = Outcome::Done;
-    for file in args.files.iter().map(|path| Source::parse(path)?.open()).chain(fetched) {
-        let found = file.map(|file| file.check());
+    let fetch = |live| source::as_file("<stream>", &args.connect.fetch(&live, &Selection::new(), false)?);
+    let fetched = args.connect.live()?.map(fetch);
+    let mut is_faulty = false;
+    let mut tell = |found: Result<Vec<Diagnostic>>| {
         match &found {
             Ok(diagnostics) => report::diagnostics(diagnostics),
             Err(error) => report::error(error),
         }
-        if !found
-            .is_ok_and(|found| found.iter().map(Diagnostic::severity).all(|severity| severity == Severity::Warning))
-        {
-            outcome = Outcome::Faulty;
+        is_faulty |= !found.is_ok_and(|found| found.iter().all(|each| each.severity() == Severity::Warning));
+    };
+    let mut schemes = Vec::new();
+    for file in args.files.iter().map(|path| Source::parse(path, args.connect.encoding())?.open()).chain(fetched) {
+        if let (Ok(file), false) = (&file, args.values.paths.is_empty()) {
+            schemes.extend(file.scheme_names().into_iter().flat_map(|name| file.scheme(name)));
         }
+        tell(file.map(|file| file.check()));
     }
-    Ok(outcome)
+    let has_schemes = !schemes.is_empty();
+    tell(args.values.read().and_then(|values| Ok(if has_schemes { values.apply(&mut schemes)? } else { Vec::new() })));
+    Ok(if is_faulty { Outcome::Faulty } else { Outcome::Done })
 }

@@ -25,8 +25,8 @@ pub struct Connect {
     #[arg(long, value_name = "DIR", conflicts_with = "cgate_lib")]
     feeds: Option<PathBuf>,
 
-    /// The encoding of the offline gateway's feed tables, such as windows-1251 [default: $SCHEMETOOL_ENCODING, then UTF-8]
-    #[arg(long, value_name = "NAME", value_parser = str::parse::<Encoding>)]
+    /// The encoding of scheme files, or with a stream of the offline gateway's feed tables, such as windows-1251
+    #[arg(long, help_heading = None, value_name = "NAME", value_parser = str::parse::<Encoding>)]
     encoding: Option<Encoding>,
 
     /// A stream, such as FORTS_POS_REPL (repeatable)
@@ -65,6 +65,10 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 impl Connect {
     pub fn streams(&self) -> Vec<&String> {
         self.stream.iter().chain(&self.lsn).collect()
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.encoding.unwrap_or_default()
     }
 
     /// `None` if no live stream is asked for.

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use schemetool::{Format, Generator, Scheme, Selection};
 
 use crate::connect::Connect;
-use crate::source::{Source, Subset};
+use crate::source::{Source, Subset, USUAL_NAME, ValuesFiles};
 use crate::{Outcome, isolation, output, report};
 
 const AFTER_HELP: &str = "\
@@ -23,6 +23,7 @@ Options for -D:
   java-user-package=NAME
   java-time-format=date|long
   java-bcd-format=bigdecimal|long
+  java-encoding=ascii|utf-8 how comments are written
   net-user-namespace=NAME
   net-time-format=datetime|long
   net-bcd-format=decimal|long
@@ -30,13 +31,14 @@ Options for -D:
 Examples:
   schemetool makesrc -o futinfo.h forts_scheme.ini FUTINFO
   schemetool makesrc -O rust -o trades.rs -t orders_log --fields orders_log=replID,price trades.ini
+  schemetool makesrc -O cs --values spectra -o Commands.cs forts_messages.ini
   schemetool makesrc --all --check -o all.h forts_scheme.ini
   schemetool makesrc -o pos.h --conn 'p2tcp://127.0.0.1:4001;app_name=stool' --stream FORTS_POS_REPL";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// A scheme file, `-` for standard input, or `|FILE|path|name`
+    /// A scheme file, `-` for standard input, `|FILE|path|name` or `|STRING|…`
     #[arg(required_unless_present = "live", conflicts_with = "live")]
     source: Option<PathBuf>,
 
@@ -62,6 +64,9 @@ pub struct Args {
 
     #[command(flatten)]
     subset: Subset,
+
+    #[command(flatten)]
+    values: ValuesFiles,
 
     /// Give the scheme this name
     #[arg(long = "scheme_name", alias = "scheme-name", value_name = "NAME")]
@@ -123,7 +128,11 @@ pub fn run(args: &Args) -> Result<Outcome> {
     }
     let generator = args.generator()?;
     report::diagnostics(&generator.check()?);
-    let schemes = args.read_schemes()?;
+    args.values.paths.iter().try_for_each(|path| args.keep_from_overwriting(&Source::file(path)))?;
+    let values = args.values.read()?;
+    let mut schemes = args.read_schemes()?;
+    values.apply(&mut schemes)?;
+    report::diagnostics(&generator.warnings(&schemes));
     for scheme in &schemes {
         args.log(format_args!("scheme {}: {} tables", scheme.name(), scheme.tables().len()));
     }
@@ -177,7 +186,8 @@ impl Args {
     }
 
     fn read_file(&self, operand: &Path) -> Result<Vec<Scheme>> {
-        let source = Source::parse(operand)?;
+        let source =
+            Source::parse(operand, self.connect.encoding())?.asked_for(self.schemes.first().map(String::as_str));
         self.keep_from_overwriting(&source)?;
         self.log(format_args!("reading {}", operand.display()));
         let selection = self.schemes.iter().fold(self.subset.selection(), Selection::scheme);
@@ -194,8 +204,7 @@ impl Args {
             None => self
                 .read_file(self.source.as_deref().context("name a scheme file, or a stream with --conn or --feeds")?)?,
         };
-        // The exchange's tool calls a fetched scheme so.
-        let usual_name = (self.connect.streams().len() == 1).then_some("scheme");
+        let usual_name = (self.connect.streams().len() == 1).then_some(USUAL_NAME);
         if let Some(name) = self.scheme_name.as_deref().or(usual_name) {
             ensure!(schemes.len() == 1, "--scheme_name names one scheme, but {} are selected", schemes.len());
             schemes = vec![schemes.remove(0).renamed(name)?];

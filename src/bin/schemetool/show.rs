@@ -16,7 +16,7 @@ use crate::{Outcome, output, report};
     after_help = "Examples:\n  schemetool show forts_scheme.ini\n  schemetool show forts_scheme.ini FutTrade -t orders_log"
 )]
 pub struct Args {
-    /// A scheme file, `-` for standard input, or `|FILE|path|name`
+    /// A scheme file, `-` for standard input, `|FILE|path|name` or `|STRING|…`
     #[arg(required_unless_present = "live", conflicts_with = "live")]
     source: Option<PathBuf>,
 
@@ -37,7 +37,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
         None => {
             let source = Source::parse(
                 args.source.as_deref().context("name a scheme file, or a stream with --conn or --feeds")?,
-            )?;
+                args.connect.encoding(),
+            )?
+            .asked_for(args.scheme.as_deref());
             let file = source.open()?;
             let name = args.scheme.as_deref().or(source.scheme());
             if name.is_none() && args.tables.is_none() && file.scheme_names().len() > 1 {

@@ -5,34 +5,61 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use same_file::Handle;
-use schemetool::{Scheme, SchemeFile, Selection};
+use schemetool::{Scheme, SchemeFile, Selection, Values};
+use schemetool_model::internal::{Encoding, open_file, write_ini};
 use schemetool_runtime::cgate::url::FileReference;
 
 use crate::report;
 
-/// A SOURCE operand: a path, `-`, or `|FILE|path|name`.
+/// The exchange's tool calls a scheme so that has no name of its own.
+pub const USUAL_NAME: &str = "scheme";
+
+/// A SOURCE operand: a path, `-`, `|FILE|path|name` or `|STRING|…`.
 pub struct Source {
-    /// `None` is standard input.
-    path: Option<PathBuf>,
+    origin: Origin,
     scheme: Option<String>,
+    encoding: Encoding,
+}
+
+enum Origin {
+    File(PathBuf),
+    Stdin,
+    /// A scheme string, and the name to give its scheme.
+    String(String, String),
 }
 
 impl Source {
     pub fn file(path: &Path) -> Self {
-        Self { path: Some(path.into()), scheme: None }
+        Self { origin: Origin::File(path.into()), scheme: None, encoding: Encoding::default() }
     }
 
-    pub fn parse(operand: &Path) -> Result<Self> {
+    pub fn parse(operand: &Path, encoding: Encoding) -> Result<Self> {
         let text = operand.to_str().unwrap_or_default();
-        if let Some(FileReference { path, scheme }) = FileReference::parse(text) {
-            return Ok(Self { path: Some(path.into()), scheme: scheme.map(String::from) });
+        // As it is copied from generated code: in quoted pieces.
+        let joined = text.replace(|c: char| c.is_whitespace() || "\"'+;".contains(c), "");
+        let origin = if let Some(FileReference { path, scheme }) = FileReference::parse(text) {
+            return Ok(Self { origin: Origin::File(path.into()), scheme: scheme.map(String::from), encoding });
+        } else if joined.starts_with("|STRING|") {
+            Origin::String(joined, USUAL_NAME.into())
         } else if text.contains("://") {
             // It is not repeated, since it may hold a password.
             bail!("the source is a URL; a router's goes after --conn");
         } else if text.starts_with('|') {
-            bail!("a source is a path, `-` or `|FILE|path|name`");
+            bail!("a source is a path, `-`, `|FILE|path|name` or `|STRING|…`");
+        } else if text == "-" {
+            Origin::Stdin
+        } else {
+            Origin::File(operand.into())
+        };
+        Ok(Self { origin, scheme: None, encoding })
+    }
+
+    /// A scheme string has no name, so it takes the one that the user asks it for.
+    pub fn asked_for(mut self, scheme: Option<&str>) -> Self {
+        if let (Origin::String(_, name), Some(scheme)) = (&mut self.origin, scheme) {
+            *name = scheme.into();
         }
-        Ok(Self { path: (text != "-").then(|| operand.into()), scheme: None })
+        self
     }
 
     pub fn scheme(&self) -> Option<&str> {
@@ -40,9 +67,11 @@ impl Source {
     }
 
     pub fn open(&self) -> Result<SchemeFile> {
-        Ok(match &self.path {
-            Some(path) => SchemeFile::open(path)?,
-            None => SchemeFile::from_reader("<stdin>", io::stdin().lock())?,
+        let encoding = self.encoding.name();
+        Ok(match &self.origin {
+            Origin::File(path) => SchemeFile::from_encoded(&path.display().to_string(), open_file(path)?, encoding)?,
+            Origin::Stdin => SchemeFile::from_encoded("<stdin>", io::stdin().lock(), encoding)?,
+            Origin::String(text, name) => as_file("<string>", &[Scheme::from_scheme_string(name, text)?])?,
         })
     }
 
@@ -57,8 +86,30 @@ impl Source {
     pub fn is_same_file(&self, other: &Path) -> bool {
         // Opening a pipe to compare it could block, and only a regular file can be overwritten.
         let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
-        let own = self.path.as_deref().map_or_else(|| Handle::stdin().ok(), handle);
+        let own = match &self.origin {
+            Origin::File(path) => handle(path),
+            Origin::Stdin => Handle::stdin().ok(),
+            Origin::String(..) => None,
+        };
         own.is_some() && own == handle(other)
+    }
+}
+
+/// As a file, schemes can be selected from, and each warning has a line to show.
+pub fn as_file(name: &str, schemes: &[Scheme]) -> Result<SchemeFile> {
+    Ok(SchemeFile::from_bytes(name, write_ini(schemes).as_bytes())?)
+}
+
+#[derive(clap::Args)]
+pub struct ValuesFiles {
+    /// Name the values of integer fields: a values file, or `spectra` for the built-in one (repeatable)
+    #[arg(long = "values", value_name = "FILE")]
+    pub paths: Vec<PathBuf>,
+}
+
+impl ValuesFiles {
+    pub fn read(&self) -> Result<Values> {
+        Ok(self.paths.iter().try_fold(Values::new(), Values::file)?)
     }
 }
 
