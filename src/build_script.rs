@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use schemetool_model::internal::Quoted;
+use schemetool_model::internal::{Quoted, open_file};
 
-use crate::{Error, Format, Generator, SchemeFile, Selection, output};
+use crate::{Error, Format, Generator, SchemeFile, Selection, Values, output};
 
 /// Generates Rust from a build script.
 ///
@@ -22,6 +22,8 @@ pub struct Build {
     selection: Selection,
     generator: Generator,
     out_dir: Option<PathBuf>,
+    values: Vec<PathBuf>,
+    encoding: String,
 }
 
 impl Build {
@@ -32,6 +34,8 @@ impl Build {
             selection: Selection::new(),
             generator: Generator::new(Format::Rust),
             out_dir: None,
+            values: Vec::new(),
+            encoding: "UTF-8".into(),
         }
     }
 
@@ -60,26 +64,41 @@ impl Build {
         Self { generator: self.generator.derive(path), ..self }
     }
 
+    /// Names the values of integer fields, from a values file or the built-in `spectra`; see [`Values`].
+    pub fn values(mut self, path: impl AsRef<Path>) -> Self {
+        self.values.push(path.as_ref().into());
+        self
+    }
+
+    /// Names the scheme file's encoding, such as `windows-1251`. Without it, a comment that is not UTF-8 is left out.
+    pub fn encoding(self, name: impl Into<String>) -> Self {
+        Self { encoding: name.into(), ..self }
+    }
+
     /// Writes to this folder instead of `$OUT_DIR`.
     pub fn out_dir(self, folder: impl Into<PathBuf>) -> Self {
         Self { out_dir: Some(folder.into()), ..self }
     }
 
     /// Writes `$OUT_DIR/{name}.rs`, unless it is up to date. Tells cargo to run again when the
-    /// scheme file changes, and passes on the warnings.
+    /// scheme file or a values file changes, and passes on the warnings.
     ///
     /// # Errors
     /// The faults of the scheme file, which print as on the command line; or a failure to write.
     pub fn write(&self, name: &str) -> Result<(), Error> {
-        println!("cargo::rerun-if-changed={}", self.path.display());
+        for path in self.values.iter().filter(|path| !Values::is_built_in(path)).chain([&self.path]) {
+            println!("cargo::rerun-if-changed={}", path.display());
+        }
         if name.is_empty() || name.contains(['/', '\\']) {
             return Err(Error::new(format!("{} is not a file name", Quoted(name))));
         }
         let folder = self.out_dir.clone().or_else(|| env::var_os("OUT_DIR").map(PathBuf::from));
         let folder =
             folder.ok_or_else(|| Error::new("OUT_DIR is not set: call this from a build script, or set `out_dir`"))?;
-        let selected = SchemeFile::open(&self.path)?.select(&self.selection)?;
-        for warning in &selected.warnings {
+        let file = SchemeFile::from_encoded(&self.path.display().to_string(), open_file(&self.path)?, &self.encoding)?;
+        let mut selected = file.select(&self.selection)?;
+        self.values.iter().try_fold(Values::new(), Values::file)?.apply(&mut selected.schemes)?;
+        for warning in selected.warnings.iter().chain(&self.generator.warnings(&selected.schemes)) {
             warning
                 .to_string()
                 .trim_start_matches("warning: ")

@@ -3,12 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use schemetool::macro_support::{field_description, find_field, find_table, wire_type};
-use schemetool::{Field, FieldType, Selection, Table};
+use schemetool::{Field, FieldType, Selection, Table, ValueList};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Data, DataStruct, DeriveInput, Fields, LitStr};
 
-use crate::source::{self, Source, compile_error};
+use crate::source::{Options, Source, compile_error};
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let Data::Struct(DataStruct { fields: Fields::Named(members), .. }) = &input.data else {
@@ -21,7 +21,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let mut readers = Vec::new();
     let mut errors = TokenStream::new();
     for (position, member) in members.named.iter().enumerate() {
-        match FieldReader::new(position, member, table) {
+        match FieldReader::new(position, member, table, !input.generics.params.is_empty()) {
             Ok(reader) => readers.push(reader),
             Err(error) => errors.extend(error.into_compile_error()),
         }
@@ -69,16 +69,15 @@ fn struct_attributes(input: &DeriveInput) -> syn::Result<(Source, LitStr)> {
     let mut file = None;
     let mut name = None::<LitStr>;
     let mut table = None;
-    let mut selection = Selection::new();
+    let mut options = Options::default();
     for attribute in ours(&input.attrs) {
         attribute.parse_nested_meta(|meta| {
             match meta.path.require_ident()?.to_string().as_str() {
                 "file" => file = Some(meta.value()?.parse()?),
                 "name" => name = Some(meta.value()?.parse()?),
                 "table" => table = Some(meta.value()?.parse()?),
-                "tables" => selection = selection.clone().tables(source::names(meta.value()?)?),
-                "fields" => selection = source::with_fields(selection.clone(), meta.value()?)?,
-                _ => return Err(meta.error("expected `file`, `name`, `table`, `tables` or `fields`")),
+                key if options.parse(key, meta.value()?)? => {}
+                _ => return Err(meta.error(format!("expected `file`, `name`, `table`, {}", Options::KEYS))),
             }
             Ok(())
         })?;
@@ -86,7 +85,8 @@ fn struct_attributes(input: &DeriveInput) -> syn::Result<(Source, LitStr)> {
     let missing =
         || syn::Error::new(input.ident.span(), "`FromMessage` needs `#[scheme(file = \"…\", table = \"…\")]`");
     let (file, table) = file.zip(table).ok_or_else(missing)?;
-    Ok((Source { file, selection: name.iter().map(LitStr::value).fold(selection, Selection::scheme) }, table))
+    options.selection = name.iter().map(LitStr::value).fold(options.selection, Selection::scheme);
+    Ok((Source { file, options }, table))
 }
 
 struct FieldReader {
@@ -96,7 +96,7 @@ struct FieldReader {
 }
 
 impl FieldReader {
-    fn new(position: usize, member: &syn::Field, table: &Table) -> syn::Result<Self> {
+    fn new(position: usize, member: &syn::Field, table: &Table, is_generic: bool) -> syn::Result<Self> {
         let mut name = member.ident.as_ref().map(|ident| LitStr::new(&ident.unraw().to_string(), ident.span()));
         for attribute in ours(&member.attrs) {
             attribute.parse_nested_meta(|meta| match meta.path.is_ident("rename") {
@@ -117,13 +117,16 @@ impl FieldReader {
         );
         let label = format!("use {}", right_types(field));
         let signature = quote!(fn read(source: &rt::__private::Source<'_>) -> ::core::result::Result<Self, rt::Error>);
-        let conversion = quote! {
+        let mut conversion = quote! {
             #[diagnostic::on_unimplemented(message = #message, label = #label)]
+            #[allow(dead_code)]
             trait #reads: ::core::marker::Sized {
+                const VALUE_LIST: ::core::option::Option<&'static str>;
                 #signature;
             }
             #[diagnostic::do_not_recommend]
             impl<T: rt::FromField<#wire>> #reads for T {
+                const VALUE_LIST: ::core::option::Option<&'static str> = T::VALUE_LIST;
                 #[inline(always)]
                 #signature {
                     source.get::<#wire, T>(#position)
@@ -132,6 +135,13 @@ impl FieldReader {
         };
         let ident = &member.ident;
         let member_type = &member.ty;
+        if let Some(list) = field.values().filter(|_| !is_generic).map(ValueList::name) {
+            let message = format!("field `{}` has the values of `{list}`, not those of this type", field.name());
+            let known = quote_spanned!(member_type.span()=> <#member_type as #reads>::VALUE_LIST);
+            conversion.extend(quote_spanned! {member_type.span()=>
+                const _: () = ::core::assert!(::schemetool_runtime::__private::may_read(#known, #list), #message);
+            });
+        }
         let source = quote!(source);
         let read = quote_spanned!(member_type.span()=> <#member_type as #reads>::read);
         Ok(Self { description: field_description(index, field), conversion, value: quote!(#ident: #read(#source)?) })

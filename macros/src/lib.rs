@@ -15,7 +15,8 @@ use self::source::Source;
 /// Generates the records of a scheme. Give it a module of its own.
 ///
 /// The scheme's name may be left out where the file has only one. `tables` and `fields` make a
-/// client scheme; open the stream with its `SCHEME_STRING`.
+/// client scheme; open the stream with its `SCHEME_STRING`. `values = "…"` names a values file
+/// or the built-in `spectra`, and may be repeated. `encoding = "windows-1251"` names the file's encoding.
 ///
 /// ```
 /// mod all {
@@ -52,9 +53,10 @@ pub fn scheme(input: TokenStream) -> TokenStream {
 /// Fills your own struct from some of a table's fields, in any order.
 ///
 /// `#[scheme(…)]` on the struct takes `file`, `table`, the scheme's `name` if the file has several,
-/// and `tables` and `fields` as [`scheme!`] does. A field is found by its name in the scheme, by
+/// and the options of [`scheme!`]. A field is found by its name in the scheme, by
 /// that name in snake case, or by `#[scheme(rename = "…")]`. Its type is the one that a generated
 /// record has, or any that implements `FromField`, such as `Decimal`, `String` or an `Option`.
+/// So is a type of named values that [`scheme!`] generated; with `values`, only the field's own.
 ///
 /// ```
 /// use schemetool_macros::FromMessage;

@@ -4,61 +4,101 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use proc_macro2::{Span, TokenStream};
-use schemetool::{Scheme, SchemeFile, Selection};
+use schemetool::{Scheme, SchemeFile, Selection, Values};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Ident, LitStr, Token, braced, bracketed};
 
 pub struct Source {
     pub file: LitStr,
+    pub options: Options,
+}
+
+/// What both macros take as `key = …`.
+#[derive(Default)]
+pub struct Options {
     pub selection: Selection,
+    values: Vec<LitStr>,
+    encoding: Option<LitStr>,
+}
+
+impl Options {
+    pub const KEYS: &str = "`tables`, `fields`, `values` or `encoding`";
+
+    /// Parses what follows `=`, unless the key is none of these.
+    pub fn parse(&mut self, key: &str, input: ParseStream<'_>) -> syn::Result<bool> {
+        match key {
+            "tables" => self.selection = self.selection.clone().tables(names(input)?),
+            "fields" => self.selection = with_fields(self.selection.clone(), input)?,
+            "values" => self.values.push(input.parse()?),
+            "encoding" => self.encoding = Some(input.parse()?),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
 }
 
 impl Source {
-    /// `"path"[, "Name"][, tables = […]][, fields = {…}]`
+    /// `"path"[, "Name"][, key = …]…`
     pub fn parse_arguments(input: ParseStream<'_>) -> syn::Result<Self> {
         let file = input.parse()?;
-        let mut selection = Selection::new();
+        let mut options = Options::default();
         if input.peek2(LitStr) {
             input.parse::<Token![,]>()?;
-            selection = selection.scheme(input.parse::<LitStr>()?.value());
+            options.selection = Selection::new().scheme(input.parse::<LitStr>()?.value());
         }
         while !input.is_empty() && input.parse::<Token![,]>().map(|_| !input.is_empty())? {
             let key: Ident = input.parse()?;
             input.parse::<Token![=]>()?;
-            selection = match key.to_string().as_str() {
-                "tables" => selection.tables(names(input)?),
-                "fields" => with_fields(selection, input)?,
-                _ => return Err(syn::Error::new(key.span(), "expected `tables` or `fields`")),
-            };
+            if !options.parse(&key.to_string(), input)? {
+                return Err(syn::Error::new(key.span(), format!("expected {}", Options::KEYS)));
+            }
         }
-        Ok(Self { file, selection })
-    }
-
-    fn path(&self) -> PathBuf {
-        PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(self.file.value())
+        Ok(Self { file, options })
     }
 
     pub fn read(&self) -> syn::Result<Scheme> {
-        let name = self.file.value();
-        let file = File::open(self.path()).map_err(|cause| {
-            syn::Error::new(self.file.span(), format!("cannot read {name}, which is relative to Cargo.toml: {cause}"))
-        })?;
-        let selected = SchemeFile::from_reader(&name, file).and_then(|file| file.select(&self.selection));
-        Ok(selected.map_err(|error| self.error(&error))?.schemes.swap_remove(0))
+        let encoding = self.options.encoding.as_ref().map_or("UTF-8".into(), LitStr::value);
+        let file = SchemeFile::from_encoded(&self.file.value(), open(&self.file)?, &encoding);
+        let selected = file.and_then(|file| file.select(&self.options.selection));
+        let mut schemes = selected.map_err(|error| self.error(&error))?.schemes;
+        let mut values = Values::new();
+        for file in &self.options.values {
+            let added = match is_built_in(file) {
+                true => values.file(file.value()),
+                false => values.reader(&file.value(), open(file)?),
+            };
+            values = added.map_err(|error| compile_error(file.span(), &error))?;
+        }
+        let place = self.options.values.last().unwrap_or(&self.file).span();
+        values.apply(&mut schemes).map_err(|error| compile_error(place, &error))?;
+        Ok(schemes.swap_remove(0))
     }
 
     pub fn error(&self, error: &schemetool::Error) -> syn::Error {
         compile_error(self.file.span(), error)
     }
 
-    /// Makes the compiler, and so cargo, watch the file.
+    /// Makes the compiler, and so cargo, watch the files.
     pub fn dependency(&self) -> TokenStream {
-        let path = self.path().display().to_string();
-        quote::quote!(
-            const _: &[u8] = ::core::include_bytes!(#path);
-        )
+        let files = self.options.values.iter().filter(|file| !is_built_in(file)).chain([&self.file]);
+        let paths = files.map(|file| path(file).display().to_string());
+        quote::quote!(#(const _: &[u8] = ::core::include_bytes!(#paths);)*)
     }
+}
+
+fn is_built_in(file: &LitStr) -> bool {
+    Values::is_built_in(file.value().as_ref())
+}
+
+fn path(file: &LitStr) -> PathBuf {
+    PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(file.value())
+}
+
+fn open(file: &LitStr) -> syn::Result<File> {
+    File::open(path(file)).map_err(|cause| {
+        syn::Error::new(file.span(), format!("cannot read {}, which is relative to Cargo.toml: {cause}", file.value()))
+    })
 }
 
 pub fn compile_error(span: Span, error: &schemetool::Error) -> syn::Error {
@@ -81,14 +121,14 @@ fn name(input: ParseStream<'_>) -> syn::Result<String> {
 }
 
 /// `[name, …]`
-pub fn names(input: ParseStream<'_>) -> syn::Result<Vec<String>> {
+fn names(input: ParseStream<'_>) -> syn::Result<Vec<String>> {
     let list;
     bracketed!(list in input);
     Ok(list.parse_terminated(name, Token![,])?.into_iter().collect())
 }
 
 /// `{ table: [name, …], … }`, with `:`, `=` or `=>`.
-pub fn with_fields(selection: Selection, input: ParseStream<'_>) -> syn::Result<Selection> {
+fn with_fields(selection: Selection, input: ParseStream<'_>) -> syn::Result<Selection> {
     let entry = |input: ParseStream<'_>| {
         let table = name(input)?;
         if input.parse::<Option<Token![=>]>>()?.is_none() && input.parse::<Option<Token![=]>>()?.is_none() {

@@ -103,3 +103,26 @@ fn verify_names_the_first_difference() {
         error("table=orders_log\ntable=heartbeat", "table=heartbeat\ntable=orders_log").contains("live at index 1")
     );
 }
+
+mod named {
+    schemetool_macros::scheme!(
+        "tests/trades.ini",
+        values = "tests/values.ini",
+        values = "spectra",
+        encoding = "cp1251"
+    );
+}
+
+#[derive(FromMessage)]
+#[scheme(file = "tests/trades.ini", table = "orders_log", values = "tests/values.ini")]
+struct Named {
+    r#type: Option<named::Kind>,
+    id_ord: named::Marks,
+}
+
+#[test]
+fn named_values_keep_what_has_no_name() {
+    let record = named::OrdersLog { r#type: named::Kind::DAY, id_ord: named::Marks(u64::MAX), ..Default::default() };
+    let read = Named::from_message(record.as_bytes()).unwrap();
+    assert_eq!(format!("{:?} {}", read.r#type, read.id_ord), "Some(Day) First|0xfffffffffffffffe");
+}
