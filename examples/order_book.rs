@@ -10,31 +10,34 @@ use schemetool_client::{Builder, Client, HandlerResult};
 use schemetool_macros::FromMessage;
 use schemetool_runtime::Decimal;
 
+mod log {
+    schemetool_macros::scheme!("examples/feeds/LOG.ini", values = "examples/values.ini");
+}
+use log::{Action, Side};
+
 const INSTRUMENT: i32 = 7;
-const BUY: i8 = 1;
-const CANCEL: i8 = 0;
 
 /// An order of the snapshot.
 #[derive(FromMessage)]
-#[scheme(file = "examples/feeds/BOOK.ini", table = "orders")]
+#[scheme(file = "examples/feeds/BOOK.ini", table = "orders", values = "examples/values.ini")]
 struct Order {
     id_ord: i64,
     isin_id: i32,
-    dir: i8,
+    dir: Side,
     price: Decimal,
     amount_rest: i64,
 }
 
 /// What the log says of an order after that.
 #[derive(FromMessage)]
-#[scheme(file = "examples/feeds/LOG.ini", table = "orders_log")]
+#[scheme(file = "examples/feeds/LOG.ini", table = "orders_log", values = "examples/values.ini")]
 struct Change {
     id_ord: i64,
     isin_id: i32,
-    dir: i8,
+    dir: Side,
     price: Decimal,
     amount_rest: i64,
-    action: i8,
+    action: Action,
 }
 
 #[derive(Default)]
@@ -50,7 +53,7 @@ struct Book {
 
 impl Book {
     fn shift(&mut self, order: &Order, amount: i64) {
-        let side = if order.dir == BUY { &mut self.bids } else { &mut self.asks };
+        let side = if order.dir == Side::BUY { &mut self.bids } else { &mut self.asks };
         if *side.entry(order.price).and_modify(|total| *total += amount).or_insert(amount) == 0 {
             side.remove(&order.price);
         }
@@ -87,7 +90,8 @@ fn follow(builder: Builder<Book>, changes: usize) -> Result<Vec<String>> {
         .order_book("LOG", "BOOK")
         .on_struct(Book::put)
         .on_struct(|book, Change { id_ord, isin_id, dir, price, amount_rest, action }| {
-            book.put(Order { id_ord, isin_id, dir, price, amount_rest: if action == CANCEL { 0 } else { amount_rest } })
+            let amount_rest = if action == Action::CANCEL { 0 } else { amount_rest };
+            book.put(Order { id_ord, isin_id, dir, price, amount_rest })
         })
         .on_online(|book| {
             book.is_whole = true;

@@ -12,9 +12,9 @@ mod market {
     schemetool_macros::scheme!("examples/feeds/MARKET.ini");
 }
 mod commands {
-    schemetool_macros::scheme!("schemes/commands.ini");
+    schemetool_macros::scheme!("schemes/commands.ini", values = "examples/values.ini");
 }
-use commands::{CancelOrder, CancelOrderArgs, PlaceOrder, PlaceOrderArgs, PlaceOrderReply};
+use commands::{CancelOrder, CancelOrderArgs, PlaceOrder, PlaceOrderArgs, PlaceOrderReply, Side};
 
 const TICK: Decimal = Decimal::new(5, 2);
 
@@ -32,7 +32,7 @@ impl Robot {
             return Ok(());
         }
         let price = quote.bid().to_decimal()?.checked_add(TICK).ok_or("the price overflows")?.to_text()?;
-        let order = PlaceOrder::new(PlaceOrderArgs { isin_id: quote.isin_id(), dir: 1, amount: 5, price });
+        let order = PlaceOrder::new(PlaceOrderArgs { isin_id: quote.isin_id(), dir: Side::BUY, amount: 5, price });
         exchange.post(&order, |robot, outcome| {
             match outcome {
                 Ok(PlaceOrderReply::OrderPlaced(placed)) => robot.order_id = Some(placed.order_id()),
