@@ -210,3 +210,12 @@ proptest! {
         prop_assert_eq!(Scheme::from_scheme_string("S", &text).unwrap().to_scheme_string(), text);
     }
 }
+
+#[test]
+fn no_bare_cell_ends_in_what_could_be_a_closing_quote() {
+    let tsv = feed(&one_table("field=code,c4"), "TOPIC\tcode\nt\t'\nt\ta'\nt\t'=b", DumpFormat::Tsv).unwrap();
+    assert_eq!(
+        Vec::from_iter(tsv.lines().filter_map(|line| line.rsplit('\t').next())),
+        ["code", "\"'\"", "\"a'\"", "'=b"]
+    );
+}

@@ -79,7 +79,8 @@ fn loads_again(field: &Field, text: &str) -> bool {
 
 fn write_text(text: &str, out: &mut Vec<u8>) {
     let guard = if needs_guard(text) { "'" } else { "" };
-    if text.contains(['"', '\t', '\n', '\r']) {
+    // DuckDB would take two bare cells that end in `'` for one in quotes, and lose the rows between.
+    if text.is_empty() || text.ends_with('\'') || text.contains(['"', '\t', '\n', '\r']) {
         out.extend_from_slice(format!("\"{guard}{}\"", text.replace('"', "\"\"")).as_bytes());
     } else {
         out.extend(guard.bytes().chain(text.bytes()));
