@@ -88,6 +88,6 @@ pub mod __private {
     #[cfg(feature = "serde")]
     pub use crate::interop::serde::byte_array;
     pub use crate::message::{debug, parse};
-    pub use crate::named::{Integer, fit, may_read, narrow, write_flags};
+    pub use crate::named::{Integer, deciding_bits, fit, may_read, narrow, write_flags};
     pub use crate::plain::{assert_filled, from_wire, size_of_field};
 }

@@ -31,17 +31,20 @@ pub fn narrow<T: TryFrom<i128>>(number: impl Into<i128>, field: &str) -> T {
     fit(number).unwrap_or_else(|_| panic!("{number} does not fit the field `{field}`"))
 }
 
-/// Writes `A|B|0x40`. A name in `masks` is one of several choices in those bits.
+/// A flag that is one of several choices in some bits: its name, its value and those bits.
+pub type Choice = (&'static str, u64, u64);
+
+/// Writes `A|B|0x40`.
 pub fn write_flags(
     f: &mut fmt::Formatter<'_>,
     bits: u64,
     names: impl Iterator<Item = (&'static str, u64)>,
-    masks: &[(&str, u64)],
+    choices: &[Choice],
 ) -> fmt::Result {
     let mut unnamed = bits;
     let mut separator = "";
     for (name, value) in names {
-        let mask = masks.iter().find(|(known, _)| *known == name).map_or(value, |(_, mask)| *mask);
+        let mask = choices.iter().find(|(known, ..)| *known == name).map_or(value, |(.., mask)| *mask);
         if bits & mask == value && (mask != 0 || bits == 0) {
             write!(f, "{}{name}", core::mem::replace(&mut separator, "|"))?;
             unnamed &= !mask;
@@ -52,6 +55,19 @@ pub fn write_flags(
         (0, _) => Ok(()),
         _ => write!(f, "{separator}{unnamed:#x}"),
     }
+}
+
+/// The bits that decide whether `flags` are set: their own, and those of any choice among them.
+#[must_use]
+pub const fn deciding_bits(flags: u64, mut choices: &[Choice]) -> u64 {
+    let mut bits = flags;
+    while let [(_, value, mask), rest @ ..] = choices {
+        if flags & *mask != 0 || flags | *value == 0 {
+            bits |= *mask;
+        }
+        choices = rest;
+    }
+    bits
 }
 
 /// Whether a type that stands for the list `known`, if for any, may be read from a field of the list `wanted`.
@@ -142,10 +158,10 @@ macro_rules! named_flags {
             pub const fn is_empty(self) -> bool {
                 self.0 == 0
             }
-            /// Whether every flag of `other` is set.
+            /// Whether every flag of `other` is set. A choice under a mask is set only if no other choice is.
             #[must_use]
             pub const fn contains(self, other: Self) -> bool {
-                self.0 & other.0 == other.0
+                self.0 as u64 & $crate::__private::deciding_bits(other.0 as u64, &[$($masked),*]) == other.0 as u64
             }
             /// Whether any flag of `other` is set.
             #[must_use]

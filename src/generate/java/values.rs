@@ -1,5 +1,7 @@
 //! Named values, as constants: an `enum` could not hold a value that has no name.
 
+use std::collections::BTreeSet;
+
 use heck::ToShoutySnakeCase;
 use minijinja::{Value, context};
 use schemetool_model::internal::ListUses;
@@ -14,6 +16,8 @@ pub(super) struct ListNames {
     pub class: String,
     pub constants: Vec<String>,
     bytes: usize,
+    /// Those of its fields' types that are below `long`.
+    narrow_sizes: BTreeSet<usize>,
 }
 
 impl ListNames {
@@ -24,12 +28,15 @@ impl ListNames {
         };
         let names = uses.list.values().iter().map(NamedValue::name);
         let sizes = uses.fields.iter().map(|(_, field)| integer_bytes(field));
-        // Every setter takes the narrowest type. A flag must not gain bits from a sign, so it has the widest.
-        let bytes = if uses.list.is_flags() { sizes.max() } else { sizes.min() };
+        let narrowest = sizes.clone().min().unwrap_or(8);
+        // Every setter takes the narrowest type, but a flag must not gain bits from that type's sign.
+        let has_sign = uses.list.values().iter().any(|value| value.number() >> (8 * narrowest - 1) != 0);
+        let bytes = if uses.list.is_flags() && has_sign { sizes.clone().max().unwrap_or(8) } else { narrowest };
         Self {
             class,
             constants: Scope::new(Rules::reserving(|_| false)).claim_all(names, shouted),
-            bytes: bytes.unwrap_or(8),
+            bytes,
+            narrow_sizes: sizes.filter(|&size| size < 8).collect(),
         }
     }
 }
@@ -38,6 +45,7 @@ pub(super) fn view(list: &ValueList, names: &ListNames) -> Value {
     let own =
         format!("{} {}. A field may hold others too.", if list.is_flags() { "Flags" } else { "Values" }, list.name());
     let bits = |number: i128| format!("{:#x}L", number as u64);
+    let java_type = |bytes: usize| ["byte", "short", "int", "long"][bytes.ilog2() as usize];
     let values = list.values().iter().zip(&names.constants).map(|(value, constant)| {
         let doc = Some(documentation::value(value)).filter(|doc| !doc.is_empty());
         context! {
@@ -51,8 +59,8 @@ pub(super) fn view(list: &ValueList, names: &ListNames) -> Value {
     });
     context! {
         class => &names.class,
-        java_type => ["byte", "short", "int", "long"][names.bytes.ilog2() as usize],
-        all_bits => bits((1 << (8 * names.bytes)) - 1),
+        java_type => java_type(names.bytes),
+        narrow_types => Value::from_iter(names.narrow_sizes.iter().map(|&size| (java_type(size), bits((1 << (8 * size)) - 1)))),
         is_flags => list.is_flags(),
         doc => javadoc(&documentation::paragraphs([documentation::lines(list.doc()), vec![own]]), &[]),
         values => Value::from_iter(values),

@@ -1,6 +1,6 @@
 //! The items of a list of named values.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::derives::Derives;
@@ -26,7 +26,8 @@ pub(super) fn items(list: &ValueList, names: &ListNames, derives: &Derives) -> V
     let labels = list.values().iter().map(|value| value.name());
     let masked = list.values().iter().filter_map(|value| {
         let label = value.name();
-        value.mask().map(Literal::u64_unsuffixed).map(|mask| quote!((#label, #mask)))
+        let number = value_literal(value.number(), true);
+        value.mask().map(|mask| value_literal(mask.into(), true)).map(|mask| quote!((#label, #number, #mask)))
     });
     let mut items = vec![
         quote! {
