@@ -18,7 +18,7 @@ pub(super) fn compare(old: &Table, new: &Table, place: &mut Place<'_>) {
     for (position, field) in old.fields().enumerate().filter(|(_, field)| is_used(field)) {
         let found = successors.of(field.name());
         report_rename(field, found, place);
-        let Some((now, link)) = found else { continue };
+        let Some((now, _)) = found else { continue };
         if field.field_type() != now.field_type() {
             let what = format!("changes type from {} to {}", field.field_type(), now.field_type());
             place.report_field(Impact::BreaksReaders, "type-changed", field.name(), &what);
@@ -27,7 +27,7 @@ pub(super) fn compare(old: &Table, new: &Table, place: &mut Place<'_>) {
             remarks::compare_fields((old, field), (new, now), place);
             // A field's position is its place in the NULL map.
             let has_moved = field.offset() != now.offset() || new.field_index(now.name()) != Some(position);
-            moved += usize::from(has_moved && link != Link::Guessed);
+            moved += usize::from(has_moved);
         }
     }
     if diff.is_client {
@@ -139,7 +139,7 @@ fn describe_layout<'a>(
     let shape = |field: &Field| (field.size(), field.field_type().align());
     causes.extend(group("removing", &|field| successor(field).is_none()));
     causes.extend(group("resizing", &|field| successor(field).is_some_and(|now| shape(now) != shape(field))));
-    causes.extend((!old.fields().filter_map(&successor).is_sorted_by_key(Field::offset)).then(|| "a new order".into()));
+    causes.extend((!old.fields().filter_map(&successor).is_sorted_by_key(Field::offset)).then(|| "reordering".into()));
     let effect = if moved > 0 {
         format!(" {} {}", if causes.len() == 1 { "moves" } else { "move" }, counted(moved, "field"))
     } else {

@@ -1,6 +1,6 @@
 //! Changes to a scheme's list of tables.
 
-use super::change::Impact;
+use super::change::{Change, Impact};
 use super::place::Place;
 use super::renames::{self, Link, Successors};
 use super::words::{counted, names, sentence};
@@ -18,24 +18,25 @@ pub(super) fn compare(old: &Scheme, new: &Scheme, place: &mut Place<'_>) {
             continue;
         };
         report_rename(now, link, &mut place);
+        let first_change = place.changes.len();
         fields::compare(table, now, &mut place);
-        if !diff.is_client {
+        // A command goes out under the id of the client's own scheme.
+        if !diff.is_client || remarks::may_be_sent(table) {
             compare_ids(table, now, &mut place);
+        }
+        if !diff.is_client {
             remarks::compare_replies((old, table), (new, now), &mut place);
             remarks::compare_tables(table, now, &mut place);
-            moved.extend((link != Link::Guessed && table.index() != now.index()).then_some((table, now)));
+            moved.extend((table.index() != now.index()).then_some((table, now)));
+        }
+        let changes_bytes = |change: &&mut Change| change.impact != Impact::Notice && change.kind != "replies-changed";
+        for change in place.changes[first_change..].iter_mut().filter(changes_bytes) {
+            change.changes_commands = remarks::may_be_sent(now);
         }
     }
     if !moved.is_empty() {
-        // A table that is renamed in its place moves nothing.
-        let is_gone = |was: &&Table| {
-            successors.of(was.name()).is_none_or(|(now, link)| link == Link::Guessed && now.index() != was.index())
-        };
-        let removed: Vec<_> = old.tables().filter(is_gone).collect();
-        let guessed = removed.iter().filter_map(|was| Some(successors.of(was.name())?.0));
-        let mut added: Vec<_> = guessed.chain(successors.added.iter().copied()).collect();
-        added.sort_by_key(|table| table.index());
-        place.report(Impact::BreaksStructs, "tables-moved", describe_moves(&moved, &removed, &added));
+        let removed: Vec<_> = old.tables().filter(|was| successors.of(was.name()).is_none()).collect();
+        place.report(Impact::BreaksStructs, "tables-moved", describe_moves(&moved, &removed, &successors.added));
     }
     for table in successors.added.iter().filter(|_| diff.wants_additions()) {
         let message = format!("the table is added, at index {}", table.index());
@@ -96,7 +97,7 @@ fn describe_moves(moved: &[(&Table, &Table)], removed: &[&Table], added: &[&Tabl
         ref few if few.len() <= SHOWN => Some(format!("{} {verb}", names(few.iter().map(|table| table.name())))),
         ref many => Some(format!("{} tables {verb}", many.len())),
     };
-    let reordered = (!moved.is_sorted_by_key(|(_, now)| now.index())).then(|| "a new order".to_owned());
+    let reordered = (!moved.is_sorted_by_key(|(_, now)| now.index())).then(|| "reordering".to_owned());
     let causes = [
         cause(added, last(|(_, now)| now.index()), "inserted"),
         cause(removed, last(|(was, _)| was.index()), "removed"),
@@ -104,11 +105,15 @@ fn describe_moves(moved: &[(&Table, &Table)], removed: &[&Table], added: &[&Tabl
     ];
     let mut causes: Vec<_> = causes.into_iter().flatten().collect();
     if causes.is_empty() {
-        causes.push("a new order".into());
+        causes.push("reordering".into());
     }
     let examples =
         moved.iter().take(SHOWN).map(|(was, now)| format!("`{}` from {} to {}", was.name(), was.index(), now.index()));
     let examples: Vec<_> = examples.chain((moved.len() > SHOWN).then(|| "…".into())).collect();
-    let verb = if causes.len() == 1 { "moves" } else { "move" };
+    let verb = if causes.len() == 1 && (causes[0] == "reordering" || causes[0].contains(" at index ")) {
+        "moves"
+    } else {
+        "move"
+    };
     format!("{} {verb} {}: {}", sentence(&causes), counted(moved.len(), "table"), examples.join(", "))
 }

@@ -30,6 +30,8 @@ fn a_header_is_regenerated_from_its_own_scheme_string() {
     assert_eq!(run(work.command("schemetool makesrc").args([pieces, "S"])).quiet(), header);
     assert!(run(work.command("schemetool show").arg(pieces)).quiet().starts_with("scheme\n"));
     assert_eq!(run(work.command("schemetool diff --strict s.ini").arg(pieces)).quiet(), "");
+    let commands = crate::support::parse(read_project_file("schemes/commands.ini"))[0].to_scheme_string();
+    assert_eq!(work.run(&format!("schemetool diff --strict @schemes/commands.ini {commands}")).quiet(), "");
     work.makesrc("|STRING|Xabc").fails(2, "the scheme string is invalid");
 }
 

@@ -91,6 +91,7 @@ fn nothing_that_changes_what_is_sent_or_read_is_called_harmless() {
         ("i4,,7", "i4,,8", "", 0, "Changes what a regenerated program sends"),
         ("i4,,7", "i4,,8", "-t Move --fields Move=from", 0, "Changes what a regenerated program sends"),
         ("request=1", "request=1\nLocalTimeField=to", "", 0, "Changes what a regenerated program sends"),
+        ("msgid=1", "msgid=9", "--client", 1, "the message id changes"),
         ("replies=2", "replies=2,3", "", 1, "can now be answered by message id 3"),
         ("reply=1", "reply=1\nnullable=id", "", 1, "`id` can now be NULL"),
     ] {

@@ -62,6 +62,10 @@ impl Source {
         self
     }
 
+    pub fn is_string(&self) -> bool {
+        matches!(self.origin, Origin::String(..))
+    }
+
     pub fn scheme(&self) -> Option<&str> {
         self.scheme.as_deref()
     }

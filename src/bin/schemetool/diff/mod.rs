@@ -125,6 +125,16 @@ impl Args {
         if is_new_chosen && old.iter().any(has_pair) {
             old.retain(has_pair);
         }
+        // What a scheme string cannot say, such as an empty default, is no difference from one.
+        let is_string =
+            |operand: &PathBuf| Source::parse(operand, Encoding::default()).is_ok_and(|source| source.is_string());
+        if self.new.iter().chain([&self.old]).any(is_string) {
+            let as_said = |scheme: &Scheme| Scheme::from_scheme_string(scheme.name(), &scheme.to_scheme_string());
+            return Ok((
+                old.iter().map(as_said).collect::<Result<_, _>>()?,
+                new.iter().map(as_said).collect::<Result<_, _>>()?,
+            ));
+        }
         Ok((old, new))
     }
 }
