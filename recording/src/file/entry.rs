@@ -58,8 +58,14 @@ pub(super) fn encode_event(time: i64, event: &Event<'_>, out: &mut Vec<u8>) {
     }
 }
 
-/// Takes one entry off the front of `input`; `None` if that is none. `shapes` are the record size
-/// and field count of each table of the current scheme.
+/// The record size and field count of each table of a scheme.
+pub(super) type Shapes = Vec<(usize, usize)>;
+
+pub(super) fn shapes(scheme: &Scheme) -> Shapes {
+    scheme.tables().map(|table| (table.size(), table.fields().len())).collect()
+}
+
+/// Takes one entry off the front of `input`; `None` if that is none.
 #[inline]
 pub(super) fn decode<'a>(input: &mut Bytes<'a>, shapes: &[(usize, usize)]) -> Option<(i64, Entry<'a>)> {
     let [tag] = input.array()?;

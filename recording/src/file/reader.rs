@@ -1,3 +1,4 @@
+use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
@@ -5,11 +6,12 @@ use std::sync::Arc;
 use schemetool_model::internal::open_file;
 use schemetool_model::{Diagnostic, Error, Scheme};
 
-use super::entry::{Bytes, Entry, decode};
-use super::frame::{FILE_HEADER_SIZE, HEADER_SIZE, Header, Kind};
-use super::scan::{Scan, scan};
+use super::entry::{Bytes, Entry, Shapes, decode, shapes};
+use super::frame::{FILE_HEADER_SIZE, HEADER_SIZE, Header, Kind, MAGIC};
+use super::salvage::salvage;
+use super::scan::{Gap, Scan, scan};
 
-trait Input: Read + Seek + Send {}
+pub trait Input: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Input for T {}
 
 /// Gives a recording's committed events in order, holding one frame at a time.
@@ -23,29 +25,35 @@ pub struct Reader {
     payload: Vec<u8>,
     /// How much of the payload has been given out.
     taken: usize,
-    shapes: Vec<(usize, usize)>,
+    shapes: Shapes,
+    gaps_passed: usize,
+}
+
+/// What a reader does at damage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AtDamage {
+    #[default]
+    Fail,
+    /// It gives what can be trusted on each side. [`Reader::take_gap`] tells of the rest.
+    Salvage,
 }
 
 impl Reader {
     /// Opens the file at `path`.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let name = path.display().to_string();
-        if path.exists() && !path.is_file() {
-            return Err(Error::new(format!(
-                "cannot read {name}: a recording is read twice, so it must be a regular file"
-            )));
-        }
-        Self::new(name, Box::new(open_file(path)?))
+        Self::new(path.display().to_string(), Box::new(open_recording(path)?), AtDamage::Fail)
     }
 
     /// Reads a recording that is in memory.
     pub fn from_bytes(name: &str, bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Self, Error> {
-        Self::new(name.into(), Box::new(Cursor::new(bytes)))
+        Self::new(name.into(), Box::new(Cursor::new(bytes)), AtDamage::Fail)
     }
 
-    fn new(name: String, input: Box<dyn Input>) -> Result<Self, Error> {
+    /// Errors call the input `name`.
+    pub fn new(name: String, input: Box<dyn Input>, at_damage: AtDamage) -> Result<Self, Error> {
         let mut input = BufReader::with_capacity(128 << 10, input);
-        let scan = scan(&mut input).map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
+        let scan = if at_damage == AtDamage::Salvage { salvage(&mut input) } else { scan(&mut input) };
+        let scan = scan.map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
         let mut reader = Self {
             name,
             input,
@@ -56,6 +64,7 @@ impl Reader {
             payload: Vec::new(),
             taken: 0,
             shapes: Vec::new(),
+            gaps_passed: 0,
         };
         reader.rewind().map(|()| reader)
     }
@@ -64,12 +73,44 @@ impl Reader {
     pub fn rewind(&mut self) -> Result<(), Error> {
         (self.next_frame_offset, self.taken) = (FILE_HEADER_SIZE as u64, self.payload.len());
         self.shapes.clear();
+        self.gaps_passed = 0;
         self.input.seek(SeekFrom::Start(self.next_frame_offset)).map(drop).map_err(|cause| self.unreadable(&cause))
     }
 
     /// Every scheme in the file, in order.
     pub fn schemes(&self) -> &[Arc<Scheme>] {
         &self.scan.schemes
+    }
+
+    /// What errors call the file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What a salvage skips.
+    pub fn gaps(&self) -> &[Gap] {
+        &self.scan.gaps
+    }
+
+    /// Steps over the gap that comes next, if one does. A salvage asks before each entry.
+    #[inline]
+    pub fn take_gap(&mut self) -> Result<Option<Gap>, Error> {
+        let is_next = |gap: &&Gap| gap.skipped.start == self.next_frame_offset && self.taken == self.payload.len();
+        let Some(gap) = self.scan.gaps.get(self.gaps_passed).filter(is_next).cloned() else { return Ok(None) };
+        self.gaps_passed += 1;
+        self.next_frame_offset = gap.skipped.end;
+        self.input.seek(SeekFrom::Start(gap.skipped.end)).map_err(|cause| self.unreadable(&cause))?;
+        Ok(Some(gap))
+    }
+
+    /// The damage that the first pass has met, beyond which there may be more schemes.
+    pub fn known_damage(&self) -> Option<Error> {
+        self.scan.damage.map(|offset| damaged(&self.name, offset))
+    }
+
+    /// The size of the file.
+    pub fn length(&self) -> u64 {
+        self.scan.length
     }
 
     /// Where the committed part ends.
@@ -115,7 +156,7 @@ impl Reader {
         let (time, entry) = decoded.ok_or_else(|| damaged(&self.name, self.frame_offset))?;
         self.taken = self.payload.len() - rest.0.len();
         if let Entry::Scheme(scheme) = &entry {
-            self.shapes = scheme.tables().map(|table| (table.size(), table.fields().len())).collect();
+            self.shapes = shapes(scheme);
         }
         Ok(Some((time, entry)))
     }
@@ -145,8 +186,25 @@ impl Reader {
     }
 }
 
+/// The file, if it can be read twice.
+pub fn open_recording(path: &Path) -> Result<File, Error> {
+    if path.exists() && !path.is_file() {
+        let name = path.display();
+        return Err(Error::new(format!("cannot read {name}: a recording is read twice, so it must be a regular file")));
+    }
+    open_file(path)
+}
+
+/// Whether it is a regular file that starts as a recording does.
+pub fn is_recording(path: &Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *MAGIC
+}
+
 #[cold]
 fn damaged(name: &str, offset: u64) -> Error {
-    let help = format!("what comes before it is sound: `head -c {offset}` copies that part");
+    let help = format!(
+        "what comes before it is sound: `head -c {offset}` copies that part, and `dump --salvage` reads what follows too"
+    );
     Diagnostic::error(format!("{name} is damaged in the frame at byte offset {offset}")).with_help(help).into()
 }

@@ -2,6 +2,7 @@
 //! reader can hand out a transaction of any size without holding it.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::sync::Arc;
 
 use schemetool_model::Scheme;
@@ -17,6 +18,16 @@ pub(super) struct Scan {
     /// Where a damaged frame starts. What follows `settled` is otherwise only a torn tail.
     pub damage: Option<u64>,
     pub schemes: Vec<Arc<Scheme>>,
+    /// Only a salvage has these, in place of `damage`.
+    pub gaps: Vec<Gap>,
+}
+
+/// A part of the file that cannot be read.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    pub skipped: Range<u64>,
+    /// Where the first damaged frame in it starts.
+    pub damage: u64,
 }
 
 pub(super) fn scan(input: &mut BufReader<impl Read + Seek>) -> io::Result<Scan> {
@@ -61,7 +72,7 @@ pub(super) fn scan(input: &mut BufReader<impl Read + Seek>) -> io::Result<Scan> 
 }
 
 /// False for a file that was cut inside its header.
-fn has_file_header(input: &mut impl Read) -> io::Result<bool> {
+pub(super) fn has_file_header(input: &mut impl Read) -> io::Result<bool> {
     let mut start = Vec::new();
     input.take(FILE_HEADER_SIZE as u64).read_to_end(&mut start)?;
     let (magic, version) = start.split_at(start.len().min(MAGIC.len()));
@@ -76,7 +87,7 @@ fn has_file_header(input: &mut impl Read) -> io::Result<bool> {
 }
 
 /// After a power cut, a file may end in zeros that were never written. A frame that they spoil is torn.
-fn start_of_zeros(input: &mut (impl Read + Seek), length: u64) -> io::Result<u64> {
+pub(super) fn start_of_zeros(input: &mut (impl Read + Seek), length: u64) -> io::Result<u64> {
     let mut block = [0; 4096];
     let mut end = length;
     while end > 0 {
@@ -93,7 +104,7 @@ fn start_of_zeros(input: &mut (impl Read + Seek), length: u64) -> io::Result<u64
 }
 
 /// `None` if it fails its checksum.
-fn read_payload(input: &mut impl Read, header: &Header) -> io::Result<Option<Vec<u8>>> {
+pub(super) fn read_payload(input: &mut impl Read, header: &Header) -> io::Result<Option<Vec<u8>>> {
     let mut payload = vec![0; header.length];
     input.read_exact(&mut payload)?;
     Ok(header.matches(&payload).then_some(payload))

@@ -38,6 +38,13 @@ impl Subscription {
         }
     }
 
+    /// A recorded scheme as its stream had it.
+    pub fn unmarked(scheme: &Scheme) -> Scheme {
+        let mut scheme = scheme.clone();
+        [KIND, OPTIONS].into_iter().for_each(|key| _ = scheme.set_hint(key, ""));
+        scheme
+    }
+
     /// Notes the listener in a scheme that is to be recorded.
     pub fn mark(&self, scheme: &mut Scheme) -> Result<(), Error> {
         scheme.set_hint(KIND, if self.kind == usual_kind(&self.options) { "" } else { &self.kind })?;
