@@ -71,6 +71,8 @@ pub fn run() {
             ("dump", "schemetool dump FEED.rec"),
             ("dump --latest", "schemetool dump FEED.rec --latest"),
             ("dump --format tsv", "schemetool dump FEED.rec --format tsv"),
+            ("dump --format csv", "schemetool dump FEED.rec --format csv -t orders_log"),
+            ("dump --format parquet", "schemetool dump FEED.rec --format parquet -o out/tables"),
         ] {
             let time = medians(1, 3, |_| {
                 folder.clear_output();

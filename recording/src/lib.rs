@@ -7,8 +7,11 @@ mod dump;
 pub mod feed;
 #[doc(hidden)]
 pub mod file;
+mod instant;
 mod recorder;
 mod sheet_syntax;
+#[doc(hidden)]
+pub mod summary;
 
 #[doc(hidden)]
 pub use dump::json::JsonRecord;

@@ -14,3 +14,8 @@ pub fn needs_guard(text: &str) -> bool {
     let bare = text.trim_start_matches('\'');
     bare.is_empty() || bare == NULL || bare.starts_with(|c: char| "=+-@".contains(c) || c.is_whitespace())
 }
+
+/// Whether a spreadsheet might run it, once any `'` and white space at its start are gone.
+pub fn is_like_formula(text: &str) -> bool {
+    text.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@'])
+}

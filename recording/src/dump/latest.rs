@@ -79,18 +79,25 @@ impl Tables {
         Ok(())
     }
 
-    /// Shows each event, with the count of rows before it.
+    /// Shows each of so many entries that is an event, with the count of rows before it.
     fn read(
         &mut self,
         reader: &mut Reader,
         selection: &Selection,
+        entries: u64,
         mut on_event: impl FnMut(&mut Self, u64, &Event<'_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut rows = 0;
-        while let Some((_, entry)) = reader.next_entry()? {
-            match entry {
-                Entry::Scheme(scheme) => self.set_scheme(&scheme, selection),
-                Entry::Event(event) => {
+        for _ in 0..entries {
+            // Damage may hide a newer row for any key, as a new life would bring.
+            if reader.take_gap()?.is_some() {
+                on_event(self, rows, &Event::Life(0, 0))?;
+                continue;
+            }
+            match reader.next_entry()? {
+                None => break,
+                Some((_, Entry::Scheme(scheme))) => self.set_scheme(&scheme, selection),
+                Some((_, Entry::Event(event))) => {
                     on_event(self, rows, &event)?;
                     rows += u64::from(matches!(event, Event::Row(_)));
                 }
@@ -100,16 +107,39 @@ impl Tables {
     }
 }
 
-/// The current rows, as their numbers among all of the file's, in order. It leaves the reader at the start.
+/// How many entries and gaps had come by this time, up to the last commit among them.
+fn settled_by(reader: &mut Reader, end: i64) -> Result<u64, Error> {
+    let mut settled = 0;
+    let mut in_transaction = false;
+    for entries in 1.. {
+        // What follows a gap may be the end of a transaction.
+        if reader.take_gap()?.is_some() {
+            (settled, in_transaction) = (entries, true);
+            continue;
+        }
+        match reader.next_entry()?.filter(|&(time, _)| time <= end) {
+            None => break,
+            Some((_, Entry::Event(Event::Begin))) => in_transaction = true,
+            Some((_, Entry::Event(Event::Commit))) => in_transaction = false,
+            Some(_) => {}
+        }
+        settled = if in_transaction { settled } else { entries };
+    }
+    reader.rewind().map(|()| settled)
+}
+
+/// The rows that were current at the time `end`, as their numbers among all of the file's, in
+/// order. It leaves the reader at the start.
 ///
 /// Removals are read first, so that none has to search the rows.
-pub(super) fn current_rows(reader: &mut Reader, selection: &Selection) -> Result<Vec<u64>, Error> {
+pub(super) fn current_rows(reader: &mut Reader, selection: &Selection, end: i64) -> Result<Vec<u64>, Error> {
+    let entries = if end == i64::MAX { u64::MAX } else { settled_by(reader, end)? };
     let mut tables = Tables::default();
-    tables.read(reader, selection, |tables, rows, event| {
+    tables.read(reader, selection, entries, |tables, rows, event| {
         tables.note_removal(rows, event);
         Ok(())
     })?;
-    tables.read(reader, selection, |tables, rows, event| match event {
+    tables.read(reader, selection, entries, |tables, rows, event| match event {
         Event::Row(row) => tables.note_row(rows, row),
         _ => Ok(()),
     })?;

@@ -1,16 +1,56 @@
 //! Records as the table that the gateway takes as a feed.
 
+use std::io::Write;
+
 use indexmap::IndexSet;
-use schemetool_model::{Field, FieldType, Table};
+use schemetool_model::{Diagnostic, Error, Field, FieldType, MAX_FILE_SIZE, Table};
 use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
+use super::clock::Clock;
 use super::losses::{Loss, Losses};
+use super::outlet::Outlet;
 use super::plain::{is_null, text_of, write_plain};
+use super::walk::{Filter, Item};
+use crate::file::Reader;
 use crate::sheet_syntax::{NULL, TIME, TOPIC, needs_guard};
 
+pub(super) fn write(filter: &Filter, reader: &mut Reader, out: impl Write) -> Result<Vec<Diagnostic>, Error> {
+    let columns = Columns::new(filter.tables(reader.schemes())?.into_iter());
+    let mut outlet = Outlet::new(out, columns.header());
+    let mut clock = Clock::default();
+    let mut losses = Losses::default();
+    let mut tables = Vec::new();
+    let walked = filter.walk(reader, |item| {
+        match item {
+            Item::Row(stamp, row) => {
+                let (start, record): &mut (String, TsvRecord) = &mut tables[row.table];
+                outlet.buffer.extend_from_slice(start.as_bytes());
+                outlet.buffer.extend_from_slice(clock.moscow(stamp.time).as_bytes());
+                record.write(&row, &mut outlet.buffer, &mut losses);
+                outlet.buffer.push(b'\n');
+            }
+            Item::Scheme(_, scheme) => {
+                losses.scheme(scheme);
+                tables = scheme
+                    .tables()
+                    .map(|table| (format!("{}\t", table.name()), TsvRecord::new(table, &columns)))
+                    .collect();
+            }
+            Item::Event(_, event) => losses.event(&event),
+            Item::Gap(_) => {}
+        }
+        Ok(outlet.goes_on())
+    });
+    outlet.finish()?;
+    if outlet.size > MAX_FILE_SIZE {
+        losses.add(Loss::Size);
+    }
+    Ok(walked?.into_iter().chain(losses.warning()).collect())
+}
+
 /// Every field name of the tables to be printed, once.
-pub(super) struct Columns(IndexSet<String>);
+struct Columns(IndexSet<String>);
 
 impl Columns {
     pub fn new<'a>(tables: impl Iterator<Item = &'a Table>) -> Self {
@@ -23,7 +63,7 @@ impl Columns {
 }
 
 /// Writes the cells that follow `TOPIC` and `TIME`, for one table.
-pub(super) struct TsvRecord {
+struct TsvRecord {
     /// In the order of the columns: each field with its column and its position in the table.
     fields: Vec<(usize, usize, Field)>,
     columns: usize,

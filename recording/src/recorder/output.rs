@@ -9,6 +9,7 @@ use schemetool_runtime::stream::{Event, RESTART, Row};
 
 use super::echo::Echo;
 use crate::file::Writer;
+use crate::instant::to_nanos;
 
 pub(super) struct Output {
     writer: Writer,
@@ -19,7 +20,7 @@ pub(super) struct Output {
 }
 
 fn now() -> i64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_nanos() as i64)
+    to_nanos(SystemTime::now())
 }
 
 impl Output {

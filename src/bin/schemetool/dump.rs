@@ -1,23 +1,38 @@
 //! `schemetool dump`
 
-use std::path::PathBuf;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use anyhow::Result;
-use schemetool::{Dump, DumpFormat};
+use anyhow::{Context, Result, ensure};
+use schemetool::{Diagnostic, Dump, DumpFormat};
+use schemetool_recording::file::Reader;
+use schemetool_runtime::{Time, UtcOffset};
 
-use crate::{Outcome, report, source};
+use crate::output::Destination;
+use crate::source::{self, Source};
+use crate::{Outcome, progress, report};
+
+const AFTER_HELP: &str = "\
+Examples:
+  schemetool dump trades.rec -t orders_log
+  schemetool dump trades.rec --format parquet -o trades/
+  schemetool dump trades.rec --format csv -t deal --from 2024-03-01T10:00 --to 2024-03-01T10:05 -o deals.csv
+  schemetool dump trades.rec --latest --format tsv > FORTS_TRADE_REPL.tsv";
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  schemetool dump trades.rec -t orders_log\n  schemetool dump trades.rec --latest --format tsv > FORTS_TRADE_REPL.tsv"
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// A recording
     file: PathBuf,
 
-    /// JSON Lines, or one table that the offline gateway takes as a feed
+    /// The form of the rows
     #[arg(long, default_value = "json")]
     format: RecordFormat,
+
+    /// Write to this file, not to standard output; for a file per table, to this folder
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
 
     /// Only these tables
     #[arg(short, long, value_name = "A,B", value_delimiter = ',')]
@@ -26,26 +41,114 @@ pub struct Args {
     /// Only the current row for each replID
     #[arg(long)]
     latest: bool,
+
+    /// Only what arrived at this time or later, such as 2024-03-01T10:00:00.250; in Moscow, unless it has a zone
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    from: Option<SystemTime>,
+
+    /// Only what arrived by the end of this millisecond; with --latest, the state at that moment
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    to: Option<SystemTime>,
+
+    /// In JSON, also print commits, ONLINE, lives, clears and schemes
+    #[arg(long, conflicts_with = "latest")]
+    events: bool,
+
+    /// Go on past damage, with a warning that the result is incomplete
+    #[arg(long)]
+    salvage: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum RecordFormat {
+    /// A line for each row
     #[value(alias = "jsonl")]
     Json,
+    /// All tables in one, which the offline gateway takes as a feed
     Tsv,
+    /// One table, or with `-o DIR/` a file for each
+    Csv,
+    /// A file for each table, with exact types; needs `-o DIR`
+    Parquet,
+}
+
+fn parse_time(text: &str) -> Result<SystemTime, String> {
+    let millis = Time::parse_at(text, UtcOffset::MOSCOW).and_then(|time| time.to_unix_millis(UtcOffset::MOSCOW));
+    let millis = millis.map_err(|cause| cause.to_string())?.ok_or("expected a time such as 2024-03-01T10:00")?;
+    let distance = Duration::from_millis(millis.unsigned_abs());
+    let time = if millis < 0 {
+        SystemTime::UNIX_EPOCH.checked_sub(distance)
+    } else {
+        SystemTime::UNIX_EPOCH.checked_add(distance)
+    };
+    time.ok_or_else(|| "the time is out of range".into())
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let mut dump = Dump::new(match args.format {
-        RecordFormat::Json => DumpFormat::JsonLines,
-        RecordFormat::Tsv => DumpFormat::Tsv,
-    });
-    if !args.tables.is_empty() {
-        dump = dump.tables(source::names(args.tables.iter().map(String::as_str)));
+    let dump = args.dump();
+    let output = args.output.as_deref().filter(|path| *path != Path::new("-"));
+    let is_parquet = args.format == RecordFormat::Parquet;
+    ensure!(output.is_some() || !is_parquet, "Parquet is a file for each table: name their folder with -o DIR");
+    if output.is_some() {
+        // So that no draft is left behind.
+        progress::catch_interrupt()?;
     }
-    if args.latest {
-        dump = dump.latest();
-    }
-    report::diagnostics(&dump.write(&args.file, std::io::stdout().lock())?);
+    let input = progress::watched(&args.file, output.is_some() || !io::stdout().is_terminal())?;
+    let reader = dump.reader(args.file.display().to_string(), input)?;
+    let names_folder = |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+    let warnings = match output {
+        None => dump.write_from(reader, io::stdout().lock())?,
+        Some(folder) if is_parquet || (args.format == RecordFormat::Csv && names_folder(folder)) => {
+            args.write_tables(&dump, reader, folder)?
+        }
+        Some(path) => {
+            let mut file = args.destination(path)?;
+            let warnings = dump.write_from(reader, &mut file)?;
+            file.finish().map(|()| warnings)?
+        }
+    };
+    report::diagnostics(&warnings);
     Ok(Outcome::Done)
+}
+
+impl Args {
+    fn dump(&self) -> Dump {
+        let mut dump = Dump::new(match self.format {
+            RecordFormat::Json => DumpFormat::JsonLines,
+            RecordFormat::Tsv => DumpFormat::Tsv,
+            RecordFormat::Csv | RecordFormat::Parquet => DumpFormat::Csv,
+        });
+        if !self.tables.is_empty() {
+            dump = dump.tables(source::names(self.tables.iter().map(String::as_str)));
+        }
+        let flags =
+            [(self.latest, Dump::latest as fn(_) -> _), (self.events, Dump::events), (self.salvage, Dump::salvage)];
+        let dump = flags.into_iter().fold(dump, |dump, (is_set, set)| if is_set { set(dump) } else { dump });
+        // Times are printed to the millisecond, and a printed time must find its own row.
+        let end = self.to.map(|time| time + Duration::from_nanos(999_999));
+        end.into_iter().fold(self.from.into_iter().fold(dump, Dump::since), Dump::until)
+    }
+
+    fn destination(&self, path: &Path) -> Result<Destination> {
+        ensure!(
+            !Source::file(&self.file).is_same_file(path),
+            "{} is the input; it is not written over",
+            path.display()
+        );
+        Destination::open(path)
+    }
+
+    /// No file appears until all are whole.
+    fn write_tables(&self, dump: &Dump, reader: Reader, folder: &Path) -> Result<Vec<Diagnostic>> {
+        let extension = if self.format == RecordFormat::Parquet { "parquet" } else { "csv" };
+        let stems = dump.file_stems(&reader)?;
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        let files = stems.iter().map(|stem| self.destination(&folder.join(format!("{stem}.{extension}"))));
+        let mut files = files.collect::<Result<Vec<_>>>()?;
+        let warnings = match self.format {
+            RecordFormat::Parquet => dump.write_parquet(reader, &mut files)?,
+            _ => dump.write_csv(reader, &mut files)?,
+        };
+        files.into_iter().try_for_each(Destination::finish).map(|()| warnings)
+    }
 }

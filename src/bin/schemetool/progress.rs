@@ -1,39 +1,47 @@
-//! A spinner on a terminal, and Ctrl-C as a request to stop.
+//! Progress on a terminal, and Ctrl-C as a request to stop.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use schemetool_recording::file::{Input, open_recording};
 
 use crate::report;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
+/// At most once in a process. A second Ctrl-C exits at once.
+pub fn catch_interrupt() -> Result<()> {
+    let on_signal = || {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(crate::ERROR_STATUS.into());
+        }
+    };
+    ctrlc::set_handler(on_signal).context("cannot catch Ctrl-C")
+}
+
+/// It shows only on a terminal, and leaves no trace.
+fn bar(is_shown: bool, template: &str) -> Result<ProgressBar> {
+    let bar = if is_shown { ProgressBar::no_length() } else { ProgressBar::hidden() };
+    Ok(bar
+        .with_style(ProgressStyle::with_template(template)?.tick_chars("-\\|/ ").progress_chars("=> "))
+        .with_finish(ProgressFinish::AndClear))
+}
+
+/// The stages of a live stream.
 pub struct Progress {
     verbose: bool,
-    spins: bool,
-    ticks: usize,
+    spinner: ProgressBar,
     stage: String,
-    drawn_width: usize,
 }
 
 impl Progress {
-    /// At most once in a process. A second Ctrl-C exits at once.
     pub fn start(verbose: bool) -> Result<Self> {
-        let on_signal = || {
-            if INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(crate::ERROR_STATUS.into());
-            }
-        };
-        ctrlc::set_handler(on_signal).context("cannot catch Ctrl-C")?;
-        Ok(Self {
-            verbose,
-            spins: !verbose && io::stderr().is_terminal(),
-            ticks: 0,
-            stage: String::new(),
-            drawn_width: 0,
-        })
+        catch_interrupt()?;
+        Ok(Self { verbose, spinner: bar(!verbose, "{spinner} {wide_msg}")?, stage: String::new() })
     }
 
     /// `detail` changes too often to be logged, so only the spinner shows it.
@@ -42,22 +50,33 @@ impl Progress {
             report::note(stage);
             self.stage = stage.into();
         }
-        self.ticks += 1;
-        self.draw(&format!("{} {stage}{detail}", ['-', '\\', '|', '/'][self.ticks % 4]));
+        self.spinner.set_message(format!("{stage}{detail}"));
+        self.spinner.tick();
         if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-
-    fn draw(&mut self, line: &str) {
-        if self.spins {
-            // A line that wrapped could not be overwritten.
-            _ = write!(io::stderr(), "\r{line:width$.79}\r", width = self.drawn_width);
-            self.drawn_width = line.chars().count().min(79);
-        }
     }
 }
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.draw("");
+/// A recording that shows how far each pass over it has come, and fails once Ctrl-C has been caught.
+pub fn watched(path: &Path, is_shown: bool) -> Result<Box<dyn Input>> {
+    /// A shorter one is read before a person could see the bar.
+    const LONG: u64 = 16 << 20;
+    let file = open_recording(path)?;
+    let length = file.metadata()?.len();
+    let bar = bar(is_shown && length >= LONG, "reading [{wide_bar}] {bytes}/{total_bytes}")?;
+    bar.set_length(length);
+    Ok(Box::new(Interruptible(bar.wrap_read(file))))
+}
+
+struct Interruptible<R>(R);
+
+impl<R: Read> Read for Interruptible<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if INTERRUPTED.load(Ordering::Relaxed) { Err(io::Error::other("interrupted")) } else { self.0.read(buffer) }
+    }
+}
+
+impl<R: Seek> Seek for Interruptible<R> {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.0.seek(position)
     }
 }

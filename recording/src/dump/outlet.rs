@@ -1,0 +1,45 @@
+//! Text on its way out.
+
+use std::io::{self, Write};
+
+use schemetool_model::Error;
+
+pub(super) struct Outlet<W> {
+    pub buffer: Vec<u8>,
+    out: W,
+    /// Of what has been flushed.
+    pub size: usize,
+    failure: Option<io::Error>,
+}
+
+impl<W: Write> Outlet<W> {
+    pub fn new(out: W, header: String) -> Self {
+        Self { buffer: header.into(), out, size: 0, failure: None }
+    }
+
+    /// To be called after each line. False once nothing more can be written.
+    #[inline]
+    pub fn goes_on(&mut self) -> bool {
+        if self.buffer.len() >= 64 << 10 {
+            self.flush();
+        }
+        self.failure.is_none()
+    }
+
+    fn flush(&mut self) {
+        if self.failure.is_none() {
+            self.failure = self.out.write_all(&self.buffer).and_then(|()| self.out.flush()).err();
+        }
+        self.size += self.buffer.len();
+        self.buffer.clear();
+    }
+
+    /// A pipe that has closed is no error.
+    pub fn finish(&mut self) -> Result<(), Error> {
+        self.flush();
+        match self.failure.as_ref().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
+            Some(cause) => Err(Error::new(format!("cannot write the records: {cause}"))),
+            None => Ok(()),
+        }
+    }
+}

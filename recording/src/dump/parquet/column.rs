@@ -1,0 +1,102 @@
+//! One column's values, until their row group is written.
+
+use parquet::basic::Type as Physical;
+use parquet::column::writer::ColumnWriterImpl;
+use parquet::data_type::{ByteArray, DataType, FixedLenByteArray};
+use parquet::data_type::{ByteArrayType, DoubleType, FixedLenByteArrayType, Int32Type, Int64Type};
+use parquet::errors::Result;
+use parquet::file::writer::SerializedColumnWriter;
+use schemetool_runtime::{UtcOffset, Value};
+
+use super::kind::Kind;
+use crate::dump::plain::write_plain;
+
+/// So many rows at a time take the form that the library wants, which is several times as large.
+const BATCH: usize = 4096;
+
+pub struct Column {
+    kind: Kind,
+    /// For each row, whether it has a value.
+    present: Vec<bool>,
+    /// For each value, its bits, or where its bytes end.
+    numbers: Vec<i64>,
+    bytes: Vec<u8>,
+}
+
+impl Column {
+    pub fn new(kind: Kind) -> Self {
+        Self { kind, present: Vec::new(), numbers: Vec::new(), bytes: Vec::new() }
+    }
+
+    /// The memory that it holds.
+    pub fn weight(&self) -> usize {
+        self.present.len() + size_of_val(&self.numbers[..]) + self.bytes.len()
+    }
+
+    /// The value is one that the column's kind holds exactly.
+    #[inline]
+    pub fn push(&mut self, value: Option<Value<'_>>) {
+        let number = value.and_then(|value| self.encode(value));
+        self.present.push(number.is_some());
+        self.numbers.extend(number);
+    }
+
+    #[inline]
+    fn encode(&mut self, value: Value<'_>) -> Option<i64> {
+        match (value, self.kind) {
+            (Value::Signed(number), _) => return Some(number),
+            (Value::Unsigned(number), _) => return Some(number.cast_signed()),
+            (Value::Float(number), _) => return Some(number.to_bits().cast_signed()),
+            (Value::Time(time), _) => return time.to_unix_millis(UtcOffset::UTC).ok()?,
+            (Value::Decimal(decimal), Kind::Decimal { scale, .. }) => {
+                let decimal = decimal.to_decimal().ok()?;
+                let mantissa = if decimal.scale() == scale { decimal } else { decimal.rescale(scale).ok()? }.mantissa();
+                match self.kind.physical() {
+                    Physical::FIXED_LEN_BYTE_ARRAY => self.bytes.extend(mantissa.to_be_bytes()),
+                    _ => return mantissa.try_into().ok(),
+                }
+            }
+            (Value::Bytes(bytes), _) => self.bytes.extend_from_slice(bytes),
+            (text, _) => write_plain(text, &mut self.bytes),
+        }
+        Some(self.bytes.len() as i64)
+    }
+
+    /// Leaves it empty.
+    pub fn write(&mut self, writer: &mut SerializedColumnWriter<'_>) -> Result<()> {
+        let Self { kind, present, numbers, bytes } = std::mem::replace(self, Self::new(self.kind));
+        let bytes = ByteArray::from(bytes);
+        let mut start = 0;
+        let mut next_bytes = |end: i64| {
+            let start = std::mem::replace(&mut start, end as usize);
+            bytes.slice(start, end as usize - start)
+        };
+        match kind.physical() {
+            Physical::INT32 => in_batches(writer.typed::<Int32Type>(), &present, &numbers, |number| number as i32),
+            Physical::INT64 => in_batches(writer.typed::<Int64Type>(), &present, &numbers, |number| number),
+            Physical::DOUBLE => in_batches(writer.typed::<DoubleType>(), &present, &numbers, |bits| {
+                f64::from_bits(bits.cast_unsigned())
+            }),
+            Physical::BYTE_ARRAY => in_batches(writer.typed::<ByteArrayType>(), &present, &numbers, next_bytes),
+            _ => in_batches(writer.typed::<FixedLenByteArrayType>(), &present, &numbers, |end| {
+                FixedLenByteArray::from(next_bytes(end))
+            }),
+        }
+    }
+}
+
+fn in_batches<T: DataType>(
+    writer: &mut ColumnWriterImpl<'_, T>,
+    present: &[bool],
+    numbers: &[i64],
+    mut convert: impl FnMut(i64) -> T::T,
+) -> Result<()> {
+    let mut numbers = numbers.iter().copied();
+    for rows in present.chunks(BATCH) {
+        let levels: Vec<_> = rows.iter().copied().map(i16::from).collect();
+        let count = rows.iter().filter(|&&is_present| is_present).count();
+        let values: Vec<_> = numbers.by_ref().take(count).map(&mut convert).collect();
+        writer.write_batch(&values, Some(&levels), None)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,172 @@
+//! Tables as Parquet files.
+
+mod column;
+mod kind;
+
+use std::io::Write;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use parquet::basic::Compression;
+use parquet::errors::ParquetError;
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::Type;
+use schemetool_model::internal::write_ini;
+use schemetool_model::{Diagnostic, Error, Field, Scheme};
+use schemetool_runtime::Value;
+use schemetool_runtime::stream::Row;
+
+use self::column::Column;
+use self::kind::{Kind, MAX_DIGITS};
+use super::shelf::{self, Invalid, STAMP_COLUMNS, Sources, Versions};
+use super::walk::{Filter, Stamp};
+use crate::file::{Reader, Subscription};
+
+const FORMAT_VERSION: &str = "1";
+
+/// When all tables together hold this much, the largest is written as a row group.
+const MOST_HELD: usize = 64 << 20;
+
+const STAMP_KINDS: [Kind; 4] = {
+    let number = Kind::Integer { bytes: 8, is_signed: true };
+    [Kind::Instant, Kind::Integer { bytes: 4, is_signed: false }, number, number]
+};
+
+/// `outs` has one for each of `tables`.
+pub(super) fn write(
+    filter: &Filter,
+    reader: &mut Reader,
+    tables: &[Versions<'_>],
+    outs: impl Iterator<Item = impl Write + Send>,
+) -> Result<Vec<Diagnostic>, Error> {
+    let failed = |cause: ParquetError| Error::new(format!("cannot write Parquet: {cause}"));
+    let mut remarks = Vec::new();
+    let files = tables.iter().zip(outs).map(|(table, out)| File::new(table, reader.schemes(), out, &mut remarks));
+    let mut files = files.collect::<Result<Vec<_>, _>>().map_err(failed)?;
+    let mut held = 0;
+    let mut warnings = shelf::walk(filter, reader, tables, |file, version, stamp, row| {
+        held += files[file].push(version, stamp, row);
+        while let Some(largest) = (held >= MOST_HELD).then(|| files.iter_mut().max_by_key(|file| file.weight)).flatten()
+        {
+            held -= largest.weight;
+            largest.write_group().map_err(failed)?;
+        }
+        Ok(true)
+    })?;
+    warnings.append(&mut remarks);
+    for (mut file, table) in files.into_iter().zip(tables) {
+        warnings.extend(file.invalid.warnings(table.name));
+        file.write_group().and_then(|()| file.writer.close()).map_err(failed)?;
+    }
+    Ok(warnings)
+}
+
+struct File<W: Write + Send> {
+    writer: SerializedFileWriter<W>,
+    columns: Vec<Column>,
+    versions: Vec<Sources>,
+    invalid: Invalid,
+    weight: usize,
+}
+
+/// The columns of a table's fields, by name, and where each version has them.
+fn lay_out(table: &Versions<'_>, remarks: &mut Vec<Diagnostic>) -> (IndexMap<String, Kind>, Vec<Sources>) {
+    let mut kinds = IndexMap::<String, Kind>::new();
+    let mut place = |field: &Field| {
+        let kind = Kind::of(field.field_type());
+        let (name, kind) = match kinds.get(field.name()).map_or(Some(kind), |known| known.with(kind)) {
+            Some(wider) => (field.name().to_owned(), wider),
+            None => (format!("{}:{}", field.name(), field.field_type()), kind),
+        };
+        let is_apart = name != field.name();
+        let (column, earlier) = kinds.insert_full(name.clone(), kind);
+        let mut remark =
+            |what: String| remarks.push(Diagnostic::warning(format!("`{}.{}` {what}", table.name, field.name())));
+        if earlier.is_none() && is_apart {
+            remark(format!("changes its type, so its later values are in the column `{name}`"));
+        }
+        if earlier.is_none() && kind == Kind::LongDecimal {
+            remark(format!("has more than {MAX_DIGITS} digits, so it is written as text"));
+        }
+        column
+    };
+    let places: Vec<Vec<_>> = table.tables.iter().map(|(_, table)| table.fields().map(&mut place).collect()).collect();
+    let sources = table.tables.iter().zip(places).map(|((_, table), places)| {
+        let mut sources = vec![None; kinds.len()];
+        table
+            .fields()
+            .enumerate()
+            .zip(places)
+            .for_each(|((position, field), column)| sources[column] = Some((position, field.clone())));
+        sources
+    });
+    let sources = sources.collect();
+    (kinds, sources)
+}
+
+fn metadata(table: &Versions<'_>, schemes: &[Arc<Scheme>]) -> Vec<KeyValue> {
+    let texts = table.tables.iter().map(|&(scheme, _)| write_ini(&[Subscription::unmarked(&schemes[scheme])]));
+    let keys = (1..table.tables.len()).map(|number| format!("scheme.{number}")).chain(["scheme".into()]);
+    let own = [("format_version".into(), FORMAT_VERSION.into()), ("table".into(), table.name.into())];
+    own.into_iter()
+        .chain(keys.zip(texts))
+        .map(|(key, text): (String, String)| KeyValue::new(format!("schemetool.{key}"), text))
+        .collect()
+}
+
+impl<W: Write + Send> File<W> {
+    fn new(
+        table: &Versions<'_>,
+        schemes: &[Arc<Scheme>],
+        out: W,
+        remarks: &mut Vec<Diagnostic>,
+    ) -> Result<Self, ParquetError> {
+        let (kinds, versions) = lay_out(table, remarks);
+        let all = || {
+            STAMP_COLUMNS.into_iter().zip(STAMP_KINDS).chain(kinds.iter().map(|(name, kind)| (name.as_str(), *kind)))
+        };
+        let fields = all().map(|(name, kind)| kind.column(name).map(Arc::new)).collect::<Result<_, _>>()?;
+        // An index of pages would stay in memory until the file ends.
+        let properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .set_statistics_enabled(EnabledStatistics::Chunk)
+            .set_offset_index_disabled(true)
+            .set_dictionary_page_size_limit(128 << 10)
+            .set_key_value_metadata(Some(metadata(table, schemes)));
+        let schema = Type::group_type_builder(table.name).with_fields(fields).build()?;
+        Ok(Self {
+            writer: SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build()))?,
+            columns: all().map(|(_, kind)| Column::new(kind)).collect(),
+            versions,
+            invalid: Invalid::default(),
+            weight: 0,
+        })
+    }
+
+    /// Gives how much more memory it holds.
+    fn push(&mut self, version: usize, stamp: &Stamp, row: &Row<'_>) -> usize {
+        let (stamps, fields) = self.columns.split_at_mut(STAMP_COLUMNS.len());
+        let numbers = [Some(stamp.time), stamp.life.map(i64::from), Some(stamp.sequence.cast_signed()), Some(row.rev)];
+        stamps.iter_mut().zip(numbers).for_each(|(column, number)| column.push(number.map(Value::Signed)));
+        for (column, source) in fields.iter_mut().zip(&self.versions[version]) {
+            column.push(self.invalid.value(source, stamp, row));
+        }
+        let before = std::mem::replace(&mut self.weight, self.columns.iter().map(Column::weight).sum());
+        self.weight - before
+    }
+
+    fn write_group(&mut self) -> Result<(), ParquetError> {
+        if std::mem::take(&mut self.weight) == 0 {
+            return Ok(());
+        }
+        let mut group = self.writer.next_row_group()?;
+        for column in &mut self.columns {
+            let mut writer = group.next_column()?.ok_or_else(|| ParquetError::General("a column is missing".into()))?;
+            column.write(&mut writer)?;
+            writer.close()?;
+        }
+        group.close().map(drop)
+    }
+}

@@ -1,0 +1,117 @@
+//! What the exports with a file for each table have in common.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use schemetool_model::{Diagnostic, Error, Field, Scheme, Table};
+use schemetool_runtime::Value;
+use schemetool_runtime::stream::Row;
+
+use super::plain::is_null;
+use super::walk::{Filter, Item, Stamp};
+use crate::file::Reader;
+
+/// The columns ahead of the fields. No field's name has a colon.
+pub(super) const STAMP_COLUMNS: [&str; 4] = ["rec:time", "rec:life", "rec:seq", "rec:rev"];
+
+/// A table through all of a recording's schemes.
+pub(super) struct Versions<'a> {
+    pub name: &'a str,
+    /// Its name, made to differ from the others' also where case is ignored.
+    pub file_stem: String,
+    /// Each with its scheme's place among the reader's.
+    pub tables: Vec<(usize, &'a Table)>,
+}
+
+impl Versions<'_> {
+    pub fn changes(&self) -> bool {
+        let shape =
+            |table: &Table| Vec::from_iter(table.fields().map(|field| (field.name().to_owned(), field.field_type())));
+        self.tables.windows(2).any(|pair| shape(pair[0].1) != shape(pair[1].1))
+    }
+}
+
+pub(super) fn versions<'a>(filter: &Filter, schemes: &'a [Arc<Scheme>]) -> Vec<Versions<'a>> {
+    let mut by_name = IndexMap::<_, Vec<_>>::new();
+    for (at, scheme) in schemes.iter().enumerate() {
+        for table in scheme.tables().filter(|table| filter.selection.takes_table(table.name())) {
+            by_name.entry(table.name()).or_default().push((at, table));
+        }
+    }
+    let mut twins = HashMap::new();
+    let named = by_name.into_iter().map(|(name, tables)| {
+        let count = *twins.entry(name.to_ascii_lowercase()).and_modify(|count| *count += 1).or_insert(1);
+        Versions { name, file_stem: if count == 1 { name.into() } else { format!("{name}.{count}") }, tables }
+    });
+    named.collect()
+}
+
+/// Where one version of a table has each column's field: its position, and the field.
+pub(super) type Sources = Vec<Option<(usize, Field)>>;
+
+/// Counts the bytes that are no value, by column, with the first row that has any.
+#[derive(Default)]
+pub(super) struct Invalid(IndexMap<String, (u64, u64)>);
+
+impl Invalid {
+    /// A cell's value, unless it has none.
+    #[inline]
+    pub fn value<'a>(&mut self, source: &Option<(usize, Field)>, stamp: &Stamp, row: &Row<'a>) -> Option<Value<'a>> {
+        let (_, field) = source.as_ref().filter(|(position, _)| !is_null(row.nulls, *position))?;
+        match field.field_type().value(field.bytes(row.data)) {
+            Ok(Value::Time(time)) if time.is_none() => None,
+            Ok(value) => Some(value),
+            Err(_) => {
+                self.0.entry(field.name().into()).or_insert((0, stamp.sequence)).0 += 1;
+                None
+            }
+        }
+    }
+
+    pub fn warnings(&self, table: &str) -> impl Iterator<Item = Diagnostic> {
+        self.0.iter().map(move |(field, (count, first))| {
+            let message = format!(
+                "`{table}.{field}` is left empty where its bytes are no value: in {count} of the rows, first at rec:seq {first}"
+            );
+            Diagnostic::warning(message).with_help("`--format json` shows those bytes".to_owned())
+        })
+    }
+}
+
+/// Shows each row with the place of its table in `versions`, and of its version among that table's.
+pub(super) fn walk(
+    filter: &Filter,
+    reader: &mut Reader,
+    versions: &[Versions<'_>],
+    mut show: impl FnMut(usize, usize, &Stamp, &Row<'_>) -> Result<bool, Error>,
+) -> Result<Vec<Diagnostic>, Error> {
+    let mut places: Vec<_> = reader.schemes().iter().map(|scheme| vec![(0, 0); scheme.tables().len()]).collect();
+    for (file, versions) in versions.iter().enumerate() {
+        for (version, (scheme, table)) in versions.tables.iter().enumerate() {
+            places[*scheme][table.index()] = (file, version);
+        }
+    }
+    let mut warnings = filter.walk(reader, |item| match item {
+        Item::Row(stamp, row) => {
+            let (file, version) = places[stamp.scheme][row.table];
+            show(file, version, &stamp, &row)
+        }
+        _ => Ok(true),
+    })?;
+    for table in versions {
+        if table.changes() {
+            let message =
+                format!("the fields of `{}` change midway; a column is empty in the rows that lack it", table.name);
+            warnings.push(Diagnostic::warning(message));
+        }
+        if table.file_stem != table.name {
+            let message = format!(
+                "the file of `{}` is named {}, since another differs only in case",
+                table.name, table.file_stem
+            );
+            warnings.push(Diagnostic::warning(message));
+        }
+    }
+    Ok(warnings)
+}

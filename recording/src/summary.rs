@@ -1,0 +1,85 @@
+//! What a recording has in it.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use schemetool_model::{Diagnostic, Error, Scheme};
+use schemetool_runtime::stream::Event;
+
+use crate::dump::clock::{Clock, ZONE};
+use crate::file::{Entry, Gap, Reader, Subscription};
+
+/// Times are in nanoseconds since 1970 UTC.
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// The stream, with its listener's options.
+    pub stream: Option<String>,
+    /// The earliest time and the latest.
+    pub span: Option<(i64, i64)>,
+    /// By table.
+    pub rows: IndexMap<String, u64>,
+    pub commits: u64,
+    /// Each with when it came.
+    pub lives: Vec<(i64, u32)>,
+    pub schemes: Vec<(i64, Arc<Scheme>)>,
+    /// Whether ONLINE has come in the last life.
+    pub is_online: bool,
+    pub size: u64,
+    /// The bytes at the end that were never committed.
+    pub tail: u64,
+    pub gaps: Vec<Gap>,
+}
+
+impl Summary {
+    pub fn of(mut reader: Reader) -> Result<Self, Error> {
+        let mut summary = Self {
+            stream: reader.schemes().last().map(|scheme| Subscription::of(scheme).to_string()),
+            size: reader.length(),
+            tail: reader.length() - reader.settled_length(),
+            ..Self::default()
+        };
+        let mut counters = Vec::new();
+        loop {
+            if let Some(gap) = reader.take_gap()? {
+                summary.gaps.push(gap);
+                continue;
+            }
+            let Some((time, entry)) = reader.next_entry()? else { return Ok(summary) };
+            summary.span = Some(summary.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
+            match entry {
+                Entry::Scheme(scheme) => {
+                    counters.clear();
+                    for table in scheme.tables() {
+                        let entry = summary.rows.entry(table.name().into());
+                        counters.push(entry.index());
+                        entry.or_default();
+                    }
+                    summary.schemes.push((time, scheme));
+                }
+                Entry::Event(Event::Row(row)) => summary.rows[counters[row.table]] += 1,
+                Entry::Event(Event::Commit) => summary.commits += 1,
+                Entry::Event(Event::Online) => summary.is_online = true,
+                Entry::Event(Event::Life(life, _)) => {
+                    summary.is_online = false;
+                    summary.lives.push((time, life));
+                }
+                Entry::Event(_) => {}
+            }
+        }
+    }
+
+    /// A time as `dump` prints it.
+    pub fn time_text(time: i64) -> String {
+        format!("{}{ZONE}", Clock::default().moscow(time))
+    }
+}
+
+/// The last scheme, as its stream had it, and a warning if there are others.
+pub fn last_scheme(reader: &Reader) -> Result<(Scheme, Option<Diagnostic>), Error> {
+    reader.known_damage().map_or(Ok(()), Err)?;
+    let name = reader.name();
+    let last = reader.schemes().last().ok_or_else(|| Error::new(format!("{name} has no scheme yet")))?;
+    let differs = |scheme: &Arc<Scheme>| !scheme.tables().eq(last.tables());
+    let warning = || Diagnostic::warning(format!("the scheme of {name} changes midway; the last one is taken"));
+    Ok((Subscription::unmarked(last), reader.schemes().iter().any(differs).then(warning)))
+}
