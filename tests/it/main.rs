@@ -9,6 +9,7 @@ mod consumers;
 mod csharp;
 mod diagnostics;
 mod drop_in;
+mod exports;
 mod fuzzed;
 mod gateway;
 mod golden;

@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use schemetool::{Diagnostic, Selection, Severity};
+use schemetool::{Diagnostic, SchemeFile, Selection, Severity};
+use schemetool_recording::file::AtDamage;
 
 use crate::connect::Connect;
 use crate::source::{self, Source, ValuesFiles};
-use crate::{Outcome, report};
+use crate::{Outcome, report, summary};
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  schemetool check schemes/*.ini\n  schemetool check --values mine.values.ini schemes/*.ini\n\nExit status: 2 if there is a fault, 0 with warnings or none."
 )]
 pub struct Args {
-    /// Scheme files, values files, or `-` for standard input
+    /// Scheme files, values files, recordings, or `-` for standard input
     #[arg(value_name = "FILE", required_unless_present_any = ["live", "paths"])]
     files: Vec<PathBuf>,
 
@@ -37,7 +38,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         is_faulty |= !found.is_ok_and(|found| found.iter().all(|each| each.severity() == Severity::Warning));
     };
     let mut schemes = Vec::new();
-    for file in args.files.iter().map(|path| Source::parse(path, args.connect.encoding())?.open()).chain(fetched) {
+    for file in args.files.iter().map(|path| open(&Source::parse(path, args.connect.encoding())?)).chain(fetched) {
         if let (Ok(file), false) = (&file, args.values.paths.is_empty()) {
             schemes.extend(file.scheme_names().into_iter().flat_map(|name| file.scheme(name)));
         }
@@ -46,4 +47,15 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let has_schemes = !schemes.is_empty();
     tell(args.values.read().and_then(|values| Ok(if has_schemes { values.apply(&mut schemes)? } else { Vec::new() })));
     Ok(if is_faulty { Outcome::Faulty } else { Outcome::Done })
+}
+
+/// A recording is read to its end, since damage is a fault too.
+fn open(source: &Source) -> Result<SchemeFile> {
+    if let Some(path) = source.recording() {
+        let tail = summary::read(path, AtDamage::Fail)?.tail;
+        if tail > 0 {
+            report::warning(format_args!("{}: the last {tail} bytes were never committed", path.display()));
+        }
+    }
+    source.open()
 }

@@ -14,6 +14,7 @@ mod record;
 mod report;
 mod show;
 mod source;
+mod summary;
 
 use std::process::ExitCode;
 
@@ -39,7 +40,7 @@ Exit status: 0 done, 1 a check found a difference, 2 an error.";
 enum Command {
     /// Generate code from a scheme
     Makesrc(makesrc::Args),
-    /// List a file's schemes or a scheme's tables, or draw a table's layout
+    /// List a file's schemes or a scheme's tables, draw a table's layout, or summarise a recording
     Show(show::Args),
     /// Report every fault in scheme files
     Check(check::Args),
@@ -47,7 +48,7 @@ enum Command {
     Diff(diff::Args),
     /// Append a live stream's events to a recording
     Record(record::Args),
-    /// Print a recording's records
+    /// Print a recording's rows, or write them as CSV or Parquet
     Dump(dump::Args),
     /// Print a completion script for a shell
     #[command(

@@ -38,7 +38,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// A scheme file, `-` for standard input, `|FILE|path|name` or `|STRING|…`
+    /// A scheme file, a recording, `-` for standard input, `|FILE|path|name` or `|STRING|…`
     #[arg(required_unless_present = "live", conflicts_with = "live")]
     source: Option<PathBuf>,
 

@@ -9,14 +9,14 @@ use schemetool::{DefaultValue, Scheme, SchemeFile, Selection, Table};
 use crate::connect::Connect;
 use crate::grid::{BOLD, DIM, Grid};
 use crate::source::{self, Source};
-use crate::{Outcome, output, report};
+use crate::{Outcome, output, report, summary};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  schemetool show forts_scheme.ini\n  schemetool show forts_scheme.ini FutTrade -t orders_log"
+    after_help = "Examples:\n  schemetool show forts_scheme.ini\n  schemetool show forts_scheme.ini FutTrade -t orders_log\n  schemetool show trades.rec"
 )]
 pub struct Args {
-    /// A scheme file, `-` for standard input, `|FILE|path|name` or `|STRING|…`
+    /// A scheme file, a recording, `-` for standard input, `|FILE|path|name` or `|STRING|…`
     #[arg(required_unless_present = "live", conflicts_with = "live")]
     source: Option<PathBuf>,
 
@@ -40,6 +40,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
                 args.connect.encoding(),
             )?
             .asked_for(args.scheme.as_deref());
+            if let Some(recording) = source.recording().filter(|_| args.tables.is_none() && args.scheme.is_none()) {
+                return summary::show(recording);
+            }
             let file = source.open()?;
             let name = args.scheme.as_deref().or(source.scheme());
             if name.is_none() && args.tables.is_none() && file.scheme_names().len() > 1 {

@@ -7,6 +7,8 @@ use anyhow::{Result, bail};
 use same_file::Handle;
 use schemetool::{Scheme, SchemeFile, Selection, Values};
 use schemetool_model::internal::{Encoding, open_file, write_ini};
+use schemetool_recording::file::{Reader, is_recording};
+use schemetool_recording::summary::last_scheme;
 use schemetool_runtime::cgate::url::FileReference;
 
 use crate::report;
@@ -14,7 +16,7 @@ use crate::report;
 /// The exchange's tool calls a scheme so that has no name of its own.
 pub const USUAL_NAME: &str = "scheme";
 
-/// A SOURCE operand: a path, `-`, `|FILE|path|name` or `|STRING|…`.
+/// A SOURCE operand: a scheme file's or recording's path, `-`, `|FILE|path|name` or `|STRING|…`.
 pub struct Source {
     origin: Origin,
     scheme: Option<String>,
@@ -70,9 +72,22 @@ impl Source {
         self.scheme.as_deref()
     }
 
+    /// Its path, if it is a recording.
+    pub fn recording(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::File(path) if is_recording(path) => Some(path),
+            _ => None,
+        }
+    }
+
     pub fn open(&self) -> Result<SchemeFile> {
         let encoding = self.encoding.name();
         Ok(match &self.origin {
+            Origin::File(path) if is_recording(path) => {
+                let (scheme, warning) = last_scheme(&Reader::open(path)?)?;
+                report::diagnostics(warning.as_slice());
+                as_file(&format!("<the scheme of {}>", path.display()), &[scheme])?
+            }
             Origin::File(path) => SchemeFile::from_encoded(&path.display().to_string(), open_file(path)?, encoding)?,
             Origin::Stdin => SchemeFile::from_encoded("<stdin>", io::stdin().lock(), encoding)?,
             Origin::String(text, name) => as_file("<string>", &[Scheme::from_scheme_string(name, text)?])?,
