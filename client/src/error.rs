@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Login,
     /// An asynchronous reader was too slow.
     Lagged,
+    /// A subscription's store cannot be read or written.
+    Store,
     /// The client is closed.
     Closed,
 }

@@ -50,7 +50,7 @@ pub use error::{Error, ErrorKind, HandlerResult};
 pub use ffi::Library;
 pub use handle::Handle;
 pub use signal::LinkEvent;
-pub use streams::{AnyRow, ClearDeleted, FirstPart, Lookup, Replica, Subscription, SubscriptionBuilder};
+pub use streams::{AnyRow, Backing, ClearDeleted, FirstPart, Lookup, Replica, Subscription, SubscriptionBuilder};
 pub use timers::Timer;
 
 #[doc(hidden)]
@@ -60,4 +60,5 @@ pub mod internal {
     pub use crate::session::{Observer, Session};
     pub use crate::settings::Settings;
     pub use crate::signal::{Kept, ListenerId, Signal};
+    pub use crate::streams::{Journal, Past};
 }

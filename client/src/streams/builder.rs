@@ -6,6 +6,7 @@ use schemetool_runtime::cgate::url::{Settings, Url};
 use schemetool_runtime::{FromMessage, Message, NullMap, StreamRow};
 
 use super::any_row::AnyRow;
+use super::backing::Backing;
 use super::handlers::{Bound, Matching, RowHandler, Typed};
 use super::replica::{Keeper, Replica};
 use super::status::Subscription;
@@ -52,6 +53,14 @@ impl<S: 'static> SubscriptionBuilder<S> {
         replica: impl FnMut(&mut S) -> &mut Replica<T, K> + 'static,
     ) -> Self {
         self.subscriber.replicas.push(Box::new(Keeper::new(replica)));
+        self
+    }
+
+    /// Keeps the stream in a `schemetool_recording::Store`. At the first `poll` the replicas are
+    /// rebuilt from it, and are stale until the stream has resumed from where it ends. No handler
+    /// gets the stored rows.
+    pub fn store(mut self, store: impl Into<Backing>) -> Self {
+        self.subscriber.backing = Some(store.into());
         self
     }
 

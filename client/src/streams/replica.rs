@@ -213,6 +213,7 @@ impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> 
             }
             Update::Reset => replica.reset(),
             Update::Complete => replica.is_complete = true,
+            Update::Incomplete => replica.is_complete = false,
         }
     }
 }

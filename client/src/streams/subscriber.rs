@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use schemetool_runtime::stream::{RESTART, Removal, Row};
 use schemetool_runtime::{Layout, LayoutError, TableLayout};
 
+use super::backing::Backing;
 use super::handlers::RowHandler;
 use super::status::Status;
 use crate::context::{Context, Hook};
@@ -46,6 +47,7 @@ pub enum Update<'a> {
     Commit,
     Reset,
     Complete,
+    Incomplete,
 }
 
 /// Keeps a replica. It holds the open transaction, which it applies at the commit.
@@ -79,6 +81,7 @@ pub struct Subscriber<S> {
     pub(super) on_clear: Vec<ClearHook<S>>,
     /// Without it, an error goes to `poll`.
     pub(super) on_end: Option<EndHook<S>>,
+    pub(super) backing: Option<Backing>,
     routes: Vec<Route>,
 }
 
@@ -100,15 +103,25 @@ impl<S> Subscriber<S> {
             on_reset: Vec::new(),
             on_clear: Vec::new(),
             on_end: None,
+            backing: None,
             routes: Vec::new(),
         }
     }
 
-    pub(super) fn bind(&mut self, layout: &Layout) -> Result<(), LayoutError> {
+    /// After an error, no table is taken.
+    pub(super) fn bind_replicas(&mut self, layout: &Layout) -> Result<(), LayoutError> {
+        self.routes.clear();
         let mut routes = vec![Route::default(); layout.tables.len()];
         for (at, replica) in self.replicas.iter_mut().enumerate() {
             routes[replica.bind(layout)?].replicas.push(at);
         }
+        self.routes = routes;
+        Ok(())
+    }
+
+    pub(super) fn bind(&mut self, layout: &Layout) -> Result<(), LayoutError> {
+        self.bind_replicas(layout)?;
+        let mut routes = std::mem::take(&mut self.routes);
         for (at, (handler, _)) in self.handlers.iter_mut().enumerate().filter(|(_, (_, is_default))| !is_default) {
             handler.bind(layout)?.into_iter().for_each(|table| routes[table].handlers.push(at));
         }
@@ -131,6 +144,11 @@ impl<S> Subscriber<S> {
                 context.run(|state| self.handlers[at].0.handle(state, table, row));
             }
         }
+    }
+
+    pub(super) fn stage_row(&mut self, row: &Row<'_>) {
+        let replicas = self.routes.get(row.table).into_iter().flat_map(|route| &route.replicas);
+        replicas.for_each(|&at| self.replicas[at].stage_row(row));
     }
 
     pub(super) fn stage_removal(&mut self, table: usize, removal: Removal) {

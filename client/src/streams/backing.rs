@@ -1,0 +1,46 @@
+//! What keeps a subscription's stream across a restart. The crate `schemetool-recording` has the file.
+
+use std::fmt;
+
+use schemetool_runtime::Layout;
+use schemetool_runtime::stream::{Event, Position};
+
+use crate::cursor::Change;
+
+/// Where a subscription is stored. `schemetool_recording::Store` converts into it.
+pub struct Backing(pub(crate) Box<dyn Journal>);
+
+impl Backing {
+    #[doc(hidden)]
+    pub fn new(journal: impl Journal + 'static) -> Self {
+        Self(Box::new(journal))
+    }
+}
+
+impl fmt::Debug for Backing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Backing").finish_non_exhaustive()
+    }
+}
+
+/// What a journal has kept.
+pub enum Past<'a> {
+    /// The scheme of what follows.
+    Scheme(Layout),
+    /// A committed event.
+    Event(Event<'a>),
+    /// Anything may have happened here. A journal that has one starts anew.
+    Gap,
+}
+
+/// A stream's changes on disk. Errors are ready to be shown.
+pub trait Journal {
+    /// Tells the past of the listener at `url`, and gives where that ends.
+    fn restore(&mut self, url: &str, tell: &mut dyn FnMut(Past<'_>)) -> Result<Position, String>;
+
+    /// OPEN has come.
+    fn opened(&mut self, layout: &Layout) -> Result<(), String>;
+
+    /// Once it returns from a commit, the transaction outlasts the process.
+    fn apply(&mut self, change: Change<'_>) -> Result<(), String>;
+}
