@@ -1,4 +1,4 @@
-//! Recordings of Plaza-2 streams: the file, the recorder, feed tables and exports.
+//! Recordings of Plaza-2 streams: a [`Reader`] and a [`Writer`], a client's [`Store`], and [exports](Dump).
 //!
 //! What is hidden from the documentation is for the other crates of this project, and may change.
 
@@ -7,14 +7,20 @@ mod dump;
 pub mod feed;
 #[doc(hidden)]
 pub mod file;
-mod instant;
+#[doc(hidden)]
+pub mod instant;
 mod recorder;
 mod sheet_syntax;
+mod store;
 #[doc(hidden)]
 pub mod summary;
+mod typed;
 
 #[doc(hidden)]
 pub use dump::json::JsonRecord;
 pub use dump::{Dump, DumpFormat};
 #[doc(hidden)]
 pub use recorder::Recorder;
+pub use schemetool_model::{Diagnostic, Error, Field, Scheme, Table};
+pub use store::Store;
+pub use typed::{Event, Reader, Row, Writer};

@@ -25,6 +25,10 @@ mod tag {
     pub const STATE: u8 = 8;
 }
 
+pub(super) fn is_bookkeeping(tag: u8) -> bool {
+    matches!(tag, tag::BEGIN | tag::STATE)
+}
+
 /// A count in a recording. Every limit of a scheme keeps it far below 32 bits.
 pub(super) fn count(value: usize) -> [u8; 4] {
     (value as u32).to_le_bytes()

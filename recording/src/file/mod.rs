@@ -13,4 +13,4 @@ pub use frame::Encoder;
 pub use reader::{AtDamage, Input, Reader, is_recording, open_recording};
 pub use scan::Gap;
 pub(crate) use subscription::Subscription;
-pub(crate) use writer::Writer;
+pub(crate) use writer::{Locked, Writer};

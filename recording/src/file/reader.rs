@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemetool_model::internal::open_file;
 use schemetool_model::{Diagnostic, Error, Scheme};
 
-use super::entry::{Bytes, Entry, Shapes, decode, shapes};
+use super::entry::{Bytes, Entry, Shapes, decode, is_bookkeeping, shapes};
 use super::frame::{FILE_HEADER_SIZE, HEADER_SIZE, Header, Kind, MAGIC};
 use super::salvage::salvage;
 use super::scan::{Gap, Scan, scan};
@@ -140,6 +140,14 @@ impl Reader {
         let time =
             self.payload[self.taken + 1..].first_chunk().ok_or_else(|| damaged(&self.name, self.frame_offset))?;
         Ok(Some(i64::from_le_bytes(*time)))
+    }
+
+    /// Steps over what only a stream's own reader needs: the start of a transaction, and a replication state.
+    pub fn skip_bookkeeping(&mut self) -> Result<(), Error> {
+        while self.next_time()?.is_some() && is_bookkeeping(self.payload[self.taken]) {
+            self.next_entry()?;
+        }
+        Ok(())
     }
 
     /// The next entry and when it came; `None` at the end. An error gives the offset of the damage.

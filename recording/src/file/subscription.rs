@@ -1,7 +1,11 @@
 use std::fmt;
 
-use schemetool_model::{Error, Scheme};
+use schemetool_model::internal::select_from_layouts;
+use schemetool_model::{Diagnostic, Error, Scheme, Selection};
+use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::url::{Settings, Url};
+
+use super::reader::Reader;
 
 const OPTIONS: &str = "listener_options";
 const KIND: &str = "listener_kind";
@@ -11,7 +15,7 @@ const KIND: &str = "listener_kind";
 #[derive(PartialEq)]
 pub struct Subscription {
     kind: String,
-    pub stream: String,
+    stream: String,
     /// What follows the stream in the listener's URL, such as `tables=a,b`.
     options: String,
 }
@@ -38,6 +42,21 @@ impl Subscription {
         }
     }
 
+    /// Fails if the recording is of another listener.
+    pub fn require(&self, reader: &Reader) -> Result<(), Error> {
+        match reader.schemes().last().map(|scheme| Self::of(scheme)).filter(|other| other != self) {
+            Some(other) => Err(Error::new(format!("{} is a recording of {other}, not of {self}", reader.name()))),
+            None => Ok(()),
+        }
+    }
+
+    /// The scheme that a stream opened with, as it is to be recorded, and its warnings.
+    pub fn scheme(&self, layout: &Layout) -> Result<(Scheme, Vec<Diagnostic>), Error> {
+        let mut selected = select_from_layouts(&[(&self.stream, layout)], &Selection::new())?;
+        let mut scheme = selected.schemes.swap_remove(0);
+        self.mark(&mut scheme).map(|()| (scheme, selected.warnings))
+    }
+
     /// A recorded scheme as its stream had it.
     pub fn unmarked(scheme: &Scheme) -> Scheme {
         let mut scheme = scheme.clone();
@@ -46,7 +65,7 @@ impl Subscription {
     }
 
     /// Notes the listener in a scheme that is to be recorded.
-    pub fn mark(&self, scheme: &mut Scheme) -> Result<(), Error> {
+    fn mark(&self, scheme: &mut Scheme) -> Result<(), Error> {
         scheme.set_hint(KIND, if self.kind == usual_kind(&self.options) { "" } else { &self.kind })?;
         Ok(scheme.set_hint(OPTIONS, &self.options)?)
     }

@@ -15,9 +15,7 @@ const FLUSH_AT: usize = 256 << 10;
 
 /// Appends to a recording, which it holds locked. Only an uncommitted tail is ever cut off.
 pub struct Writer {
-    pub path: PathBuf,
-    file: File,
-    is_new: bool,
+    locked: Locked,
     encoder: Encoder,
     /// The file's length; the encoder's bytes follow it.
     written: u64,
@@ -30,9 +28,16 @@ pub struct Writer {
     pub has_restarts: bool,
 }
 
-impl Writer {
-    /// Also gives where the stream stands, and the warning for a tail that it cut off. What is there must be of the same listener.
-    pub fn open(path: &Path, listener: &Subscription) -> Result<(Self, Position, Option<Diagnostic>), Error> {
+/// A file that no other writer has.
+pub struct Locked {
+    pub path: PathBuf,
+    file: File,
+    is_new: bool,
+}
+
+impl Locked {
+    /// It makes the file if there is none.
+    pub fn open(path: &Path) -> Result<Self, Error> {
         let is_new = !path.exists();
         let cannot = |cause| unwritable(path, &cause);
         if !is_new && !path.is_file() {
@@ -43,41 +48,65 @@ impl Writer {
             TryLockError::WouldBlock => Error::new(format!("another process is recording to {}", path.display())),
             TryLockError::Error(cause) => cannot(cause),
         })?;
+        Ok(Self { path: path.into(), file, is_new })
+    }
+}
+
+/// Closing the file would not do it while a child process that another thread is starting has a copy.
+impl Drop for Locked {
+    fn drop(&mut self) {
+        _ = self.file.unlock();
+    }
+}
+
+impl Writer {
+    /// Also gives where the stream stands, and the warning for a tail that it cut off. What is there must be of the same listener.
+    pub fn open(path: &Path, listener: &Subscription) -> Result<(Self, Position, Option<Diagnostic>), Error> {
+        let locked = Locked::open(path)?;
         let mut reader = Reader::open(path)?;
+        let (writer, position) = Self::resume(locked, &mut reader, listener, |_| {})?;
+        Ok((writer, position, reader.warning()))
+    }
+
+    /// Goes on after what `reader`, which is of the same file, gives. It shows each of those entries.
+    pub fn resume(
+        locked: Locked,
+        reader: &mut Reader,
+        listener: &Subscription,
+        mut show: impl FnMut(&Entry<'_>),
+    ) -> Result<(Self, Position), Error> {
+        listener.require(reader)?;
         let mut position = Position::default();
         let mut has_restarts = false;
         while let Some((_, entry)) = reader.next_entry()? {
             has_restarts |= matches!(entry, Entry::Event(Event::ClearDeleted(_, RESTART)));
             entry.advance(&mut position);
-        }
-        let scheme = reader.schemes().last().cloned();
-        if let Some(other) = scheme.as_deref().map(Subscription::of).filter(|other| other != listener) {
-            return Err(Error::new(format!("{} is a recording of {other}, not of {listener}", path.display())));
+            show(&entry);
         }
         let length = reader.settled_length();
         let encoder = if length == 0 { Encoder::with_file_header() } else { Encoder::default() };
         let settled = length + encoder.complete as u64;
-        let mut writer = Self {
-            path: path.into(),
-            file,
-            is_new,
-            encoder,
-            written: length,
-            settled,
-            settled_on_disk: length,
-            scheme,
-            has_restarts,
-        };
-        writer.cut(length).map_err(cannot)?;
-        Ok((writer, position, reader.warning()))
+        let scheme = reader.schemes().last().cloned();
+        let mut writer =
+            Self { locked, encoder, written: length, settled, settled_on_disk: length, scheme, has_restarts };
+        writer.cut(length).map_err(|cause| unwritable(writer.path(), &cause))?;
+        Ok((writer, position))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.locked.path
+    }
+
+    pub fn in_transaction(&self) -> bool {
+        self.encoder.in_transaction
     }
 
     fn cut(&mut self, length: u64) -> io::Result<()> {
         self.written = length;
-        if self.file.metadata()?.len() != length {
-            self.file.set_len(length)?;
+        if self.locked.file.metadata()?.len() != length {
+            self.locked.file.set_len(length)?;
         }
-        self.file.seek(SeekFrom::Start(length)).map(drop)
+        self.locked.file.seek(SeekFrom::Start(length)).map(drop)
     }
 
     pub fn push(&mut self, time: i64, event: &Event<'_>) -> Result<(), Error> {
@@ -104,16 +133,16 @@ impl Writer {
         self.encoder.complete = self.settled.saturating_sub(self.written) as usize;
         self.encoder.bytes.truncate(self.encoder.complete);
         self.encoder.in_transaction = false;
-        self.cut(self.written.min(self.settled)).map_err(|cause| unwritable(&self.path, &cause))
+        self.cut(self.written.min(self.settled)).map_err(|cause| unwritable(self.path(), &cause))
     }
 
     /// Writes the whole frames. After a failure the file ends at a commit, and nothing more may be pushed.
     pub fn flush(&mut self) -> Result<(), Error> {
-        if let Err(cause) = self.file.write_all(&self.encoder.bytes[..self.encoder.complete]) {
+        if let Err(cause) = self.locked.file.write_all(&self.encoder.bytes[..self.encoder.complete]) {
             (self.encoder, self.settled) = (Encoder::default(), self.settled_on_disk);
             // If even this fails, what is left is a torn tail, which readers skip.
             _ = self.cut(self.settled);
-            return Err(unwritable(&self.path, &cause));
+            return Err(unwritable(self.path(), &cause));
         }
         self.written += self.encoder.complete as u64;
         self.encoder.bytes.drain(..self.encoder.complete);
@@ -122,20 +151,13 @@ impl Writer {
     }
 
     /// A new file into which no stream ever came is removed.
-    pub fn finish(mut self) -> Result<(), Error> {
-        if self.is_new && self.scheme.is_none() {
-            return fs::remove_file(&self.path).map_err(|cause| unwritable(&self.path, &cause));
+    pub fn finish(&mut self) -> Result<(), Error> {
+        if self.locked.is_new && self.scheme.is_none() {
+            return fs::remove_file(self.path()).map_err(|cause| unwritable(self.path(), &cause));
         }
         self.abort()?;
         self.flush()?;
-        self.file.sync_data().map_err(|cause| unwritable(&self.path, &cause))
-    }
-}
-
-/// Closing the file would not do it while a child process that another thread is starting has a copy.
-impl Drop for Writer {
-    fn drop(&mut self) {
-        _ = self.file.unlock();
+        self.locked.file.sync_data().map_err(|cause| unwritable(self.path(), &cause))
     }
 }
 

@@ -1,7 +1,7 @@
 //! A listener's events to a recording, so that no committed row is lost or doubled.
 
 mod echo;
-mod output;
+pub(crate) mod output;
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -9,8 +9,7 @@ use std::time::{Duration, Instant};
 
 use schemetool_client::LinkEvent;
 use schemetool_client::internal::{Cursor, Kept, ListenerId, Observer, Signal};
-use schemetool_model::internal::select_from_layouts;
-use schemetool_model::{Diagnostic, Error, Selection};
+use schemetool_model::{Diagnostic, Error};
 use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::Url;
@@ -84,19 +83,17 @@ impl Recorder {
     }
 
     /// Ends the file at its last commit. It gives the warnings, also with a failure.
-    pub fn finish(self) -> (Vec<Diagnostic>, Result<(), Error>) {
+    pub fn finish(mut self) -> (Vec<Diagnostic>, Result<(), Error>) {
         (self.warnings, self.output.finish())
     }
 
     fn opened(&mut self, layout: &Layout) -> Result<(), Error> {
-        let mut selected = select_from_layouts(&[(&self.subscription.stream, layout)], &Selection::new())?;
-        let mut scheme = selected.schemes.swap_remove(0);
-        self.subscription.mark(&mut scheme)?;
+        let (scheme, warnings) = self.subscription.scheme(layout)?;
         let tables = layout.tables.iter().map(|table| table.name.as_str());
         if self.cursor.opened(tables, &mut |change| self.output.apply(change)) {
             self.has_opened = true;
             if self.output.set_scheme(scheme) {
-                self.warnings.extend(selected.warnings);
+                self.warnings.extend(warnings);
             }
         }
         Ok(())

@@ -11,7 +11,7 @@ use super::echo::Echo;
 use crate::file::Writer;
 use crate::instant::to_nanos;
 
-pub(super) struct Output {
+pub(crate) struct Output {
     writer: Writer,
     /// The committed records that it has added.
     pub records: u64,
@@ -90,18 +90,22 @@ impl Output {
             && self.attempt(|this| this.writer.push_scheme(now(), scheme)).is_some()
     }
 
+    pub fn in_transaction(&self) -> bool {
+        self.writer.in_transaction()
+    }
+
     pub fn flush(&mut self) {
         self.attempt(|this| this.writer.flush());
     }
 
     /// What a stream that resumes at these revisions may send again.
-    pub fn echo(&mut self, life: Option<u32>, revisions: &BTreeMap<String, i64>) -> Option<Echo> {
-        let find = |this: &mut Self| this.writer.flush().and_then(|()| Echo::find(&this.writer.path, life, revisions));
+    pub(super) fn echo(&mut self, life: Option<u32>, revisions: &BTreeMap<String, i64>) -> Option<Echo> {
+        let find = |this: &mut Self| this.writer.flush().and_then(|()| Echo::find(this.writer.path(), life, revisions));
         self.writer.has_restarts.then(|| self.attempt(find)).flatten()?
     }
 
-    pub fn finish(self) -> Result<(), Error> {
+    pub fn finish(&mut self) -> Result<(), Error> {
         let finished = self.writer.finish();
-        self.failure.map_or(finished, Err)
+        self.failure.take().map_or(finished, Err)
     }
 }

@@ -1,0 +1,206 @@
+//! A subscription that survives a restart.
+
+use std::time::Duration;
+
+use cgate::Gateway;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use schemetool_client::{Client, ErrorKind, Lookup, Replica, Subscription};
+use schemetool_recording::Store;
+
+use super::stream::{A, B};
+use super::{MINUTE, client_of, feed, run};
+use crate::random::seeded;
+use crate::scenario::{self, SCHEME, Scenario};
+use crate::support::Work;
+
+#[derive(Default)]
+struct Robot {
+    a: Replica<A>,
+    b: Replica<B>,
+    heard: Vec<i64>,
+    /// At each commit, the values and the file, which is all that `kill -9` would leave.
+    commits: Vec<(Vec<i64>, Vec<u8>)>,
+}
+
+impl Robot {
+    fn values(&self) -> Vec<i64> {
+        let mut values: Vec<_> = self.a.iter().map(A::v).chain(self.b.iter().map(B::v)).collect();
+        values.sort_unstable();
+        values
+    }
+}
+
+/// Restarts with the store `s.rec`, and does not connect.
+fn restart(work: &Work, gateway: &Gateway) -> (Client<Robot>, Robot, Subscription, bool) {
+    let path = work.path("s.rec");
+    let store = Store::open(&path).unwrap();
+    let was_damaged = store.damaged_file().is_some();
+    let mut client = client_of(gateway);
+    client.disconnect();
+    let subscription =
+        client.subscribe("S").store(store).replicate(|robot: &mut Robot| &mut robot.a).replicate(|robot| &mut robot.b);
+    let subscription = subscription
+        .on(|robot, row: &A| {
+            robot.heard.push(row.v());
+            Ok(())
+        })
+        .on_commit(move |robot| {
+            robot.commits.push((robot.values(), std::fs::read(&path)?));
+            Ok(())
+        });
+    let subscription = subscription.open().unwrap();
+    let mut robot = Robot::default();
+    client.poll(&mut robot, Duration::ZERO).unwrap();
+    (client, robot, subscription, was_damaged)
+}
+
+fn catch_up(client: &mut Client<Robot>, robot: &mut Robot, gateway: &Gateway) {
+    client.connect();
+    assert!(client.poll_until(robot, MINUTE, |robot| !robot.a.is_stale() && gateway.is_played_out()).unwrap());
+}
+
+fn played(work: &Work, feeds: cgate::Builder) -> Robot {
+    let gateway = feeds.open().unwrap();
+    let (mut client, mut robot, _subscription, _) = restart(work, &gateway);
+    catch_up(&mut client, &mut robot, &gateway);
+    robot
+}
+
+#[test]
+fn replicas_come_back_stale_and_resume_with_no_snapshot() {
+    let work = Work::new();
+    assert_eq!(played(&work, feed("a,,1,1/a,,2,2")).heard, [1, 2]);
+    let gateway = feed("a,,1,1/a,,2,2/[online]/a,,3,1").open().unwrap();
+    let (mut client, mut robot, _subscription, _) = restart(&work, &gateway);
+    assert_eq!((robot.values(), robot.a.is_stale(), robot.a.lookup(7)), (vec![1, 2], true, Lookup::Absent));
+    assert!(Store::open(work.path("s.rec")).is_err_and(|error| error.to_string().contains("is recording to")));
+    catch_up(&mut client, &mut robot, &gateway);
+    assert_eq!((robot.values(), robot.heard), (vec![2, 3], vec![3]));
+    assert_eq!(work.run("schemetool dump s.rec").quiet().lines().count(), 3);
+}
+
+#[test]
+fn a_store_of_an_older_layout_serves_nothing_and_starts_anew() {
+    let work = Work::new();
+    let old = feed("a,,1,1/a,,2,2").file("S.ini", SCHEME.replacen("=v,i8", "=v,i4", 1)).open().unwrap();
+    let mut client = client_of::<()>(&old);
+    let _subscription = client.subscribe("S").store(Store::open(work.path("s.rec")).unwrap()).open();
+    client.poll_until(&mut (), MINUTE, |()| old.is_played_out()).unwrap();
+    drop(client);
+    let (client, robot, ..) = restart(&work, &old);
+    assert_eq!(robot.a.lookup(1), Lookup::Unknown);
+    drop(client);
+    assert_eq!(played(&work, feed("a,,1,1/a,,2,2")).values(), [1, 2]);
+    assert!(played(&work, feed("a,,1,1/a,,2,2")).heard.is_empty());
+}
+
+#[test]
+fn another_stream_s_file_is_refused_and_kept() {
+    let work = Work::new();
+    played(&work, feed("a,,1,1"));
+    let before = work.bytes("s.rec");
+    let mut client = client_of(&feed("").open().unwrap());
+    let store = Store::open(work.path("s.rec")).unwrap();
+    let _other = client.subscribe("T").store(store).replicate(|robot: &mut Robot| &mut robot.a).open();
+    let mut robot = Robot::default();
+    let errors = run(&mut client, &mut robot);
+    assert!(errors[0].kind() == ErrorKind::Store && errors[0].to_string().contains("a recording of S, not of T"));
+    assert!(robot.a.is_empty() && work.bytes("s.rec") == before);
+    assert!(Store::open(work.write("notes.txt", "my own notes").path("notes.txt")).is_err());
+}
+
+#[test]
+fn only_rows_after_the_damage_are_served_and_none_if_it_may_hide_a_scheme() {
+    let work = Work::new();
+    let rows = "a,,1,1/a,,2,2/[online]/a,2024-03-01T10:00,3,1/a,2024-03-01T10:01,4,3";
+    let commits = played(&work, feed(rows)).commits;
+    let whole = work.bytes("s.rec");
+    let end = commits[commits.len() - 2].1.len();
+    let payload = 3 * 9 + 16 + size_of::<A>() + 4;
+    for (at, served, kept_as) in [(end - 20, vec![4], "s.rec.damaged"), (end - payload - 16, vec![], "s.rec.damaged2")]
+    {
+        let mut bytes = whole.clone();
+        bytes[at] ^= 1;
+        let salvaged = work.write("s.rec", &bytes).run("schemetool dump s.rec --latest --salvage");
+        assert!(salvaged.stderr.contains("incomplete") && salvaged.ok().lines().count() == served.len());
+        let gateway = feed(rows).open().unwrap();
+        let (mut client, mut robot, _subscription, was_damaged) = restart(&work, &gateway);
+        assert!(was_damaged && work.bytes(kept_as) == bytes);
+        assert_eq!((robot.values(), robot.a.lookup(1), robot.a.lookup(7)), (served, Lookup::Unknown, Lookup::Unknown));
+        catch_up(&mut client, &mut robot, &gateway);
+        assert_eq!((robot.values(), robot.a.lookup(7)), (vec![2, 3, 4], Lookup::Absent));
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Harm {
+    Flip(u8),
+    CutOut(usize),
+    CutOff,
+    Zero(usize),
+}
+
+fn harm() -> impl Strategy<Value = (Index, Harm)> {
+    let kinds = prop_oneof![
+        (1..=255u8).prop_map(Harm::Flip),
+        (1..200usize).prop_map(Harm::CutOut),
+        Just(Harm::CutOff),
+        (1..99usize).prop_map(Harm::Zero)
+    ];
+    (any::<Index>(), kinds)
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn a_kill_at_any_commit_loses_nothing(steps in scenario::steps(15)) {
+        let scenario = Scenario::of(&steps);
+        let feeds = || feed("").file("S.tsv", &*scenario.feed);
+        let work = Work::new();
+        for (values, file) in played(&work, feeds()).commits {
+            let gateway = feeds().open().unwrap();
+            let (mut client, mut robot, _subscription, was_damaged) = restart(work.write("s.rec", file), &gateway);
+            prop_assert_eq!((robot.values(), was_damaged), (values, false));
+            catch_up(&mut client, &mut robot, &gateway);
+            prop_assert_eq!(robot.values(), scenario.latest_values());
+        }
+    }
+
+    #[test]
+    fn no_harm_to_the_file_serves_a_wrong_row(steps in scenario::steps(25), harms in proptest::collection::vec(harm(), 25)) {
+        let scenario = Scenario::of(&steps);
+        let feeds = || feed("").file("S.tsv", &*scenario.feed);
+        let work = Work::new();
+        played(&work, feeds());
+        let whole = work.bytes("s.rec");
+        let latest = scenario.latest_values();
+        for (at, harm) in harms {
+            let mut bytes = whole.clone();
+            let at = at.index(bytes.len());
+            match harm {
+                Harm::Flip(mask) => bytes[at] ^= mask,
+                Harm::CutOut(length) => drop(bytes.drain(at..whole.len().min(at + length))),
+                Harm::CutOff => bytes.truncate(at),
+                Harm::Zero(length) => bytes[at..whole.len().min(at + length)].fill(0),
+            }
+            if Store::open(work.write("probe.rec", &bytes).path("probe.rec")).is_err() {
+                prop_assert!(at < 16 && work.bytes("probe.rec") == bytes);
+                continue;
+            }
+            let gateway = feeds().open().unwrap();
+            let (mut client, mut robot, _subscription, was_damaged) = restart(work.write("s.rec", bytes), &gateway);
+            let served = robot.values();
+            prop_assert!(robot.a.is_stale());
+            if was_damaged {
+                prop_assert!(served.iter().all(|value| latest.contains(value)) && !robot.a.is_complete(), "{:?} at {}", harm, at);
+            } else {
+                // A file that only ends early is as of an earlier commit, and resumes from there.
+                prop_assert!(whole.starts_with(&work.bytes("s.rec")), "{:?} at {}", harm, at);
+            }
+            catch_up(&mut client, &mut robot, &gateway);
+            prop_assert_eq!(robot.values(), latest.clone(), "{:?} at {}", harm, at);
+        }
+    }
+}
