@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 use schemetool_runtime::cgate::{code, reason, state};
 
 use crate::callback::Callback;
+use crate::clock::Due;
 use crate::delivery::{Outcome, deliver};
 use crate::environment::Environment;
 use crate::link::Link;
@@ -71,6 +72,19 @@ impl Connection {
             self.publishers.add(&handle.register(Publisher::new(handle, name, Arc::clone(&self.link), service)));
             Ok(())
         })
+    }
+
+    /// Whether every listener is open, and has nothing more to come.
+    pub fn is_played_out(&self) -> bool {
+        self.listeners
+            .all()
+            .iter()
+            .all(|listener| listener.state() == state::ACTIVE && matches!(listener.due(), Due::Never))
+    }
+
+    /// The latest time that has been played.
+    pub fn time(&self) -> Option<i64> {
+        Some(self.link.clock.now()).filter(|&time| time != i64::MIN)
     }
 
     pub fn state(&self) -> u32 {

@@ -52,7 +52,7 @@ impl Environment {
             opened.map_err(|cause| format!("cannot write {}: {cause}", path.display()))
         };
         Ok(Self {
-            feeds: Feeds::new(options.feeds, options.files, options.encoding)?,
+            feeds: Feeds::new(options.feeds, options.files, options.recordings, options.encoding)?,
             is_in_process: memory.is_none(),
             memory: memory.unwrap_or_default(),
             speed: options.speed,
@@ -90,9 +90,9 @@ impl Environment {
         handle.unregister();
     }
 
-    /// How many connections, listeners and publishers there are.
-    pub fn objects(&self) -> usize {
-        lock(&self.names).values().collect::<BTreeSet<_>>().len()
+    /// Its connections, listeners and publishers.
+    pub fn objects(&self) -> BTreeSet<Handle> {
+        lock(&self.names).values().copied().collect()
     }
 
     /// Fails if the gateway is strict, and otherwise warns once.

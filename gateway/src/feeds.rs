@@ -15,6 +15,7 @@ use crate::outcome::{Fault, lock};
 pub struct Feeds {
     folder: Option<PathBuf>,
     files: HashMap<String, Vec<u8>>,
+    recordings: HashMap<String, PathBuf>,
     /// Of the tables.
     encoding: Encoding,
     parsed: Mutex<HashMap<String, Feed>>,
@@ -35,12 +36,17 @@ enum Place<'a> {
 }
 
 impl Feeds {
-    pub fn new(folder: Option<PathBuf>, files: HashMap<String, Vec<u8>>, encoding: Encoding) -> Result<Self, String> {
+    pub fn new(
+        folder: Option<PathBuf>,
+        files: HashMap<String, Vec<u8>>,
+        recordings: HashMap<String, PathBuf>,
+        encoding: Encoding,
+    ) -> Result<Self, String> {
         match folder {
             Some(other) if !other.is_dir() => {
                 Err(format!("the feeds must be in a folder, and {} is none", other.display()))
             }
-            folder => Ok(Self { folder, files, encoding, parsed: Mutex::default() }),
+            folder => Ok(Self { folder, files, recordings, encoding, parsed: Mutex::default() }),
         }
     }
 
@@ -84,7 +90,8 @@ impl Feeds {
     }
 
     pub fn stream(&self, name: &str) -> Result<Tape, Fault> {
-        let (reader, cues) = match self.find(name, "rec")? {
+        let named = self.recordings.get(name).map(|path| (String::new(), Place::OnDisk(path.clone())));
+        let (reader, cues) = match named.map_or_else(|| self.find(name, "rec"), Ok)? {
             (label, Place::Given(bytes)) => (Reader::from_bytes(&label, bytes.to_vec())?, Arc::default()),
             (_, Place::OnDisk(path)) => (Reader::open(&path)?, Arc::default()),
             (recording, Place::Nowhere) => {

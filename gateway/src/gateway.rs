@@ -1,11 +1,15 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::SystemTime;
 
 use schemetool_client::Library;
 use schemetool_model::Error;
+use schemetool_recording::instant::from_nanos;
 use schemetool_runtime::Message;
 
+use crate::connection::Connection;
 use crate::environment::Environment;
 use crate::ffi::InProcess;
 use crate::options::{Options, is_speed};
@@ -34,10 +38,25 @@ impl Gateway {
         lock(&self.0.sent).iter().filter_map(Sent::read).collect()
     }
 
+    /// Whether a backtest is over: every open stream has been played to its end, and no reply is on its way.
+    pub fn is_played_out(&self) -> bool {
+        self.0.memory.has_reached_an_end.load(Ordering::Relaxed)
+            && self.connections().all(|connection| connection.is_played_out())
+    }
+
+    /// The feeds' time, as far as they have been played: in a handler, when its row arrived.
+    pub fn time(&self) -> Option<SystemTime> {
+        self.connections().filter_map(|connection| connection.time()).max().map(from_nanos)
+    }
+
+    fn connections(&self) -> impl Iterator<Item = Arc<Connection>> {
+        self.0.objects().into_iter().flat_map(|handle| handle.get())
+    }
+
     /// How many connections, listeners and publishers there are.
     #[doc(hidden)]
     pub fn objects(&self) -> usize {
-        self.0.objects()
+        self.0.objects().len()
     }
 }
 
@@ -76,6 +95,12 @@ impl Builder {
     /// A feed's file as a value, such as `TRADES.tsv` and its text. It hides one of that name in the folder.
     pub fn file(mut self, name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
         self.0.files.insert(name.into(), content.into());
+        self
+    }
+
+    /// Serves a stream from this recording, whatever the folder has.
+    pub fn recording(mut self, stream: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        self.0.recordings.insert(stream.into(), path.into());
         self
     }
 

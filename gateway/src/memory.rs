@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use crate::outcome::lock;
 
@@ -10,6 +10,8 @@ use crate::outcome::lock;
 pub struct Memory {
     /// The records delivered while `SCHEMETOOL_DROP_AFTER` was set.
     pub records: AtomicU64,
+    /// Whether any feed has been played to its end.
+    pub has_reached_an_end: AtomicBool,
     pub warnings: Mutex<HashSet<String>>,
     /// Each `[drop]` that has happened, by its stream and its place among the cues.
     pub drops: Mutex<HashSet<(String, usize)>>,

@@ -12,6 +12,8 @@ pub struct Options {
     pub feeds: Option<PathBuf>,
     /// By name; they hide those in the folder.
     pub files: HashMap<String, Vec<u8>>,
+    /// By stream; they hide any other feed.
+    pub recordings: HashMap<String, PathBuf>,
     /// `None` is as fast as possible.
     pub speed: Option<f64>,
     pub sent: Option<PathBuf>,
@@ -46,6 +48,7 @@ impl Options {
         Ok(Self {
             feeds: path("SCHEMETOOL_FEEDS"),
             files: HashMap::new(),
+            recordings: HashMap::new(),
             speed: parsed("SCHEMETOOL_SPEED", "`max` or a positive number", speed)?.flatten(),
             sent: path("SCHEMETOOL_SENT"),
             drop_after: parsed("SCHEMETOOL_DROP_AFTER", "a number from 1", count)?.unwrap_or(0),

@@ -42,7 +42,7 @@ fn open(settings: &str) -> Result {
 fn close() -> Result {
     let environment = current()?;
     environment.forbid_in_callback("cg_env_close")?;
-    environment.forbid_if(environment.objects() > 0, "cg_env_close", rules::OBJECTS_FIRST)?;
+    environment.forbid_if(!environment.objects().is_empty(), "cg_env_close", rules::OBJECTS_FIRST)?;
     super::log::switch_off();
     require_state(lock(&OPEN).take().is_some())
 }

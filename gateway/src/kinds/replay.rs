@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use schemetool_model::{Scheme, Table};
 use schemetool_recording::feed::{Action, Cue};
@@ -106,8 +107,13 @@ impl Replay {
                 _ => self.next_cue += 1,
             }
         }
-        let at_the_end = if self.is_online { Due::Never } else { Due::Now };
-        Ok(self.tape.reader.next_time()?.map_or(at_the_end, |time| self.at(time)))
+        Ok(match self.tape.reader.next_time()? {
+            Some(time) => self.at(time),
+            None => {
+                self.memory.has_reached_an_end.store(true, Ordering::Relaxed);
+                if self.is_online { Due::Never } else { Due::Now }
+            }
+        })
     }
 
     #[inline]

@@ -2,11 +2,13 @@
 #![cfg(target_os = "linux")]
 
 mod asynchronous;
+mod backtest;
 mod commands;
 mod link;
 mod model;
 mod replicas;
 mod stand_in;
+mod store;
 mod streams;
 
 use std::time::Duration;
