@@ -9,6 +9,12 @@ use anyhow::{Context, Result, bail};
 use crate::Outcome;
 
 const MARK: &str = "SCHEMETOOL_IS_ISOLATED";
+/// Sets the second process's own statuses apart from an abort's, which may be 0 under Wine.
+const STATUS_OFFSET: u8 = 64;
+
+pub fn exit_status(outcome: Outcome) -> u8 {
+    outcome as u8 + if env::var_os(MARK).is_some() { STATUS_OFFSET } else { 0 }
+}
 
 /// Runs this command line again and gives its outcome; in that second process, gives `None`.
 pub fn rerun() -> Result<Option<Outcome>> {
@@ -18,7 +24,7 @@ pub fn rerun() -> Result<Option<Outcome>> {
     let ran = env::current_exe().and_then(|own| Command::new(own).args(env::args_os().skip(1)).env(MARK, "1").status());
     let status = ran.context("cannot start a process for the template")?;
     let known = [Outcome::Done, Outcome::Differs, Outcome::Faulty];
-    match known.into_iter().find(|&outcome| status.code() == Some(outcome as i32)) {
+    match known.into_iter().find(|&outcome| status.code() == Some((outcome as u8 + STATUS_OFFSET).into())) {
         None => bail!("the template was aborted ({status}); does a value hold itself, or grow without end?"),
         outcome => Ok(outcome),
     }

@@ -81,13 +81,11 @@ fn main() -> ExitCode {
         Command::Dump(args) => dump::run(&args),
         Command::Completions { shell } => completions(shell),
     };
-    match outcome {
-        Ok(outcome) => ExitCode::from(outcome as u8),
-        Err(error) => {
-            report::error(&error);
-            ExitCode::from(ERROR_STATUS)
-        }
-    }
+    let outcome = outcome.unwrap_or_else(|error| {
+        report::error(&error);
+        Outcome::Faulty
+    });
+    ExitCode::from(isolation::exit_status(outcome))
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<Outcome> {
