@@ -19,7 +19,9 @@ const FEEDS: &str = "--feeds @schemes/feeds --stream TRADES";
 #[test]
 fn feeds_stand_in_for_a_router_in_every_command() {
     let work = Work::new();
-    let from_file = work.makesrc("@schemes/trades.ini --scheme_name scheme").quiet();
+    // A stream carries no comments.
+    work.write("bare.ini", include_str!("../../schemes/trades.ini").split_once('\n').unwrap().1);
+    let from_file = work.makesrc("bare.ini --scheme_name scheme").quiet();
     assert_eq!(work.makesrc(FEEDS).quiet(), from_file);
     assert_eq!(work.makesrc(&format!("{FEEDS} --conn p2tcp://127.0.0.1:4001")).quiet(), from_file);
     assert!(work.run(&format!("schemetool show {FEEDS}")).quiet().contains("orders_log"));
