@@ -83,8 +83,6 @@ impl Connect {
         let Some(first) = routers.next().or(offline) else { return Ok(None) };
         if self.streams().is_empty() {
             bail!("--{} needs --stream NAME or --lsn URL", if offline.is_some() { "feeds" } else { "conn" });
-        } else if cfg!(not(unix)) && self.env.iter().any(|settings| settings.contains("log=std")) {
-            bail!("on this system `log=std` would mix into the output; log to a file through `ini=`");
         }
         if let Some(encoding) = self.encoding {
             // SAFETY: no other thread has started yet. A variable also reaches a gateway that is loaded as a library.
