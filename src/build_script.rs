@@ -112,7 +112,7 @@ impl Build {
             return Ok(());
         }
         let written = output::make_room(&path).and_then(|()| fs::write(&draft, code));
-        written.and_then(|()| fs::rename(&draft, &path)).map_err(|cause| {
+        written.and_then(|()| output::replace(&draft, &path)).map_err(|cause| {
             _ = fs::remove_file(&draft);
             Error::new(format!("cannot write {}: {cause}", path.display()))
         })

@@ -31,3 +31,22 @@ pub fn make_room(path: &Path) -> io::Result<()> {
     }
     path.parent().map_or(Ok(()), fs::create_dir_all)
 }
+
+/// Puts a draft in the file's place, or else leaves both as they are.
+///
+/// # Errors
+/// On Windows, also if another program keeps the file open.
+pub fn replace(draft: &Path, path: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use =
+        |error: &io::Error| cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION));
+    // A compiler, an indexer or a virus scanner lets go in a moment.
+    for _ in 0..20 {
+        match fs::rename(draft, path) {
+            Err(error) if is_in_use(&error) => std::thread::sleep(std::time::Duration::from_millis(50)),
+            other => return other,
+        }
+    }
+    Err(io::Error::new(io::ErrorKind::ResourceBusy, "another program has it open, or access is denied"))
+}

@@ -27,6 +27,7 @@ Options for -D:
   net-user-namespace=NAME
   net-time-format=datetime|long
   net-bcd-format=decimal|long
+  net-span=1                C#: also a View of a ReadOnlySpan<byte>, which allocates nothing
 
 Examples:
   schemetool makesrc -o futinfo.h forts_scheme.ini FUTINFO

@@ -34,7 +34,7 @@ pub fn is_current(path: &Path, bytes: &[u8]) -> Result<bool> {
 
 /// Returns whether anything was written.
 pub fn to_file(path: &Path, bytes: &[u8]) -> Result<bool> {
-    let is_stale = descriptor(path).is_some() || !is_current(path, bytes)?;
+    let is_stale = descriptor(path).is_some() || is_device(path) || !is_current(path, bytes)?;
     if is_stale {
         let mut file = Destination::open(path)?;
         unless_closed(file.write_all(bytes)).with_context(|| format!("cannot write {}", path.display()))?;
@@ -61,7 +61,7 @@ impl Destination {
             Some(1) => return Ok(Self::Stream(Box::new(io::stdout()))),
             Some(2) => return Ok(Self::Stream(Box::new(io::stderr()))),
             Some(_) => return appending(),
-            None if old.as_ref().is_some_and(|old| !old.is_file()) => return appending(),
+            None if is_device(path) || old.as_ref().is_some_and(|old| !old.is_file()) => return appending(),
             None => {}
         }
         let target = links(path).last().unwrap_or_else(|| path.into());
@@ -78,8 +78,11 @@ impl Destination {
         match self {
             Self::Stream(mut stream) => unless_closed(stream.flush()).context("cannot write the output"),
             Self::Draft { draft, target } => {
-                let kept = draft.persist(&target).map_err(|failure| failure.error);
-                kept.map(drop).with_context(|| format!("cannot write {}", target.display()))
+                let mut draft = draft.into_temp_path();
+                schemetool::output::replace(&draft, &target)
+                    .with_context(|| format!("cannot write {}", target.display()))?;
+                draft.disable_cleanup(true);
+                Ok(())
             }
         }
     }
@@ -107,6 +110,11 @@ fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
     const MAX_LINKS: usize = 40;
     let next = |link: &PathBuf| Some(link.with_file_name(fs::read_link(link).ok()?));
     std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS)
+}
+
+/// A name such as `NUL`, which on Windows has no metadata to tell that it is no file.
+fn is_device(path: &Path) -> bool {
+    cfg!(windows) && std::path::absolute(path).is_ok_and(|path| path.to_string_lossy().starts_with(r"\\.\"))
 }
 
 /// The open descriptor that a path such as `/dev/stdout` stands for. The file behind it is not ours to replace.
