@@ -73,6 +73,14 @@ pub(super) struct Loaded(libloading::Library);
 
 impl Loaded {
     pub fn open(path: &Path) -> Result<Self, libloading::Error> {
+        // Windows looks for a library's own dependencies beside it only when told to, and by its whole path.
+        #[cfg(windows)]
+        if let Some(whole) = std::path::absolute(path).ok().filter(|_| path.parent() != Some(Path::new(""))) {
+            use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+            // SAFETY: as below.
+            return unsafe { Library::load_with_flags(whole.as_os_str(), LOAD_WITH_ALTERED_SEARCH_PATH) }
+                .map(|own| Self(own.into()));
+        }
         // SAFETY: loading runs the library's initialisers, which is what the user asked for.
         unsafe { libloading::Library::new(path.as_os_str()) }.map(Self)
     }

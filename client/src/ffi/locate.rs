@@ -9,7 +9,13 @@ use schemetool_runtime::cgate::api::{Global, Listening};
 use super::library::Loaded;
 use crate::error::{Error, ErrorKind};
 
-const FILE_NAMES: &[&str] = if cfg!(windows) { &["cgate64.dll", "cgate.dll"] } else { &["libcgate.so"] };
+const FILE_NAMES: &[&str] = match (cfg!(windows), cfg!(target_pointer_width = "64")) {
+    (true, true) => &["cgate64.dll", "cgate.dll"],
+    (true, false) => &["cgate.dll"],
+    (false, _) => &["libcgate.so"],
+};
+
+/// Not for Windows, where any user could make that folder.
 const USUAL_HOME: &str = "/opt/moex/cgate";
 
 fn variable(name: &str) -> Option<PathBuf> {
@@ -40,7 +46,7 @@ pub(super) fn load(chosen: Option<&Path>, may_fall_back: bool) -> Result<Found, 
         other => Vec::from_iter(other),
     };
     let home = variable("CGATE_HOME").map(|home| files_under(&home)).unwrap_or_default();
-    let usual = files_under(Path::new(USUAL_HOME)).into_iter().filter(|path| path.exists()).collect();
+    let usual = files_under(Path::new(USUAL_HOME)).into_iter().filter(|path| cfg!(unix) && path.exists()).collect();
     let mut tried = Vec::new();
     let places = [chosen.clone(), home, [files_in(Path::new("")), usual].concat()];
     for path in places.into_iter().filter(|paths| !paths.is_empty()).take(if may_fall_back { 3 } else { 1 }).flatten() {
@@ -60,6 +66,8 @@ pub(super) fn load(chosen: Option<&Path>, may_fall_back: bool) -> Result<Found, 
             }
             Err(cause) => {
                 let place = if path.parent() == Some(Path::new("")) { " on the system's search path" } else { "" };
+                // Windows says "module not found" of a dependency too.
+                let place = if cfg!(windows) && path.is_file() { ", or a library that it needs" } else { place };
                 let cause = cause.source().map_or_else(|| cause.to_string(), ToString::to_string);
                 tried.push(format!(
                     "{}{place}: {}",

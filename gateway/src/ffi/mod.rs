@@ -18,6 +18,7 @@ use std::borrow::Cow;
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use schemetool_runtime::FieldType;
 use schemetool_runtime::cgate::{api, code};
 
 pub use self::embedded::InProcess;
@@ -83,7 +84,13 @@ impl Text {
     }
 
     fn get(&self) -> Result<Cow<'_, str>> {
-        self.bytes().map(String::from_utf8_lossy)
+        let bytes = self.bytes()?;
+        // A Windows program's `char` is of its code page, unless it has asked for UTF-8.
+        if cfg!(windows) && str::from_utf8(bytes).is_err() {
+            let text = FieldType::Text(bytes.len() as u32 - 1).value(bytes).map_err(|_| code::INVALID_ARGUMENT)?;
+            return Ok(text.to_string().into());
+        }
+        Ok(String::from_utf8_lossy(bytes))
     }
 
     /// Settings may be null.
