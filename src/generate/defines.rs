@@ -30,6 +30,7 @@ const KNOWN: &[(&str, Takes)] = &[
     ("net-user-namespace", Takes::Words('.', "a namespace such as `A.B`")),
     ("net-time-format", Takes::OneOf(&["datetime", "long"])),
     ("net-bcd-format", Takes::OneOf(&["decimal", "long"])),
+    ("net-span", FLAG),
     ("c-wchar-type", Takes::Words(' ', "the name of a 16-bit C type")),
 ];
 

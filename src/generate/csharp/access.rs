@@ -6,6 +6,7 @@ use crate::{Field, FieldType};
 
 const PARSER: &str = "global::ru.micexrts.cgate.P2TypeParser";
 const COMPOSER: &str = "global::ru.micexrts.cgate.P2TypeComposer";
+const SPAN: &str = "global::System.ReadOnlySpan<byte>";
 const DATE_TIME: &str = "global::System.DateTime";
 
 /// A field's type, the expression that reads it, and the one that writes to it.
@@ -19,6 +20,7 @@ pub(super) struct Accessor {
     pub style: Accessors,
     /// The full name of the file's own helpers.
     pub codec: String,
+    pub has_views: bool,
 }
 
 pub(super) fn integer_type(width: Width) -> &'static str {
@@ -34,6 +36,10 @@ impl Accessor {
             Access { net_type: "long".into(), read: format!("{codec}.To{what}({read}{shape})"), write }
         };
         match field.field_type().decimal() {
+            Some((digits, scale)) if self.style.long_decimals && self.style.standalone => {
+                let read = format!("{codec}.ReadDigits(ReaderAt({}), {digits}, {scale}).ToMantissa()", field.offset());
+                Access { read, ..as_long("Mantissa", &format!(", {scale}")) }
+            }
             Some((_, scale)) if self.style.long_decimals => as_long("Mantissa", &format!(", {scale}")),
             None if self.style.long_times && field.field_type() == FieldType::Time => as_long("Millis", ""),
             _ => self.natural(field, "value"),
@@ -48,6 +54,38 @@ impl Accessor {
         };
         let Access { read, write, .. } = integer(field, own, &cast(integer_type(own), "value"));
         Access { net_type: enumeration.into(), read: cast(enumeration, &read), write }
+    }
+
+    /// A field's type in a view, and the expression that reads it from the span `bytes`.
+    pub fn in_span(&self, field: &Field, bytes: &str, enumeration: Option<&str>) -> (String, String) {
+        let codec = &self.codec;
+        let slice = format!("{bytes}.Slice({}, {})", field.offset(), field.size());
+        let number = |net_type: &str| (net_type.into(), format!("{codec}.Number<{net_type}>({slice})"));
+        let decoded =
+            |net_type: &str, what: &str, shape: &str| (net_type.into(), format!("{codec}.{what}({slice}{shape})"));
+        match (field.field_type(), enumeration) {
+            (_, Some(enumeration)) => {
+                let (_, read): (String, _) = number(integer_type(Width::of(field)));
+                (enumeration.into(), format!("checked(({enumeration}){read})"))
+            }
+            (FieldType::Signed(_), _) => number(integer_type(Width { is_signed: true, bytes: field.size() })),
+            (FieldType::Unsigned(_), _) => number(integer_type(Width { is_signed: false, bytes: field.size() })),
+            (FieldType::Float, _) => number("double"),
+            (FieldType::Decimal(digits, scale) | FieldType::SDecimal(digits, scale), _) => {
+                let (net_type, what) =
+                    if self.style.long_decimals { ("long", "Mantissa") } else { ("decimal", "Decimal") };
+                (net_type.into(), format!("{codec}.DigitsOf({slice}, {digits}, {scale}).To{what}()"))
+            }
+            (FieldType::Time, _) if self.style.long_times => {
+                ("long".into(), format!("{codec}.ToMillis({codec}.Time({slice}))"))
+            }
+            (FieldType::Time, _) => decoded(DATE_TIME, "Time", ""),
+            (FieldType::Char, _) => ("char".into(), format!("{codec}.Decode({bytes}[{}])", field.offset())),
+            (FieldType::Text(_), _) => decoded("string", "Text", ""),
+            (FieldType::WideText(_), _) => decoded("string", "WideText", ""),
+            (FieldType::Blob(length), _) => decoded(SPAN, "Blob", &format!(", {length}")),
+            _ => (SPAN.into(), slice),
+        }
     }
 
     pub fn scale(&self, field: &Field) -> String {

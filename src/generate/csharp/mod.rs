@@ -38,7 +38,10 @@ fn spaces<'a>(schemes: &'a [Scheme], generator: &Generator) -> Vec<Space<'a>> {
             name: Vec::from_iter(user_namespace.clone().chain(own)).join("."),
             schemes,
             classes: classes.collect(),
-            lists: Lists::new(schemes, |uses| ListNames::new(uses, &mut types)),
+            lists: Lists::new(schemes, |uses| {
+                types.reserve("View");
+                ListNames::new(uses, &mut types)
+            }),
         }
     };
     schemes.chunks(if are_apart { 1 } else { schemes.len() }).map(space).collect()
@@ -52,7 +55,11 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
         .iter()
         .flat_map(|space| space.classes.iter().map(|classes| format!("{} {}", space.name, classes.join(" "))));
     let codec = format!("Codec{:016X}", fingerprint(&Vec::from_iter(identity).join("\n")));
-    let accessor = Accessor { style: defines.accessors("net"), codec: format!("global::Schemetool_Generated.{codec}") };
+    let accessor = Accessor {
+        style: defines.accessors("net"),
+        codec: format!("global::Schemetool_Generated.{codec}"),
+        has_views: defines.flag("net-span"),
+    };
     let space_view = |space: &Space<'_>| {
         let schemes = space.schemes.iter().zip(&space.classes).map(|(scheme, classes)| {
             let answers = Answers::new(scheme);
@@ -70,6 +77,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
     Template::new(include_str!("../../../templates/csharp.j2"))?.render(context! {
         origin => origin(schemes),
         standalone => accessor.style.standalone,
+        has_views => accessor.has_views,
         codec,
         codec_path => &accessor.codec,
         spaces => Value::from_iter(spaces.iter().map(space_view)),
@@ -84,6 +92,7 @@ fn typed<'a>(field: &Field, space: &'a Space<'_>) -> Option<&'a ListNames> {
 
 fn table_view(table: &Table, class: &str, space: &Space<'_>, accessor: &Accessor, answers: &Answers<'_>) -> Value {
     let Members { properties, scales, mut scope } = names::members(table, class);
+    let bytes = scope.claim("_bytes");
     let fields = table.fields().zip(&properties).zip(scales).map(|((field, name), scale)| {
         let Access { net_type, read, write } = match typed(field, space) {
             Some(list) => accessor.named(field, &list.type_name, list.width),
@@ -91,6 +100,7 @@ fn table_view(table: &Table, class: &str, space: &Space<'_>, accessor: &Accessor
         };
         context! {
             name, net_type, read, write,
+            in_span => accessor.has_views.then(|| accessor.in_span(field, &bytes, typed(field, space).map(|list| list.type_name.as_str()))),
             scale => scale.map(|name| (name, accessor.scale(field))),
             doc => xml_summary(&documentation::field(field)),
         }
@@ -120,6 +130,9 @@ fn table_view(table: &Table, class: &str, space: &Space<'_>, accessor: &Accessor
         msg_id => (scope.claim("MSG_ID"), msg_id, if i32::try_from(msg_id).is_ok() { "int" } else { "uint" }),
         string_name => scope.claim("SCHEME_STRING"),
         defaults_name => scope.claim("WriteDefaults"),
+        view => scope.claim("View"),
+        bytes => &bytes,
+        unpadded_size => table.unpadded_size(),
         turn => scope.claim("TakeTurn"),
         defaults => defaults.concat(),
         fields => Value::from_iter(fields),
