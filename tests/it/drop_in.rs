@@ -1,5 +1,4 @@
 //! Command lines from the manual of the exchange's tool and from its users' builds, as they are.
-#![cfg(unix)]
 
 use crate::live::StandIn;
 use crate::support::run;

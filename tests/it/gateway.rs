@@ -1,14 +1,16 @@
 //! C programs, and `schemetool` itself, against the offline gateway.
-#![cfg(target_os = "linux")]
 
 use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
 use crate::recording::FIXTURE;
-use crate::support::{Ran, STRICT_C, Work, parse, project_file, read_project_file, run};
+use crate::support::{LIBRARY_PATH, PREBUILT, Ran, STRICT_C, Work, parse, project_file, read_project_file, run};
 
 pub static LIBRARY_FOLDER: LazyLock<String> = LazyLock::new(|| {
+    if let Some(folder) = &*PREBUILT {
+        return folder.join("gateway").display().to_string();
+    }
     // A folder of its own, since any crate that depends on the gateway also builds a file of this name.
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("gateway");
     let build = Work::new();
@@ -35,28 +37,24 @@ impl Gateway {
         let gateway = Self::new();
         gateway.0.makesrc("-Dgen-helpers=1 -o trades.h TRADES.ini").quiet();
         gateway.0.makesrc("-Dgen-helpers=1 -o commands.h commands.ini").quiet();
-        let compiler = if source.ends_with(".cpp") { "g++" } else { "cc" };
-        gateway
-            .0
-            .run(&format!(
-                "{compiler} {STRICT_C} -I. -I@gateway/include -o program @{source} -L{} -lcgate -pthread",
-                *LIBRARY_FOLDER
-            ))
-            .ok();
+        let options = format!("{STRICT_C} -L{} -lcgate -pthread", *LIBRARY_FOLDER);
+        gateway.0.compile(source, &format!("program{}", std::env::consts::EXE_SUFFIX), &options);
         gateway
     }
 
     /// `variables` are `NAME=value` words.
     pub fn command(&self, variables: &str, line: &str) -> Command {
         let mut command = self.0.command(line);
-        command.env("LD_LIBRARY_PATH", &*LIBRARY_FOLDER).env("SCHEMETOOL_FEEDS", ".");
+        command.env(LIBRARY_PATH, &*LIBRARY_FOLDER).env("SCHEMETOOL_FEEDS", ".");
         command.envs(variables.split_whitespace().filter_map(|variable| variable.split_once('=')));
         command
     }
 
     #[track_caller]
     pub fn run(&self, variables: &str, line: &str) -> Ran {
-        run(&mut self.command(variables, line))
+        let ran = run(&mut self.command(variables, line));
+        // As C prints it on Windows.
+        Ran { stdout: ran.stdout.replace("\r\n", "\n"), stderr: ran.stderr.replace("\r\n", "\n"), ..ran }
     }
 }
 
@@ -134,7 +132,7 @@ fn listeners_get_events_in_order() {
         ("", "p2repl://ABSENT ; p2repl://TRADES;tables=deals ; p2repl://TRADES;scheme=|FILE|wrong.ini|FutTrade ;"),
     ] {
         let ran = gateway.run(variables, &format!("./program {}", listeners.replace("STRING", &client_string)));
-        report += &format!("$ {variables} {listeners}\n{}", ran.stderr.split_once('\n').unwrap().1);
+        report += &format!("$ {variables} {listeners}\n{}", ran.stderr.split_once('\n').unwrap().1.replace('\\', "/"));
         report += &(ran.ok() + "\n");
     }
     insta::assert_snapshot!(report);

@@ -45,6 +45,13 @@ fn csharp(work: &Work) -> &'static str {
     "mono sample.exe"
 }
 
+fn dotnet(work: &Work) -> &'static str {
+    csharp(work);
+    work.write("Program.csproj", read_project_file("tests/fixtures/dotnet/Program.csproj"));
+    work.write("Sample.cs", read_project_file("tests/fixtures/sample/Sample.cs"));
+    crate::dotnet::build(work)
+}
+
 fn write_alike_and_read_back(programs: &[Program]) {
     let work = Work::new();
     for (at, program) in programs.iter().map(|build| build(&work)).enumerate() {
@@ -60,9 +67,9 @@ fn c_and_rust_agree() {
 }
 
 #[test]
-#[ignore = "needs fpc, javac and mcs"]
-fn all_five_agree() {
-    write_alike_and_read_back(&[c, rust, pascal, java, csharp]);
+#[ignore = "needs fpc, javac, mcs and dotnet"]
+fn every_language_agrees() {
+    write_alike_and_read_back(&[c, rust, pascal, java, csharp, dotnet]);
 }
 
 #[test]

@@ -1,23 +1,23 @@
 //! Fetching, against the stand-in library of `fixtures/sdk`.
-#![cfg(unix)]
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use schemetool::{Live, Selection};
 
-use crate::support::{Ran, Work, parse, read_project_file, run, wait_until};
+use crate::support::{LIBRARY_PATH, Ran, Work, interruptible, parse, read_project_file, run, wait_until};
 
 const ROUTER: &str = "--conn p2tcp://127.0.0.1:4001;app_name=t;local_pass=hunter2";
 const LIVE_INI: &str = "@tests/fixtures/sdk/live.ini";
+
+const STAND_IN: &str = "tests/fixtures/sdk/stand_in.c";
+const LIBRARY: &str = if cfg!(windows) { r"sdk\lib\cgate64.dll" } else { "sdk/lib/libcgate.so" };
 
 pub struct StandIn(pub Work);
 
 impl StandIn {
     pub fn new() -> Self {
         let work = Work::new();
-        work.write("sdk/lib/libcgate.so", "")
-            .run("cc -Wall -Werror -shared -fPIC -I@gateway/include -o sdk/lib/libcgate.so @tests/fixtures/sdk/stand_in.c")
-            .ok();
+        work.compile(STAND_IN, LIBRARY, "-Wall -Werror -shared -fPIC");
         Self(work)
     }
 
@@ -144,19 +144,19 @@ fn the_log_goes_to_standard_error_without_secrets() {
 fn the_library_is_looked_for_in_order() {
     let sdk = StandIn::new();
     let line = format!("makesrc {ROUTER} --stream FORTS_POS_REPL");
-    sdk.0.run("cc -shared -fPIC -I@gateway/include -DLACKS_SYMBOL -o partial.so @tests/fixtures/sdk/stand_in.c").ok();
+    sdk.0.compile(STAND_IN, "partial.so", "-shared -fPIC -DLACKS_SYMBOL");
     run(sdk.command("", &line).env("CGATE_LIB", "partial.so")).fails(2, "has no function `cg_lsn_getscheme`");
     run(sdk.command("", &format!("{line} --cgate-lib sdk/lib")).env("CGATE_LIB", "partial.so")).quiet();
-    run(sdk.command("", &line).env("CGATE_LIB", "typo.so")).fails(0, "warning: using sdk/lib/libcgate.so");
-    run(sdk.command("", &line).env_remove("CGATE_HOME").env("LD_LIBRARY_PATH", "sdk/lib")).quiet();
-    let error = run(sdk.command("", &line).env("CGATE_HOME", "nowhere")).fails(2, "nowhere/lib/libcgate.so");
+    run(sdk.command("", &line).env("CGATE_LIB", "typo.so")).fails(0, &format!("warning: using {LIBRARY}"));
+    run(sdk.command("", &line).env_remove("CGATE_HOME").env(LIBRARY_PATH, "sdk/lib")).quiet();
+    let error = run(sdk.command("", &line).env("CGATE_HOME", "nowhere")).fails(2, &LIBRARY.replace("sdk", "nowhere"));
     assert!(error.contains("system's search path") && error.contains("CGATE_LIB"));
 }
 
 #[test]
 fn ctrl_c_closes_everything() {
     let sdk = StandIn::new();
-    let child = sdk.command("", &format!("makesrc {ROUTER} --stream POS")).stderr(Stdio::piped()).spawn().unwrap();
+    let child = interruptible(&mut sdk.command("", &format!("makesrc {ROUTER} --stream POS")));
     wait_until(|| sdk.calls().contains("lsn_open"));
     sdk.0.interrupt(&child);
     Ran::from(child.wait_with_output().unwrap()).fails(2, "interrupted");

@@ -1,6 +1,7 @@
 //! The product as its users meet it. One binary, since linking each file apart is slow.
 #![cfg(feature = "cli")]
 
+mod build_systems;
 mod c;
 mod cli;
 mod client;
@@ -8,6 +9,7 @@ mod comments;
 mod consumers;
 mod csharp;
 mod diagnostics;
+mod dotnet;
 mod drop_in;
 mod exports;
 mod fuzzed;
@@ -28,5 +30,8 @@ mod rust;
 mod scenario;
 mod scripts;
 mod support;
+mod targets;
 mod templates;
 mod values;
+#[cfg(windows)]
+mod windows;

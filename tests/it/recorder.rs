@@ -1,5 +1,4 @@
 //! `schemetool record`, against the offline gateway and against libraries that misbehave.
-#![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader, Read};
 use std::process::Stdio;
@@ -8,7 +7,7 @@ use crate::gateway::Gateway;
 use crate::live::StandIn;
 use crate::recording::FIXTURE;
 use crate::scripts::{BOOK, write_book};
-use crate::support::{Ran, project_file, read_project_file, run, wait_until};
+use crate::support::{Ran, interruptible, project_file, read_project_file, run, wait_until};
 
 impl Gateway {
     /// A recording's rows, without their arrival times.
@@ -42,8 +41,7 @@ impl Gateway {
 
     /// Records until the file has these rows, and then sends Ctrl-C.
     fn record_until(&self, stream: &str, file: &str, options: &str, expected: &[String]) -> Ran {
-        let mut child =
-            self.command("", &format!("{} -v", record(stream, file))).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = interruptible(&mut self.command("", &format!("{} -v", record(stream, file))));
         let mut log = BufReader::new(child.stderr.take().unwrap());
         let mut stderr = String::new();
         while !stderr.contains("recording p2") && log.read_line(&mut stderr).unwrap() > 0 {}
@@ -96,10 +94,12 @@ fn ctrl_c_a_second_writer_and_a_full_disk_leave_a_sound_file() {
     let gateway = Gateway::new();
     let expected = gateway.long_feed();
     gateway.pace_long_feed();
-    let child =
-        gateway.command("SCHEMETOOL_SPEED=0.1", &record("LONG", "a.rec")).stderr(Stdio::piped()).spawn().unwrap();
-    wait_until(|| gateway.0.path("a.rec").metadata().is_ok_and(|file| file.len() > 2000));
+    let child = interruptible(&mut gateway.command("SCHEMETOOL_SPEED=0.1", &record("LONG", "a.rec")));
+    wait_until(|| std::fs::read(gateway.0.path("a.rec")).is_ok_and(|bytes| bytes.len() > 2000));
     gateway.run("", &record("LONG", "a.rec")).fails(2, "another process is recording");
+    for reader in ["dump a.rec", "show a.rec", "record --feeds . --stream a --snapshot -o copy.rec"] {
+        gateway.0.run(&format!("schemetool {reader}")).ok();
+    }
     gateway.0.interrupt(&child);
     Ran::from(child.wait_with_output().unwrap()).ok();
     gateway.0.run("schemetool dump a.rec").quiet();
@@ -108,7 +108,10 @@ fn ctrl_c_a_second_writer_and_a_full_disk_leave_a_sound_file() {
         "trap '' XFSZ; ulimit -f 600; exec \"$0\" {}",
         record("LONG", "a.rec").trim_start_matches("schemetool")
     );
-    run(gateway.command("", "sh -c").args([&limited, env!("CARGO_BIN_EXE_schemetool")])).fails(2, "cannot write a.rec");
+    if cfg!(unix) {
+        run(gateway.command("", "sh -c").args([&limited, env!("CARGO_BIN_EXE_schemetool")]))
+            .fails(2, "cannot write a.rec");
+    }
     gateway.0.run("schemetool dump a.rec").quiet();
     gateway.record_until("LONG", "a.rec", "", &expected).ok();
 }
@@ -130,7 +133,7 @@ fn record_touches_no_file_that_is_not_its_own() {
     gateway.run("", &record("TRADES;tables=deal", "t.rec")).fails(2, "not of TRADES;tables=deal");
     gateway.run("", &record("p2ordbook://TRADES", "t.rec")).fails(2, "not of p2ordbook://TRADES");
     gateway.run("", &record("TRADES", "TRADES.ini")).fails(2, "it is not a recording");
-    gateway.run("", &record("ABSENT", "absent.rec")).fails(2, "there is neither");
+    gateway.run("", &record("ABSENT", "none.rec")).fails(2, "there is neither");
     bytes[100] ^= 1;
     gateway.0.write("t.rec", &bytes);
     gateway.run("", &record("TRADES", "t.rec")).fails(2, "damaged");

@@ -160,7 +160,6 @@ fn check_looks_at_every_section_of_every_file() {
     );
 }
 
-#[cfg(unix)]
 #[test]
 fn a_stream_can_stand_in_for_the_file() {
     let sdk = crate::live::StandIn::new();

@@ -1,5 +1,4 @@
 //! The gateway's clock, scripts, order books and login, as a C program sees them.
-#![cfg(target_os = "linux")]
 
 use crate::gateway::Gateway;
 use crate::support::Work;
@@ -161,8 +160,8 @@ fn an_order_book_is_a_whole_snapshot_and_the_log_after_it() {
         "clear:2:max clear:3:max orders=1 orders=2 online ( sys_events=8 ) ( orders_log=3 ) ( orders_log=4 ) close:2 BREAK \
          clear:2:max clear:3:max orders=2 orders=4 online ( orders_log=5 )"
     );
-    steps.0.0.makesrc("-O ini -o log.ini LOG.ini -t orders_log").quiet();
-    let own_scheme = steps.run("", &format!("lsn {BOOK};online.scheme=|FILE|log.ini|S;snapshot.bind=info.v next"));
+    steps.0.0.makesrc("-O ini -o own.ini LOG.ini -t orders_log").quiet();
+    let own_scheme = steps.run("", &format!("lsn {BOOK};online.scheme=|FILE|own.ini|S;snapshot.bind=info.v next"));
     assert!(
         own_scheme.starts_with("clear:1:max clear:2:max orders=1 orders=2 online ( orders_log=1 ) ( ) "),
         "{own_scheme}"

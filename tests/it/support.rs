@@ -1,13 +1,25 @@
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::LazyLock;
 
 use schemetool::{Scheme, SchemeFile, Selection};
 
-pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+/// Under Wine, this gives the paths of the build their drive.
+fn whole(path: &str) -> String {
+    std::path::absolute(path).unwrap().display().to_string()
+}
+
+static ROOT: LazyLock<String> = LazyLock::new(|| whole(env!("CARGO_MANIFEST_DIR")));
+
+/// Where `.ci/windows` has put the C programs and libraries, since there is no compiler under Wine.
+pub static PREBUILT: LazyLock<Option<PathBuf>> = LazyLock::new(|| Some(whole(&std::env::var("PREBUILT").ok()?).into()));
+
+/// The variable that lists where libraries are looked for.
+pub const LIBRARY_PATH: &str = if cfg!(windows) { "PATH" } else { "LD_LIBRARY_PATH" };
 
 pub fn project_file(path: &str) -> PathBuf {
-    Path::new(ROOT).join(path)
+    Path::new(&*ROOT).join(path)
 }
 
 pub fn read_project_file(path: &str) -> String {
@@ -73,6 +85,16 @@ pub fn run(command: &mut Command) -> Ran {
     command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")).into()
 }
 
+/// Starts it with its standard error piped. On Windows it gets a console, since Ctrl-C goes to all of one.
+pub fn interruptible(command: &mut Command) -> Child {
+    #[cfg(windows)]
+    {
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW);
+    }
+    command.stderr(Stdio::piped()).spawn().unwrap()
+}
+
 #[track_caller]
 pub fn wait_until(mut condition: impl FnMut() -> bool) {
     for _ in 0..6000 {
@@ -112,9 +134,9 @@ impl Work {
 
     /// `line` is split at spaces. In it, `@` stands for the project's root.
     pub fn command(&self, line: &str) -> Command {
-        let mut words = line.split_whitespace().map(|word| word.replace('@', &format!("{ROOT}/")));
+        let mut words = line.split_whitespace().map(|word| word.replace('@', &format!("{}/", *ROOT)));
         let mut command = Command::new(match words.next().unwrap().as_str() {
-            "schemetool" => env!("CARGO_BIN_EXE_schemetool").into(),
+            "schemetool" => whole(env!("CARGO_BIN_EXE_schemetool")).into(),
             local if local.starts_with("./") => self.path(local),
             program => PathBuf::from(program),
         });
@@ -136,14 +158,36 @@ impl Work {
         self.run(&format!("schemetool makesrc {arguments}"))
     }
 
-    /// Sends Ctrl-C.
-    pub fn interrupt(&self, child: &std::process::Child) {
-        run(self.command("sh -c").arg(format!("kill -INT {}", child.id()))).ok();
+    /// Compiles a C or C++ file of the project, with its own `cgate.h`.
+    #[track_caller]
+    pub fn compile(&self, source: &str, output: &str, options: &str) {
+        self.write(output, "");
+        let Some(folder) = &*PREBUILT else {
+            let compiler = if source.ends_with(".cpp") { "g++" } else { "cc" };
+            self.run(&format!("{compiler} -I. -I@gateway/include -o {output} @{source} {options}")).quiet();
+            return;
+        };
+        let variant = options.split(' ').find(|option| option.starts_with("-D")).unwrap_or_default();
+        fs::copy(
+            folder.join(format!("{}{variant}", Path::new(source).file_stem().unwrap().display())),
+            self.path(output),
+        )
+        .unwrap();
+    }
+
+    /// Sends Ctrl-C to what [`interruptible`] has started.
+    pub fn interrupt(&self, child: &Child) {
+        if cfg!(windows) {
+            self.compile("tests/fixtures/windows/interrupt.c", "interrupt.exe", "");
+            self.run(&format!("./interrupt.exe {}", child.id())).ok();
+        } else {
+            run(self.command("sh -c").arg(format!("kill -INT {}", child.id()))).ok();
+        }
     }
 
     /// Makes the folder a crate with the project's locked versions. `manifest` follows `[package]`.
     pub fn make_crate(&self, name: &str, edition: u32, manifest: &str) {
-        let manifest = manifest.replace('@', &format!("{ROOT}/"));
+        let manifest = manifest.replace('@', &format!("{}/", *ROOT));
         self.write(
             "Cargo.toml",
             format!("[package]\nname = '{name}'\nedition = '{edition}'\n{manifest}\n[workspace]\n"),

@@ -1,5 +1,4 @@
 //! The safe client, against the strict gateway in process and against a C stand-in.
-#![cfg(target_os = "linux")]
 
 mod asynchronous;
 mod backtest;

@@ -13,10 +13,7 @@ use crate::support::{STRICT_C, Work, run as run_command};
 /// A library of its own for each test, since it keeps its state in statics.
 fn exchange<S: 'static>() -> (Work, Builder<S>) {
     let work = Work::new();
-    work.run(&format!(
-        "cc {STRICT_C} -g -shared -fPIC -I@gateway/include -o exchange.so @tests/fixtures/client/exchange.c"
-    ))
-    .quiet();
+    work.compile("tests/fixtures/client/exchange.c", "exchange.so", &format!("{STRICT_C} -g -shared -fPIC"));
     let builder = Client::builder().library(work.path("exchange.so")).retry_pause(Duration::ZERO);
     (work, builder.router("p2tcp://router;app_name=robot;local_pass=p"))
 }

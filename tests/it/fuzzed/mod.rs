@@ -4,7 +4,7 @@ mod targets;
 
 use std::fs;
 
-use crate::support::{Work, one_table, project_file, run};
+use crate::support::project_file;
 
 #[test]
 fn kept_inputs_pass() {
@@ -30,6 +30,8 @@ fn kept_inputs_pass() {
 #[cfg(target_os = "linux")]
 #[test]
 fn input_past_a_limit_is_refused_within_a_gibibyte() {
+    use crate::support::{Work, one_table, run};
+
     let work = Work::new();
     fs::File::create(work.path("huge.ini")).unwrap().set_len(4 << 30).unwrap();
     work.write("record.ini", one_table("field=a,c4000000000")).write("digits.ini", one_table("field=a,d64.0"));
