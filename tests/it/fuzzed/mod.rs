@@ -12,7 +12,10 @@ fn kept_inputs_pass() {
         ("ini", targets::ini as fn(&[u8])),
         ("scheme_string", targets::scheme_string),
         ("recording", targets::recording),
+        ("salvage", targets::salvage),
         ("feed", targets::feed),
+        ("script", targets::script),
+        ("values", targets::values),
     ];
     for (name, target) in all {
         let paths: Vec<_> = fs::read_dir(project_file("tests/fixtures/fuzz").join(name))

@@ -1,9 +1,10 @@
 //! What the fuzzer runs on each input. Nothing may panic, and what is accepted must read back.
 
+use std::io::Cursor;
 use std::sync::LazyLock;
 
 use base64::Engine;
-use schemetool::{Diff, Dump, DumpFormat, Format, Generator, Scheme, SchemeFile, Selection, Severity};
+use schemetool::{Diff, Dump, DumpFormat, Format, Generator, Scheme, SchemeFile, Selection, Severity, Values};
 use schemetool_recording::feed::{Feed, Replies, Text};
 use schemetool_recording::file::Reader;
 use schemetool_runtime::stream::Position;
@@ -21,6 +22,13 @@ fn reads_back(schemes: &[Scheme]) {
     }
 }
 
+fn generates(schemes: &[Scheme], options: usize) {
+    for format in [Format::C, Format::Pascal, Format::Java, Format::CSharp, Format::Rust, Format::Json] {
+        let options = ["gen-helpers", "gen-standalone", "gen-namespaces"].iter().take(options);
+        options.fold(Generator::new(format), |generator, key| generator.define(*key, "1")).generate(schemes).unwrap();
+    }
+}
+
 pub fn ini(bytes: &[u8]) {
     let found = SchemeFile::from_bytes("in.ini", bytes).unwrap().check();
     assert!(found.iter().all(|diagnostic| !diagnostic.to_string().is_empty()));
@@ -28,13 +36,30 @@ pub fn ini(bytes: &[u8]) {
         return assert!(found.iter().any(|diagnostic| diagnostic.severity() == Severity::Error));
     };
     reads_back(&schemes);
-    for format in [Format::C, Format::Pascal, Format::Java, Format::CSharp, Format::Rust, Format::Json] {
-        let options = ["gen-helpers", "gen-standalone", "gen-namespaces"].iter().take(bytes.len() % 4);
-        options.fold(Generator::new(format), |generator, key| generator.define(*key, "1")).generate(&schemes).unwrap();
-    }
+    generates(&schemes, bytes.len() % 4);
     assert_eq!(Diff::new().compare(&schemes, &schemes).unwrap(), []);
     let changes = Diff::new().compare(&schemes[..1], &schemes[schemes.len() - 1..]).unwrap();
     assert!(changes.iter().all(|change| !change.message.is_empty() && !change.message.starts_with(' ')));
+}
+
+pub fn values(bytes: &[u8]) {
+    static SCHEMES: LazyLock<Vec<Scheme>> = LazyLock::new(|| {
+        let fields = "field=a,i1\nfield=b,u2,,7\nfield=c,i4,,-1\nfield=d,i8\nfield=e,u8\nfield=f,c3\n";
+        select_all(format!("[dbscheme:S]\ntable=t\n[table:S:t]\n{fields}msgid=1\nrequest=1\n").as_bytes()).unwrap()
+    });
+    let named = |bytes: &[u8]| {
+        let mut schemes = SCHEMES.clone();
+        Values::new().reader("in.ini", bytes)?.apply(&mut schemes).map(|_| schemes)
+    };
+    let ini = |schemes: &[Scheme]| Generator::new(Format::Ini).generate(schemes).unwrap();
+    match named(bytes) {
+        Ok(schemes) => {
+            generates(&schemes, bytes.len() % 4);
+            let written = ini(&schemes);
+            assert!(written == ini(&SCHEMES) || ini(&named(written.as_bytes()).unwrap()) == written);
+        }
+        Err(error) => assert!(!error.to_string().is_empty()),
+    }
 }
 
 /// The input is tried as the string, and as the XML inside one.
@@ -80,6 +105,52 @@ pub fn recording(bytes: &[u8]) {
             .map(|how| dump(&how, open().unwrap()));
         assert!(latest.is_none_or(|latest| latest.lines().all(|row| all.as_ref().unwrap().contains(row))));
     }
+}
+
+/// A salvage prints all that a plain dump does, and warns if it went on past damage.
+pub fn salvage(bytes: &[u8]) {
+    for bytes in [bytes.to_vec(), resealed(bytes)] {
+        let print = |how: Dump| {
+            let mut out = Vec::new();
+            let reader = how.reader("in.rec".into(), Box::new(Cursor::new(bytes.clone())));
+            let warnings = reader.and_then(|reader| how.write_from(reader, &mut out));
+            (warnings.ok(), out)
+        };
+        let (plain_warnings, plain) = print(Dump::default());
+        let (warnings, salvaged) = print(Dump::default().salvage());
+        assert!(salvaged.starts_with(&plain));
+        match plain_warnings {
+            Some(_) => assert!(warnings.is_some() && salvaged == plain),
+            None => assert!(warnings.is_none_or(|warnings| !warnings.is_empty())),
+        }
+        for how in [Dump::default().latest(), Dump::default().events(), Dump::new(DumpFormat::Tsv)] {
+            assert!(str::from_utf8(&print(how.salvage()).1).is_ok());
+        }
+    }
+}
+
+/// The input's bytes pick whole lines, which reaches orders of directives that random text rarely does.
+pub fn script(bytes: &[u8]) {
+    const LINES: [&str; 16] = [
+        "sample\t\t1",
+        "defaults\t\t2",
+        "bytes_only",
+        "bytes_only\t\t\t1",
+        "bytes_only\t\t\t1\t5",
+        "bytes_only\t2024-03-01T10:00:00\t\t2",
+        "bytes_only\t2024-03-01T10:00:01\t\t\t9223372036854775807",
+        "",
+        "[online]",
+        "[online]\t2024-03-01T10:00:00",
+        "[lifenum 1]",
+        "[lifenum 2]",
+        "[cleardeleted bytes_only 3]",
+        "[cleardeleted bytes_only max]",
+        "[drop]",
+        "[wait sample]",
+    ];
+    let lines = bytes.iter().map(|&byte| LINES[usize::from(byte) % LINES.len()]);
+    feed(Vec::from_iter(["TOPIC\tTIME\tint1\treplID\treplRev"].into_iter().chain(lines)).join("\n").as_bytes());
 }
 
 pub fn feed(bytes: &[u8]) {
