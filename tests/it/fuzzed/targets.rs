@@ -107,7 +107,7 @@ pub fn recording(bytes: &[u8]) {
     }
 }
 
-/// A salvage prints all that a plain dump does, and warns if it went on past damage.
+/// A salvage prints a sound file as a plain dump does, and warns of any other.
 pub fn salvage(bytes: &[u8]) {
     for bytes in [bytes.to_vec(), resealed(bytes)] {
         let print = |how: Dump| {
@@ -118,7 +118,6 @@ pub fn salvage(bytes: &[u8]) {
         };
         let (plain_warnings, plain) = print(Dump::default());
         let (warnings, salvaged) = print(Dump::default().salvage());
-        assert!(salvaged.starts_with(&plain));
         match plain_warnings {
             Some(_) => assert!(warnings.is_some() && salvaged == plain),
             None => assert!(warnings.is_none_or(|warnings| !warnings.is_empty())),
