@@ -71,6 +71,13 @@ pub(crate) const NO_SUCH_FIELD: ValueError =
     ValueError::Syntax { expected: "a valid field type and bytes of its size" };
 
 impl FieldType {
+    /// Of a valid decimal type, and `bytes` of its size.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn mantissa(self, bytes: &[u8]) -> Result<i64, ValueError> {
+        self.decimal().ok_or(NO_SUCH_FIELD).and_then(|(digits, scale)| Shape { digits, scale }.mantissa(bytes))
+    }
+
     /// The value in `bytes`, a whole field.
     ///
     /// # Errors

@@ -40,7 +40,7 @@ macro_rules! export {
 }
 use export;
 
-fn without_panic(body: &dyn Fn() -> Result) -> Result {
+fn without_panic(body: &impl Fn() -> Result) -> Result {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(code::INTERNAL))
 }
 

@@ -3,7 +3,7 @@
 use std::slice::from_raw_parts;
 
 use schemetool_runtime::cgate::{DataMsg, Msg, SchemeDesc, code, kind};
-use schemetool_runtime::{Decimal, FieldType, Layout, MAX_DECIMAL_DIGITS, TableLayout, Value};
+use schemetool_runtime::{FieldType, Layout, MAX_DECIMAL_DIGITS, TableLayout, Value, ValueError};
 
 use super::{Out, Text, export};
 use crate::outcome::Result;
@@ -57,19 +57,19 @@ export! {
     fn cg_bcd_get(decimal: *const u8, mantissa: Out<i64>, scale: Out<i8>) {
         // SAFETY: a decimal starts with its scale and its number of digits.
         let header = unsafe { bytes(decimal, 2) }?;
-        let mut number = Decimal::ZERO;
+        let mut number = 0;
         if header != [0, 0] {
             let field_type = FieldType::Decimal(header[1], header[0]);
             if !(header[0].max(1)..=MAX_DECIMAL_DIGITS).contains(&header[1]) {
                 return Err(code::INVALID_ARGUMENT);
             }
             // SAFETY: the header tells the decimal's size.
-            let Ok(Value::Decimal(field)) = field_type.value(unsafe { bytes(decimal, field_type.size()) }?) else {
-                return Err(code::INVALID_ARGUMENT);
-            };
-            number = field.to_decimal().map_err(|_| code::OVERFLOW)?;
+            number = match field_type.mantissa(unsafe { bytes(decimal, field_type.size()) }?) {
+                Err(ValueError::Overflow) => Err(code::OVERFLOW),
+                other => other.map_err(invalid),
+            }?;
         }
-        mantissa.set(|| number.mantissa().try_into().map_err(|_| code::OVERFLOW))?;
+        mantissa.set(|| Ok(number))?;
         scale.set(|| Ok(header[0].cast_signed()))
     }
 

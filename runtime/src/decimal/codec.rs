@@ -30,31 +30,37 @@ impl Shape {
             && (2..bytes.len()).all(|at| pair(at) <= 99)
             && (self.whole_digits().is_multiple_of(2) || pair(2) <= 9)
             && (self.scale.is_multiple_of(2) || pair(bytes.len() - 1).is_multiple_of(10));
-        if valid { Ok(()) } else { zero_or_bad(bytes).map(drop) }
+        if valid { Ok(()) } else { zero_or_bad(bytes) }
     }
 
     /// Inlined so that a constant shape leaves a few word operations and one branch.
     #[inline(always)]
     pub fn mantissa(self, bytes: &[u8]) -> Result<i64, ValueError> {
-        if self.digits > 18 {
-            return self.wide_mantissa(bytes)?.try_into().map_err(|_| ValueError::Overflow);
-        }
         let (pairs, half) = bytes[2..].split_at(bytes.len() - 2 - usize::from(self.scale % 2));
         let (high, low) = pairs.split_at(pairs.len().saturating_sub(8));
-        let (high, high_valid) = eight_pairs(high);
-        let (low, low_valid) = eight_pairs(low);
-        let mut magnitude = high * 10u64.pow(16) + low;
-        let mut valid = self.has_header(bytes) & high_valid & low_valid;
+        let (mut magnitude, mut is_plain) = eight_pairs(low);
+        is_plain &= self.has_header(bytes) & (self.whole_digits().is_multiple_of(2) | (bytes[2] & !SIGN <= 9));
+        if let [zeros @ .., ninth] = high {
+            is_plain &= zeros.iter().fold(0, |all, pair| all | pair) & !SIGN == 0;
+            is_plain &= ninth & !SIGN <= if half.is_empty() { 99 } else { 9 };
+            magnitude += u64::from(ninth & !SIGN) * 10u64.pow(16);
+        }
         if let [last] = half {
             let digit = HALF_PAIRS[usize::from(*last)];
             magnitude = magnitude.wrapping_mul(10).wrapping_add(digit.into());
-            valid &= digit <= 9;
+            is_plain &= digit <= 9;
         }
-        if !valid | (magnitude >= 10u64.pow(self.digits.into())) {
-            return zero_or_bad(bytes);
+        if !is_plain {
+            return self.unusual_mantissa(bytes);
         }
         let magnitude = magnitude.cast_signed();
         Ok(if bytes[2] & SIGN == 0 { magnitude } else { -magnitude })
+    }
+
+    /// Of bad bytes, a field never written, or more than 18 digits.
+    #[cold]
+    fn unusual_mantissa(self, bytes: &[u8]) -> Result<i64, ValueError> {
+        self.wide_mantissa(bytes)?.try_into().map_err(|_| ValueError::Overflow)
     }
 
     #[inline]
@@ -140,16 +146,15 @@ pub(crate) fn with_sign(magnitude: u128, negative: bool) -> Option<i128> {
 
 /// A field that was never written, header included, reads as zero.
 #[cold]
-fn zero_or_bad(bytes: &[u8]) -> Result<i64, ValueError> {
-    if bytes.iter().all(|&byte| byte == 0) { Ok(0) } else { Err(ValueError::BadDecimal) }
+fn zero_or_bad(bytes: &[u8]) -> Result<(), ValueError> {
+    if bytes.iter().all(|&byte| byte == 0) { Ok(()) } else { Err(ValueError::BadDecimal) }
 }
 
 /// The value of up to eight base-100 digits, and whether each is below 100.
 #[inline(always)]
 fn eight_pairs(pairs: &[u8]) -> (u64, bool) {
-    let mut word = [0; 8];
-    word[8 - pairs.len()..].copy_from_slice(pairs);
-    let word = u64::from_le_bytes(word) & (0x7f * EVERY_BYTE);
+    let by_byte = |_| pairs.iter().fold(0, |word, &pair| word >> 8 | u64::from(pair) << 56);
+    let word = pairs.try_into().map_or_else(by_byte, u64::from_le_bytes) & (0x7f * EVERY_BYTE);
     let valid = (word + (128 - 100) * EVERY_BYTE) & (0x80 * EVERY_BYTE) == 0;
     // The more significant digit is the lower lane. Each step joins neighbours into a wider lane.
     let fours = (word & 0x00ff_00ff_00ff_00ff) * 100 + (word >> 8 & 0x00ff_00ff_00ff_00ff);
