@@ -181,6 +181,44 @@ static inline void schemetool_print(FILE *out, const struct schemetool_table *ta
 }
 #endif
 
+#ifndef SCHEMETOOL_HELPERS_2
+#define SCHEMETOOL_HELPERS_2
+
+/* As schemetool_decimal_get, to which it leaves bad bytes and more than 18 digits. Inlined, it is a few word operations. */
+#ifdef __GNUC__
+__attribute__((always_inline))
+#endif
+static inline int schemetool_decimal_read(const char *field, int digits, int scale, long long *mantissa) {
+    const unsigned char *bytes = (const unsigned char *)field;
+    const unsigned long long every_byte = 0x0101010101010101ULL;
+    int end = schemetool_decimal_size(digits, scale) - scale % 2, i;
+    unsigned long long word = 0, bad = (unsigned int)((bytes[0] ^ scale) | (bytes[1] ^ digits));
+    if (end >= 10) memcpy(&word, bytes + end - 8, 8);
+    else for (i = 2; i < end; i++) word = word >> 8 | (unsigned long long)bytes[i] << 56;
+    word &= 0x7f * every_byte;
+    bad |= (word + (128 - 100) * every_byte) & 0x80 * every_byte;
+    /* Each step joins neighbouring lanes, of which the lower is the more significant. */
+    word = (word & 0x00ff00ff00ff00ffULL) * 100 + (word >> 8 & 0x00ff00ff00ff00ffULL);
+    word = (word & 0x0000ffff0000ffffULL) * 10000 + (word >> 16 & 0x0000ffff0000ffffULL);
+    word = (word & 0xffffffffULL) * 100000000 + (word >> 32);
+    if (end > 10) {
+        unsigned int ninth = bytes[end - 9] & 0x7fu;
+        for (i = 2; i < end - 9; i++) bad |= bytes[i] & 0x7fu;
+        bad |= ninth > (scale % 2 ? 9u : 99u);
+        word += ninth * 10000000000000000ULL;
+    }
+    if (scale % 2) {
+        unsigned int last = bytes[end] & 0x7fu, digit = last * 103 >> 10;
+        bad |= (last - digit * 10) | (last + (128 - 100)) >> 7;
+        word = word * 10 + digit;
+    }
+    if ((digits - scale) % 2) bad |= (bytes[2] & 0x7f) > 9;
+    if (bad) return schemetool_decimal_get(field, digits, scale, mantissa);
+    schemetool_store(mantissa, bytes[2] < 0x80 ? (long long)word : -(long long)word);
+    return SCHEMETOOL_OK;
+}
+#endif
+
 #if defined(CGATE_HEADER) && !defined(SCHEMETOOL_VERIFY_1)
 #define SCHEMETOOL_VERIFY_1
 
