@@ -34,7 +34,7 @@ fn the_sdk_is_called_at_each_field_with_the_documented_arguments() {
     let calls = "parseCXX at 119 7\ncomposeCXX at 127 text 20\n\
         parseBCDAsBigDecimal at 62\ncomposeBigDecimalAsBCD at 108 d16.5 1.5\nparseBCDAsScale at 62\n\
         parseTimeAsDate at 40\ncomposeDateAsTime at 40 7\n\
-        parseBCDAsBigDecimal at 62\ncomposeBigDecimalAsBCD at 108 d16.5 1.50001\n\
+        composeBigDecimalAsBCD at 108 d16.5 0.00001\n\
         parseTimeAsLong at 40\ncomposeLongAsTime at 40 8\n";
     assert_eq!(work.run("java -cp . Calls").ok(), calls);
 }

@@ -6,9 +6,9 @@ use crate::{Field, FieldType};
 /// A field's type, the expression that reads it, and the one that writes `value` to it.
 pub(super) fn access(field: &Field, style: Accessors) -> (&'static str, String, String) {
     match field.field_type().decimal() {
-        Some((_, scale)) if style.long_decimals => {
-            let (_, read, write) = natural_access(field, style, &format!("BigDecimal.valueOf(value, {scale})"));
-            ("long", format!("{read}.movePointRight({scale}).longValueExact()"), write)
+        Some((digits, scale)) if style.long_decimals => {
+            let (.., write) = natural_access(field, style, &format!("BigDecimal.valueOf(value, {scale})"));
+            ("long", format!("Codec.getMantissa(data, offset + {}, {digits}, {scale})", field.offset()), write)
         }
         _ => natural_access(field, style, "value"),
     }

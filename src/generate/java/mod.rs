@@ -89,6 +89,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
     let views = Value::from_iter(views);
     let types = || schemes.iter().flat_map(Scheme::tables).flat_map(Table::fields).map(Field::field_type);
     let has_decimals = types().any(|kind| kind.decimal().is_some());
+    let has_mantissas = has_decimals && style.long_decimals;
     let has_times = types().any(|kind| kind == FieldType::Time);
     let calls_sdk =
         !style.standalone && (has_decimals || has_times || types().any(|kind| matches!(kind, FieldType::Text(_))));
@@ -110,7 +111,8 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
         origin => origin(schemes),
         imports => Value::from_iter(imports.into_iter().filter_map(|(name, is_used)| is_used.then_some(name))),
         standalone => style.standalone,
-        has_codec => style.standalone || types().any(needs_codec),
+        has_mantissas,
+        has_codec => style.standalone || has_mantissas || types().any(needs_codec),
         schemes => views,
         doc => scheme_doc(if is_nested { &[] } else { schemes }),
         lists => Value::from_iter(lists.iter().map(|(list, names)| values::view(list, names))),
