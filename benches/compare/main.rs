@@ -8,6 +8,7 @@ mod dotnet;
 mod gateway;
 mod generate;
 mod input;
+mod mantissas;
 mod measure;
 mod runtime;
 
@@ -20,11 +21,12 @@ fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     let (files, sections): (Vec<_>, Vec<_>) = arguments.iter().partition(|argument| argument.ends_with(".ini"));
     let file = files.first().map(Path::new);
-    let all: [(&str, &dyn Fn()); 7] = [
+    let all: [(&str, &dyn Fn()); 8] = [
         ("generate", &|| generate::against_flatc(file)),
         ("growth", &generate::growth),
         ("compile", &compile::run),
         ("runtime", &runtime::run),
+        ("mantissas", &mantissas::run),
         ("dotnet", &dotnet::run),
         ("gateway", &gateway::run),
         ("client", &client::run),
