@@ -19,6 +19,7 @@ mod in_process;
 mod interop;
 mod java;
 mod live;
+mod mantissas;
 mod pascal;
 mod random;
 mod reading;
