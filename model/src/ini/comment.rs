@@ -1,5 +1,7 @@
 //! The comment above a line, as the documentation of what that line declares.
 
+use std::borrow::Cow;
+
 use nom::Offset;
 
 use super::syntax::{self, is_comment_marker, is_space};
@@ -9,19 +11,19 @@ use crate::suggest;
 
 /// `place` is any part of the line.
 pub(super) fn above(text: &str, place: &str) -> Doc {
-    Doc::new(block(text, place).into_iter().filter(|line| !is_rule(line) && !is_marker(line)))
+    Doc::new(block(text, place).iter().map(AsRef::as_ref).filter(|line| !is_rule(line) && !is_marker(line)))
 }
 
 /// For a line of a list, above which a comment with a rule heads the whole list.
 pub(super) fn above_item(text: &str, place: &str) -> Doc {
-    if block(text, place).into_iter().any(is_rule) { Doc::default() } else { above(text, place) }
+    if block(text, place).iter().any(|line| is_rule(line)) { Doc::default() } else { above(text, place) }
 }
 
 /// The comment's lines, without their markers. What stands above a disabled line is about that line.
-fn block<'a>(text: &'a str, place: &str) -> Vec<&'a str> {
+fn block<'a>(text: &'a str, place: &str) -> Vec<Cow<'a, str>> {
     let mut earlier = lines_backwards(&text[..text.offset(place)]).skip(1).map(|line| line.trim_matches(is_space));
     let comments = std::iter::from_fn(|| earlier.next().filter(|line| line.starts_with(is_comment_marker)));
-    let said = comments.map(|line| line.trim_start_matches(is_comment_marker).trim_matches(is_space));
+    let said = comments.map(|line| Doc::clean(line.trim_start_matches(is_comment_marker)));
     let mut lines: Vec<_> = said.take_while(|line| !is_disabled(line)).collect();
     lines.reverse();
     lines

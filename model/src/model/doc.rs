@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 /// What a comment or a descriptor says: lines of plain text with no control character, which any
 /// language's comment can hold once its own markup is escaped.
 #[derive(Clone, Debug, Default)]
@@ -11,12 +13,20 @@ impl Doc {
             if line.contains(char::REPLACEMENT_CHARACTER) {
                 return Self::default();
             }
-            let line = line.replace(is_invisible, " ");
-            if !(line.trim().is_empty() && text.ends_with("\n\n")) {
-                text.extend([line.trim(), "\n"]);
+            let line = Self::clean(line);
+            if !(line.is_empty() && text.ends_with("\n\n")) {
+                text.extend([&line, "\n"]);
             }
         }
         Self(text.trim().into())
+    }
+
+    /// A line as it is kept.
+    pub fn clean(line: &str) -> Cow<'_, str> {
+        match line.contains(is_invisible) {
+            true => line.replace(is_invisible, " ").trim().to_owned().into(),
+            false => line.trim().into(),
+        }
     }
 
     pub fn as_str(&self) -> &str {
