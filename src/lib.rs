@@ -21,7 +21,7 @@
 //! | feature | what it adds |
 //! | --- | --- |
 //! | `diff` | `Diff`, which compares two releases of a scheme |
-//! | `format` | Rust laid out for reading |
+//! | `format` | nothing: Rust is always laid out for reading |
 //! | `templates` | every output other than Rust and ini |
 //! | `live` | `Live`, which fetches a scheme through the exchange's client library |
 //! | `recording` | `Dump`, reading a scheme string, and with `live` also `Live::record` |

@@ -33,6 +33,7 @@ mod error;
 mod field_type;
 mod from_field;
 mod from_message;
+mod generated;
 mod interop;
 mod layout;
 mod message;
@@ -87,7 +88,7 @@ pub mod __private {
     pub use crate::from_message::{Extent, Source};
     #[cfg(feature = "serde")]
     pub use crate::interop::serde::byte_array;
-    pub use crate::message::{debug, parse};
+    pub use crate::message::{as_i64, assert_layout, debug, debug_members, fields, parse};
     pub use crate::named::{Integer, deciding_bits, fit, may_read, narrow, write_flags};
     pub use crate::plain::{assert_filled, from_wire, size_of_field};
 }

@@ -7,7 +7,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use schemetool_model::internal::list_names;
 
-use super::dispatch::{match_msg_id, table_doc};
+use super::dispatch::{ambiguous_ids, table_doc};
 use super::field::FieldView;
 use super::markdown::link;
 use super::names::{SchemeNames, TableNames, ident};
@@ -33,10 +33,10 @@ impl<'a> Commands<'a> {
         let Some((args, reply)) = &names.command else { return Vec::new() };
         let record = &names.record;
         let ids = names.table.replies().collect::<IndexSet<_>>();
-        let mut items = constructor(record, args, fields);
+        let mut items = vec![arguments(record, args, fields)];
         let (doc, reply_type) = if !ids.is_empty() {
             let answers: Vec<_> = ids.iter().filter_map(|id| self.by_id.get(id)).flatten().copied().collect();
-            items.extend(reply_enum(reply, &format!(" What may answer {}.", link(record)), &answers));
+            items.push(reply_enum(reply, &format!(" What may answer {}.", link(record)), &answers));
             (None, quote!(#reply))
         } else if self.lists_replies {
             (Some(quote!(#[doc = " One-way: no reply comes."])), quote!(rt::NoReply))
@@ -58,76 +58,46 @@ impl<'a> Commands<'a> {
         }
         let answers: Vec<_> =
             self.tables.iter().filter(|names| names.command.is_none() && names.table.msg_id().is_some()).collect();
-        reply_enum(
+        vec![reply_enum(
             &ident("AnyReply"),
             " Any message that is no request: the scheme does not say which answers which.",
             &answers,
-        )
-        .into()
+        )]
     }
 }
 
 /// The arguments are a struct, so that each is named at the call: most are integers, and easy to swap.
-fn constructor(record: &Ident, args: &Ident, fields: &[FieldView<'_>]) -> Vec<TokenStream> {
-    let required: Vec<_> = fields.iter().filter(|names| names.field.default().is_none()).collect();
-    let members: Vec<_> = required.iter().map(|names| &names.member).collect();
-    let docs = required.iter().map(|names| &names.doc);
-    let types = required.iter().map(|names| names.value_type());
-    let values = required.iter().map(|names| names.argument());
-    let panics = required.iter().any(|names| names.is_narrow()).then(
-        || quote!(#[doc = ""] #[doc = " # Panics"] #[doc = " If a value that has no name is too large for its field."]),
-    );
-    let doc = format!(" The fields of {} that have no default.", link(record));
-    let body = if members.is_empty() {
-        quote!(let _ = args; Self::default())
-    } else {
-        quote!(Self { #(#members: #values,)* ..Self::default() })
-    };
-    vec![
-        quote! {
+fn arguments(record: &Ident, args: &Ident, fields: &[FieldView<'_>]) -> TokenStream {
+    let required: Vec<_> = fields.iter().filter(|view| view.field.default().is_none()).collect();
+    let docs = required.iter().map(|view| view.doc());
+    let narrowings = required.iter().map(|view| view.narrowing());
+    let members = required.iter().map(|view| &view.member);
+    let types = required.iter().map(|view| view.value_type());
+    let doc = format!(" The fields of {} that have no default, for its `new`.", link(record));
+    quote! {
+        rt::arguments! {
             #[doc = #doc]
-            #[derive(Clone, Copy, Debug, PartialEq)]
-            #[allow(dead_code, clippy::doc_markdown, clippy::struct_field_names)]
+            #[of(#record)]
             pub struct #args {
-                #(#docs pub #members: #types,)*
+                #(#docs #narrowings pub #members: #types,)*
             }
-        },
-        quote! {
-            #[allow(dead_code, clippy::large_types_passed_by_value, clippy::needless_update, clippy::too_many_lines)]
-            impl #record {
-                #[doc = " The command, with the scheme's defaults in its other fields."]
-                #panics
-                #[must_use]
-                pub fn new(args: #args) -> Self {
-                    #body
-                }
-            }
-        },
-    ]
+        }
+    }
 }
 
-fn reply_enum(reply: &Ident, doc: &str, answers: &[&TableNames<'_>]) -> [TokenStream; 2] {
+fn reply_enum(reply: &Ident, doc: &str, answers: &[&TableNames<'_>]) -> TokenStream {
+    let ambiguous = ambiguous_ids(answers.iter().copied());
     let docs = answers.iter().map(|names| table_doc(names));
     let records = answers.iter().map(|names| &names.record);
-    let by_id = match_msg_id(answers.iter().copied(), &quote!(read_from_bytes));
-    [
-        quote! {
+    quote! {
+        rt::replies! {
             #[doc = #doc]
-            #[derive(Clone, Copy, Debug, PartialEq)]
-            #[allow(dead_code, clippy::enum_variant_names, clippy::large_enum_variant, clippy::upper_case_acronyms)]
+            #ambiguous
             pub enum #reply {
-                #(#[doc = #docs] #records(#records),)*
+                #(#[doc = #docs] #records,)*
             }
-        },
-        quote! {
-            #[allow(clippy::too_many_lines)]
-            impl rt::Reply for #reply {
-                fn decode(msg_id: u32, bytes: &[u8]) -> ::core::result::Result<Self, rt::Error> {
-                    #by_id
-                }
-            }
-        },
-    ]
+        }
+    }
 }
 
 /// A reply that was not selected cannot be decoded, so the command's outcome would be unknown.

@@ -1,6 +1,7 @@
 //! The derives that a user adds to every record.
 
 use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
 use schemetool_model::internal::Quoted;
 
 use crate::Error;
@@ -20,10 +21,12 @@ impl<'a> Derives<'a> {
     }
 
     /// Less those that every generated type has, and these.
-    pub fn without(&self, own: &[&str]) -> Vec<TokenStream> {
+    pub fn attribute(&self, own: &[&str]) -> Option<TokenStream> {
         let is_there =
             |path: &str| is_any_of(path, own) || is_any_of(path, &["Clone", "Copy", "Debug", "Default", "PartialEq"]);
-        self.0.iter().filter(|path| !is_there(path)).flat_map(|path| path.parse()).collect()
+        let paths: Vec<TokenStream> =
+            self.0.iter().filter(|path| !is_there(path)).flat_map(|path| path.parse()).collect();
+        (!paths.is_empty()).then(|| quote!(#[derive(#(#paths),*)]))
     }
 
     pub fn has_serde(&self) -> bool {

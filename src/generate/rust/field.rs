@@ -14,9 +14,6 @@ pub(super) struct FieldView<'a> {
     pub field: &'a Field,
     pub member: Ident,
     pub variant: Ident,
-    /// The member's name without `r#`.
-    pub label: String,
-    pub doc: TokenStream,
     pub padding_after: usize,
     form: Form<'a>,
 }
@@ -42,33 +39,26 @@ pub(super) fn fields<'a>(table: &'a Table, scheme: &'a SchemeNames<'_>) -> Vec<F
             Some((names, _)) if names.width == Width::of(field) => Form::Named(names),
             Some((names, _)) => Form::Narrow(names),
         };
-        FieldView {
-            field,
-            member: ident(&label),
-            variant: ident(&variant),
-            label,
-            doc: doc(field, form),
-            padding_after,
-            form,
-        }
+        FieldView { field, member: ident(&label), variant: ident(&variant), padding_after, form }
     };
     table.fields_with_padding().zip(members.into_iter().zip(variants)).map(view).collect()
 }
 
-fn doc(field: &Field, form: Form<'_>) -> TokenStream {
-    let mut own = format!("`{}`: `{}` at offset {}", field.name(), field.field_type(), field.offset());
-    if let Some(text) = documentation::default_text(field) {
-        // Backticks are escaped like the rest, so that the text cannot leave its code span.
-        own += &format!(", by default `{}`", text.replace('`', "\\x60"));
-    }
-    if let Form::Narrow(list) | Form::Reported(list) = form {
-        own += &format!(", with the values of {}", markdown::link(&list.type_name));
-    }
-    own += if field.has_unconfirmed_layout() { ". The layout of this type is unconfirmed." } else { "." };
-    markdown::doc(&documentation::lines(field.doc()), &own)
-}
-
 impl FieldView<'_> {
+    pub fn doc(&self) -> TokenStream {
+        let Self { field, form, .. } = *self;
+        let mut own = format!("`{}`: `{}` at offset {}", field.name(), field.field_type(), field.offset());
+        if let Some(text) = documentation::default_text(field) {
+            // Backticks are escaped like the rest, so that the text cannot leave its code span.
+            own += &format!(", by default `{}`", text.replace('`', "\\x60"));
+        }
+        if let Form::Narrow(list) | Form::Reported(list) = form {
+            own += &format!(", with the values of {}", markdown::link(&list.type_name));
+        }
+        own += if field.has_unconfirmed_layout() { ". The layout of this type is unconfirmed." } else { "." };
+        markdown::doc(&documentation::lines(field.doc()), &own)
+    }
+
     pub fn member_type(&self) -> TokenStream {
         match self.form {
             Form::Named(list) => list.type_name.to_token_stream(),
@@ -84,57 +74,31 @@ impl FieldView<'_> {
         }
     }
 
-    pub fn read(&self) -> TokenStream {
-        let member = &self.member;
-        match self.form {
-            Form::Narrow(list) => self.widened(list),
-            _ => quote!(self.#member),
-        }
-    }
-
-    /// The member of `self` as its scheme's type has it.
-    pub fn read_integer(&self) -> TokenStream {
-        let member = &self.member;
-        match self.form {
-            Form::Named(list) if !list.width.is_signed => quote!(self.#member.0.cast_signed()),
-            Form::Named(_) => quote!(self.#member.0),
-            _ => quote!(self.#member),
-        }
-    }
-
-    pub fn shown(&self) -> TokenStream {
-        let member = &self.member;
-        match self.form {
-            Form::Reported(list) => self.widened(list),
-            _ => quote!(self.#member()),
-        }
-    }
-
     fn has_sign_to_drop(&self) -> bool {
         matches!(self.field.field_type(), FieldType::Signed(_)) && !Width::of(self.field).is_signed
     }
 
-    fn widened(&self, ListNames { type_name, width, .. }: &ListNames) -> TokenStream {
-        let member = &self.member;
-        let unsigned = self.has_sign_to_drop().then(|| quote!(.cast_unsigned()));
-        let wider = (*width != Width::of(self.field)).then(|| integer_type(*width)).map(|repr| quote!(as #repr));
-        quote!(#type_name(self.#member #unsigned #wider))
+    /// The attribute that casts the member to its list's type, if it has another.
+    pub fn widening(&self) -> Option<TokenStream> {
+        let (attribute, ListNames { type_name, width, .. }) = match self.form {
+            Form::Narrow(list) => (quote!(read_as), list),
+            Form::Reported(list) => (quote!(shown_as), list),
+            Form::Plain | Form::Named(_) => return None,
+        };
+        let own = Width::of(self.field);
+        let casts = [self.has_sign_to_drop().then_some(own), (*width != own).then_some(*width)];
+        let casts = casts.into_iter().flatten().map(integer_type);
+        Some(quote!(#[#attribute(#type_name #(, #casts)*)]))
     }
 
-    pub fn is_narrow(&self) -> bool {
-        matches!(self.form, Form::Narrow(_))
-    }
-
-    /// The member, from a command's `args`.
-    pub fn argument(&self) -> TokenStream {
-        let member = &self.member;
-        if !self.is_narrow() {
-            return quote!(args.#member);
-        }
-        let own = integer_type(Width::of(self.field));
-        let name = self.field.name();
-        let signed = self.has_sign_to_drop().then(|| quote!(.cast_signed()));
-        quote!(rt::__private::narrow::<#own>(args.#member.0, #name) #signed)
+    /// The attribute that takes a command's argument the other way.
+    pub fn narrowing(&self) -> Option<TokenStream> {
+        matches!(self.form, Form::Narrow(_)).then(|| {
+            let name = self.field.name();
+            let own = integer_type(Width::of(self.field));
+            let signed = self.has_sign_to_drop().then(|| self.member_type()).into_iter();
+            quote!(#[narrowed(#name, #own #(, #signed)*)])
+        })
     }
 
     /// Its default, unless that is the same as an empty field.

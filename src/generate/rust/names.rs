@@ -110,20 +110,16 @@ pub(super) struct ListNames {
     pub type_name: Ident,
     pub constants: Vec<Ident>,
     pub width: Width,
-    /// Whether a record has a member of this type.
-    pub is_field_type: bool,
 }
 
 impl ListNames {
     fn new(uses: &ListUses<'_>, types: &mut Scope) -> Self {
         let names = uses.list.values().iter().map(NamedValue::name);
         let constants = Scope::new(CONSTANT_RULES).claim_all(names, |name| lettered(name.to_shouty_snake_case(), 'X'));
-        let width = Width::holding(uses);
         Self {
             type_name: ident(&types.claim(camel(uses.list.name()))),
             constants: constants.iter().map(|name| ident(name)).collect(),
-            width,
-            is_field_type: !uses.list.is_reported() && uses.fields.iter().any(|(_, field)| Width::of(field) == width),
+            width: Width::holding(uses),
         }
     }
 }

@@ -46,14 +46,14 @@ pub fn wire_type(field_type: FieldType) -> TokenStream {
     }
 }
 
-/// The `rt::Field` that describes the field at this position.
-pub fn field_description(index: usize, field: &Field) -> TokenStream {
+/// The variant of `rt::FieldType`.
+pub(super) fn type_description(field_type: FieldType) -> TokenStream {
     let variant = |name: &str, arguments: &[u32]| {
         let name = format_ident!("{name}");
         let arguments = arguments.iter().copied().map(number);
         quote!(#name(#(#arguments),*))
     };
-    let field_type = match field.field_type() {
+    match field_type {
         FieldType::Signed(size) => variant("Signed", &[size.into()]),
         FieldType::Unsigned(size) => variant("Unsigned", &[size.into()]),
         FieldType::Float => quote!(Float),
@@ -65,7 +65,12 @@ pub fn field_description(index: usize, field: &Field) -> TokenStream {
         FieldType::Decimal(digits, scale) => variant("Decimal", &[digits.into(), scale.into()]),
         FieldType::SDecimal(digits, scale) => variant("SDecimal", &[digits.into(), scale.into()]),
         bytes => variant("Bytes", &[bytes.size() as u32]),
-    };
+    }
+}
+
+/// The `rt::Field` that describes the field at this position.
+pub fn field_description(index: usize, field: &Field) -> TokenStream {
+    let field_type = type_description(field.field_type());
     let index = number(index);
     let name = field.name();
     let offset = number(field.offset());

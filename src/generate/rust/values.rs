@@ -1,4 +1,4 @@
-//! The items of a list of named values.
+//! The declaration of a list of named values.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -10,8 +10,8 @@ use super::types::{integer_type, value_literal};
 use crate::ValueList;
 use crate::generate::documentation;
 
-pub(super) fn items(list: &ValueList, names: &ListNames, derives: &Derives) -> Vec<TokenStream> {
-    let ListNames { type_name, constants, width, is_field_type } = names;
+pub(super) fn item(list: &ValueList, names: &ListNames, derives: &Derives) -> TokenStream {
+    let ListNames { type_name, constants, width } = names;
     let list_name = list.name();
     let repr = integer_type(*width);
     let own = match list.is_flags() {
@@ -19,36 +19,24 @@ pub(super) fn items(list: &ValueList, names: &ListNames, derives: &Derives) -> V
         false => "A value that has no name is kept, and prints as its number.",
     };
     let doc = markdown::doc(&documentation::lines(list.doc()), own);
-    let derives = derives.without(&["Eq", "PartialOrd", "Ord", "Hash"]);
+    let derive = derives.attribute(&["Eq", "PartialOrd", "Ord", "Hash"]);
     let docs =
         list.values().iter().map(|value| markdown::doc(&documentation::value(value), &format!("`{}`", value.name())));
     let numbers = list.values().iter().map(|value| value_literal(value.number(), list.is_flags()));
     let labels = list.values().iter().map(|value| value.name());
-    let masked = list.values().iter().filter_map(|value| {
-        let label = value.name();
-        let number = value_literal(value.number(), true);
-        value.mask().map(|mask| value_literal(mask.into(), true)).map(|mask| quote!((#label, #number, #mask)))
-    });
-    let mut items = vec![
-        quote! {
+    let masks = list
+        .values()
+        .iter()
+        .map(|value| value.mask().map(|mask| value_literal(mask.into(), true)).map(|mask| quote!(under #mask)));
+    let kind = if list.is_flags() { quote!(named_flags) } else { quote!(named_enum) };
+    quote! {
+        rt::values! {
             #doc
-            #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash #(, #derives)*)]
-            #[allow(dead_code, clippy::doc_markdown, clippy::upper_case_acronyms)]
-            #[repr(transparent)]
-            pub struct #type_name(pub #repr);
-        },
-        quote! {
-            #[allow(dead_code, clippy::doc_markdown)]
-            impl #type_name {
-                #(#docs pub const #constants: Self = Self(#numbers);)*
-                const NAMES: &[(&str, Self)] = &[#((#labels, Self::#constants)),*];
+            #derive
+            #[list(#kind, #list_name)]
+            pub struct #type_name(pub #repr) {
+                #(#docs #constants = #numbers => #labels #masks,)*
             }
-        },
-        match list.is_flags() {
-            true => quote!(rt::named_flags!(#type_name, #repr, #list_name #(, #masked)*);),
-            false => quote!(rt::named_enum!(#type_name, #repr, #list_name);),
-        },
-    ];
-    items.extend(is_field_type.then(|| quote!(rt::plain_data!(#type_name { 0 });)));
-    items
+        }
+    }
 }
