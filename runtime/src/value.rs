@@ -1,5 +1,6 @@
 //! A field's value, for a type that is known only at run time.
 
+use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use crate::decimal::codec::Shape;
@@ -48,7 +49,9 @@ impl DecimalRef<'_> {
     /// # Errors
     /// Past 128 bits, which takes more than 38 digits.
     pub fn to_decimal(self) -> Result<Decimal, ValueError> {
-        Ok(Decimal::new(self.shape.wide_mantissa(self.bytes)?, self.shape.scale))
+        let Self { shape, bytes } = self;
+        let mantissa = shape.mantissa(bytes).map(i128::from).or_else(|_| shape.wide_mantissa(bytes))?;
+        Ok(Decimal::new(mantissa, shape.scale))
     }
 }
 
@@ -82,7 +85,7 @@ impl FieldType {
     ///
     /// # Errors
     /// If `bytes` is not a value of this type.
-    #[inline]
+    #[inline(always)]
     pub fn value(self, bytes: &[u8]) -> Result<Value<'_>, ValueError> {
         if self.validate().is_err() || bytes.len() != self.size() {
             return Err(NO_SUCH_FIELD);
@@ -114,6 +117,18 @@ fn word(bytes: &[u8]) -> u64 {
 }
 
 impl Value<'_> {
+    /// What `Display` prints, as UTF-8. The usual decimals, times and text go with no formatter and no check.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn append_to(&self, out: &mut Vec<u8>) {
+        match *self {
+            Self::Decimal(DecimalRef { shape, bytes }) => shape.spell(bytes, |ascii| out.push(ascii)),
+            Self::Time(time) if matches!(time.validate(), Ok(Some(_))) => out.extend_from_slice(&time.spelt()),
+            Self::Text(TextRef { bytes, is_wide: false }) if bytes.is_ascii() => out.extend_from_slice(bytes),
+            _ => _ = self.write_to(&mut Utf8(out)),
+        }
+    }
+
     /// What `Display` prints, without a formatter in between.
     #[doc(hidden)]
     #[inline]
@@ -139,6 +154,16 @@ impl Value<'_> {
                 bytes.iter().try_for_each(|byte| write!(out, "{byte:02x}"))
             }
         }
+    }
+}
+
+struct Utf8<'a>(&'a mut Vec<u8>);
+
+impl Write for Utf8<'_> {
+    #[inline]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.extend_from_slice(text.as_bytes());
+        Ok(())
     }
 }
 

@@ -38,7 +38,7 @@ impl JsonRecord {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn write_value(value: Value<'_>, scratch: &mut String, out: &mut Vec<u8>) {
     match value {
         Value::Signed(_) | Value::Unsigned(_) => write_plain(value, out),

@@ -56,17 +56,22 @@ pub(super) struct Invalid(IndexMap<String, (u64, u64)>);
 
 impl Invalid {
     /// A cell's value, unless it has none.
-    #[inline]
+    #[inline(always)]
     pub fn value<'a>(&mut self, source: &Option<(usize, Field)>, stamp: &Stamp, row: &Row<'a>) -> Option<Value<'a>> {
         let (_, field) = source.as_ref().filter(|(position, _)| !is_null(row.nulls, *position))?;
         match field.field_type().value(field.bytes(row.data)) {
             Ok(Value::Time(time)) if time.is_none() => None,
             Ok(value) => Some(value),
             Err(_) => {
-                self.0.entry(field.name().into()).or_insert((0, stamp.sequence)).0 += 1;
+                self.count(field, stamp);
                 None
             }
         }
+    }
+
+    #[cold]
+    fn count(&mut self, field: &Field, stamp: &Stamp) {
+        self.0.entry(field.name().into()).or_insert((0, stamp.sequence)).0 += 1;
     }
 
     pub fn warnings(&self, table: &str) -> impl Iterator<Item = Diagnostic> {

@@ -24,6 +24,7 @@ impl Shape {
         [bytes[0], bytes[1]] == [self.scale, self.digits]
     }
 
+    #[inline]
     pub fn validate(self, bytes: &[u8]) -> Result<(), ValueError> {
         let pair = |at: usize| bytes[at] & !SIGN;
         let valid = self.has_header(bytes)
@@ -81,23 +82,34 @@ impl Shape {
     }
 
     pub fn valid_to_text(self, bytes: &[u8]) -> ShortText {
+        let mut text = ShortText::new();
+        self.spell(bytes, |ascii| text.push(ascii));
+        text
+    }
+
+    /// Gives each character of a valid field.
+    #[inline]
+    pub fn spell(self, bytes: &[u8], mut push: impl FnMut(u8)) {
         let body = &bytes[2..];
         let (whole, fraction) = body.split_at(self.whole_digits().div_ceil(2).into());
-        let ascii = |&pair: &u8| [b'0' + (pair & !SIGN) / 10, b'0' + (pair & !SIGN) % 10];
-        let is_zero = |pairs: &[u8]| pairs.iter().all(|pair| pair & !SIGN == 0);
-        let mut text = ShortText::new();
-        if body[0] & SIGN != 0 && !is_zero(body) {
-            text.push(b'-');
+        let ascii = |pair: u8| [b'0' + (pair & !SIGN) / 10, b'0' + (pair & !SIGN) % 10];
+        let zeros = body.iter().take_while(|&pair| pair & !SIGN == 0).count();
+        if body[0] & SIGN != 0 && zeros < body.len() {
+            push(b'-');
         }
-        if is_zero(whole) {
-            text.push(b'0');
+        let (&first, rest) = whole.get(zeros..).and_then(<[u8]>::split_first).unwrap_or((&0, &[]));
+        let [tens, ones] = ascii(first);
+        if tens != b'0' {
+            push(tens);
         }
-        whole.iter().flat_map(ascii).skip_while(|&digit| digit == b'0').for_each(|digit| text.push(digit));
+        push(ones);
+        rest.iter().for_each(|&pair| ascii(pair).into_iter().for_each(&mut push));
         if self.scale > 0 {
-            text.push(b'.');
-            fraction.iter().flat_map(ascii).take(self.scale.into()).for_each(|digit| text.push(digit));
+            push(b'.');
+            let (pairs, half) = fraction.split_at(usize::from(self.scale / 2));
+            pairs.iter().for_each(|&pair| ascii(pair).into_iter().for_each(&mut push));
+            half.iter().for_each(|&pair| push(ascii(pair)[0]));
         }
-        text
     }
 
     pub fn encode_text(self, text: &str, out: &mut [u8]) -> Result<(), ValueError> {

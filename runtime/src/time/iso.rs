@@ -27,19 +27,24 @@ impl Time {
             return ShortText::of(format_args!("{NONE}"));
         }
         let mut text = ShortText::new();
+        self.spelt().into_iter().for_each(|ascii| text.push(ascii));
+        Ok(text)
+    }
+
+    /// Of a time that exists.
+    #[inline]
+    pub(crate) fn spelt(self) -> [u8; 23] {
+        let mut text = *b"0000-00-00T00:00:00.000";
         let century = (self.year / 100) as u8;
         let year = (self.year % 100) as u8;
         let pairs =
             [century, year, self.month, self.day, self.hour, self.minute, self.second, (self.millisecond / 10) as u8];
-        for (pair, separator) in pairs.into_iter().zip(*b"  --T::.") {
-            if separator != b' ' {
-                text.push(separator);
-            }
-            text.push(b'0' + pair / 10);
-            text.push(b'0' + pair % 10);
+        for (pair, at) in pairs.into_iter().zip([0, 2, 5, 8, 11, 14, 17, 20]) {
+            text[at] += pair / 10;
+            text[at + 1] += pair % 10;
         }
-        text.push(b'0' + (self.millisecond % 10) as u8);
-        Ok(text)
+        text[22] += (self.millisecond % 10) as u8;
+        text
     }
 }
 

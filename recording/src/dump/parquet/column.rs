@@ -34,14 +34,14 @@ impl Column {
     }
 
     /// The value is one that the column's kind holds exactly.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, value: Option<Value<'_>>) {
         let number = value.and_then(|value| self.encode(value));
         self.present.push(number.is_some());
         self.numbers.extend(number);
     }
 
-    #[inline]
+    #[inline(always)]
     fn encode(&mut self, value: Value<'_>) -> Option<i64> {
         match (value, self.kind) {
             (Value::Signed(number), _) => return Some(number),
