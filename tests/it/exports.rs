@@ -242,3 +242,9 @@ fn the_manual_s_query_gives_the_volume_weighted_price() {
     work.run(block("sh")).quiet();
     assert_eq!(run(python(&work).args(["-c", block("python")])).quiet(), "[(7, 101.125), (8, 5.0)]\n");
 }
+
+#[test]
+fn a_folder_is_refused_for_a_format_of_one_file() {
+    let dump = format!("schemetool dump @{} -o out/", crate::recording::FIXTURE);
+    Work::new().run(&dump).fails(2, "names a folder, which only Parquet and CSV can fill");
+}
