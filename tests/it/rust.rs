@@ -23,7 +23,10 @@ fn is_quiet_under(tool: &str) {
     for edition in [2021, 2024] {
         let work = Work::new();
         work.write("old.ini", SHARED_ID).write("bare.ini", one_table("field=x,f,,3.14159\nrequest=1\nreplies=7"));
+        let mixed = "field=a,u8\nfield=b,i1\nmsgid=1\nrequest=1\n[enum:Ok]\nvalue=A,1\nuse=t.*\n";
+        work.write("odd.ini", one_table(mixed) + "[dbscheme:rustfmt]\ntable=u\n[table:rustfmt:u]\nfield=c,i1\n");
         let sources = [
+            "--all --values odd.ini odd.ini",
             "@schemes/every_type.ini",
             "@schemes/trades.ini",
             "@schemes/commands.ini",
@@ -43,6 +46,13 @@ fn is_quiet_under(tool: &str) {
         }
         work.write("src/lib.rs", lib).cargo(&format!("{tool} --quiet")).quiet();
     }
+}
+
+#[test]
+fn a_list_does_not_hide_a_value_of_the_prelude() {
+    let work = Work::new();
+    work.write("s.ini", one_table("field=a,i1\n[enum:ok]\nvalue=A,1\nuse=t.a"));
+    assert!(work.makesrc("-O rust --values s.ini s.ini").quiet().contains("pub struct Ok_(pub i8)"));
 }
 
 #[test]

@@ -22,7 +22,7 @@ macro_rules! arguments {
         #[allow(dead_code, clippy::needless_update, clippy::pedantic)]
         impl $record {
             /// The command, with the scheme's defaults in its other fields.
-            $($(#[doc = ::core::concat!("\n # Panics\n If `", $wire_name, "` has a value with no name, too large for the field.")])?)*
+            $($(#[doc = ::core::concat!("\n Panics if `", $wire_name, "` has a value with no name, too large for the field.")])?)*
             #[must_use]
             pub fn new(args: $args) -> Self {
                 let _ = args;

@@ -5,7 +5,7 @@ macro_rules! values {
     (
         $(#[doc = $doc:tt])+
         $(#[derive $derives:tt])?
-        #[list($kind:ident, $list:tt)]
+        #[list($kind:ident, $list:tt $(, $plain_data:ident)?)]
         pub struct $type:ident(pub $repr:ident) {$(
             $(#[doc = $value_doc:tt])+
             $constant:ident = $number:literal => $label:tt $(under $mask:tt)?,
@@ -25,6 +25,6 @@ macro_rules! values {
         }
 
         $crate::$kind!($type, $repr, $list $($(, ($label, $number, $mask))?)*);
-        $crate::plain_data!($type { 0 });
+        $($crate::$plain_data!($type { 0 });)?
     };
 }

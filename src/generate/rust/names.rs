@@ -25,6 +25,10 @@ static METHODS: Words =
 /// Generated items, and what a glob import of the module must not hide.
 static TYPES: Words = Words::new("AnyReply Box Default Handler Option Record Result String Vec");
 
+/// The type of a list is a value too.
+static VARIANTS: Words = Words::new("Err None Ok Some");
+
+const MODULE_RULES: Rules = Rules::reserving(|name| PATH_WORDS.contains(name) || name == "rustfmt");
 const VALUE_RULES: Rules = Rules::reserving(|name| PATH_WORDS.contains(name));
 const FIELD_RULES: Rules = Rules::reserving(|name| PATH_WORDS.contains(name) || METHODS.contains(name));
 const CONSTANT_RULES: Rules = Rules::reserving(|name| name == "NAMES" || name == "EMPTY");
@@ -61,7 +65,7 @@ fn camel(name: &str) -> String {
 }
 
 pub(super) fn modules(schemes: &[Scheme]) -> Vec<Ident> {
-    Scope::new(VALUE_RULES).claim_all(schemes.iter().map(Scheme::name), snake).iter().map(|name| ident(name)).collect()
+    Scope::new(MODULE_RULES).claim_all(schemes.iter().map(Scheme::name), snake).iter().map(|name| ident(name)).collect()
 }
 
 pub(super) struct SchemeNames<'a> {
@@ -116,8 +120,9 @@ impl ListNames {
     fn new(uses: &ListUses<'_>, types: &mut Scope) -> Self {
         let names = uses.list.values().iter().map(NamedValue::name);
         let constants = Scope::new(CONSTANT_RULES).claim_all(names, |name| lettered(name.to_shouty_snake_case(), 'X'));
+        let name = camel(uses.list.name());
         Self {
-            type_name: ident(&types.claim(camel(uses.list.name()))),
+            type_name: ident(&types.claim(if VARIANTS.contains(&name) { name + "_" } else { name })),
             constants: constants.iter().map(|name| ident(name)).collect(),
             width: Width::holding(uses),
         }

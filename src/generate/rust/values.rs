@@ -29,11 +29,13 @@ pub(super) fn item(list: &ValueList, names: &ListNames, derives: &Derives) -> To
         .iter()
         .map(|value| value.mask().map(|mask| value_literal(mask.into(), true)).map(|mask| quote!(under #mask)));
     let kind = if list.is_flags() { quote!(named_flags) } else { quote!(named_enum) };
+    // A list that is both a `u8` and signed is wider than any field.
+    let plain_data = (width.bytes <= 8).then(|| quote!(, plain_data));
     quote! {
         rt::values! {
             #doc
             #derive
-            #[list(#kind, #list_name)]
+            #[list(#kind, #list_name #plain_data)]
             pub struct #type_name(pub #repr) {
                 #(#docs #constants = #numbers => #labels #masks,)*
             }
