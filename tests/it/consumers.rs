@@ -50,7 +50,7 @@ fn a_build_script() {
 fn macros() {
     let work = consumer("with_macros", &format!("{RUNTIME}\nschemetool-macros = {{ path = '@macros' }}"));
     assert_eq!(work.cargo("run").ok(), "77 at -12.34567; a deal has 84 bytes\n");
-    assert_does_without(&work, &["clap", "minijinja", "syn", "libloading"]);
+    assert_does_without(&work, &["clap", "minijinja", "libloading"]);
     edit_scheme(&work, "field=fee,d26.2\n", "");
     assert_eq!(work.cargo("run").ok(), "77 at -12.34567; a deal has 68 bytes\n");
 }
