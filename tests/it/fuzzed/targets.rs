@@ -119,7 +119,9 @@ pub fn salvage(bytes: &[u8]) {
         let (plain_warnings, plain) = print(Dump::default());
         let (warnings, salvaged) = print(Dump::default().salvage());
         match plain_warnings {
-            Some(_) => assert!(warnings.is_some() && salvaged == plain),
+            Some(none) if none.is_empty() => assert!(warnings.is_some() && salvaged == plain),
+            // What passes for a torn tail may be a frame that has lost its middle, with sound ones after it.
+            Some(_) => assert!(warnings.is_some_and(|warnings| !warnings.is_empty()) && salvaged.starts_with(&plain)),
             None => assert!(warnings.is_none_or(|warnings| !warnings.is_empty())),
         }
         for how in [Dump::default().latest(), Dump::default().events(), Dump::new(DumpFormat::Tsv)] {
