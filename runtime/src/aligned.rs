@@ -1,6 +1,7 @@
 use alloc::vec::Vec;
 
-use crate::{Error, Message, message};
+use crate::message::{self, Table};
+use crate::{Error, Message};
 
 /// Room for the copy that borrowing a record needs if its bytes are misaligned, or lack their
 /// tail padding. Generated `Record::decode_buffered` takes one.
@@ -48,4 +49,20 @@ impl AlignedBuffer {
         aligned[..bytes.len()].copy_from_slice(bytes);
         aligned
     }
+}
+
+/// [`AlignedBuffer::record`] for the table at `index`, given the `decode` that only borrows.
+#[inline]
+pub fn decode_buffered<'a, R>(
+    decode: fn(usize, &'a [u8]) -> Result<R, Error>,
+    tables: &[Table],
+    index: usize,
+    bytes: &'a [u8],
+    buffer: &'a mut AlignedBuffer,
+) -> Result<R, Error> {
+    decode(index, bytes).or_else(|error| {
+        let table = tables.iter().find(|table| table.index == index).ok_or(error)?;
+        message::check_length(table.name, message::unpadded_size(table.fields), bytes)?;
+        decode(index, buffer.copy(bytes))
+    })
 }

@@ -36,6 +36,7 @@ mod from_message;
 mod generated;
 mod interop;
 mod layout;
+mod member;
 mod message;
 mod named;
 mod nulls;
@@ -85,10 +86,13 @@ macro_rules! include_scheme {
 /// For generated code only. Users keep generated files, so nothing may leave this module.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::aligned::decode_buffered;
     pub use crate::from_message::{Extent, Source};
     #[cfg(feature = "serde")]
     pub use crate::interop::serde::byte_array;
-    pub use crate::message::{as_i64, assert_layout, debug, debug_members, fields, parse};
+    pub use crate::member::{Member, Of, Wire, assert_layout, empty, equal, fields, show, show_variant};
+    pub use crate::message::{Table, debug, parse, show_record};
     pub use crate::named::{Integer, deciding_bits, fit, may_read, narrow, write_flags};
     pub use crate::plain::{assert_filled, from_wire, size_of_field};
+    pub use crate::verify::verify;
 }

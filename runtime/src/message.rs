@@ -80,6 +80,23 @@ pub trait Message: Plain {
     }
 }
 
+/// The constants of a [`Message`], so that what a scheme does for each table is a loop and not generated code.
+pub struct Table {
+    pub(crate) name: &'static str,
+    pub(crate) index: usize,
+    pub(crate) msg_id: Option<u32>,
+    pub(crate) size: usize,
+    pub(crate) fields: &'static [Field],
+}
+
+impl Table {
+    /// Those of `M`.
+    #[must_use]
+    pub const fn of<M: Message>() -> Self {
+        Self { name: M::NAME, index: M::TABLE_INDEX, msg_id: M::MSG_ID, size: M::SIZE, fields: M::FIELDS }
+    }
+}
+
 #[inline]
 pub(crate) fn unpadded_size(fields: &[Field]) -> usize {
     fields.last().map_or(0, |last| last.offset + last.field_type.size())
@@ -100,40 +117,9 @@ pub fn debug(f: &mut fmt::Formatter<'_>, name: &str, fields: &[(&str, &dyn fmt::
     fields.iter().fold(&mut f.debug_struct(name), |record, (label, value)| record.field(label, value)).finish()
 }
 
-/// As [`debug`], where `names` has the record's name and then its members', as `stringify!` gives them.
-pub fn debug_members(f: &mut fmt::Formatter<'_>, names: &str, values: &[&dyn fmt::Debug]) -> fmt::Result {
-    let mut names = names.split_whitespace().map(|name| name.trim_start_matches("r#"));
-    let mut record = f.debug_struct(names.next().unwrap_or_default());
-    names.zip(values).fold(&mut record, |record, (name, value)| record.field(name, value)).finish()
-}
-
-/// Numbers the fields, each a name, a type and an offset.
-#[must_use]
-pub const fn fields<const N: usize>(all: [(&'static str, FieldType, usize); N]) -> [Field; N] {
-    let mut fields = [Field::new(0, "", FieldType::Char, 0); N];
-    let mut index = 0;
-    while index < N {
-        let (name, field_type, offset) = all[index];
-        fields[index] = Field { index, name, field_type, offset };
-        index += 1;
-    }
-    fields
-}
-
-/// Fails the build unless the compiler's size and `offsets` are the scheme's.
-pub const fn assert_layout<M: Message>(size: usize, offsets: &[usize]) {
-    assert!(size_of::<M>() == size, "the record's size is not the scheme's");
-    let mut rests = (M::FIELDS, offsets);
-    while let ([field, fields @ ..], [offset, offsets @ ..]) = rests {
-        assert!(field.offset == *offset, "a field's offset is not the scheme's");
-        rests = (fields, offsets);
-    }
-}
-
-/// An `i8` field, whose type may be one of named values.
-#[inline]
-pub fn as_i64<T: Plain>(field: T) -> i64 {
-    plain::from_wire(plain::bytes_of(&field))
+/// Prints the variant that holds a record as a derived `Debug` would.
+pub fn show_record(variant: &str, record: &dyn fmt::Debug, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    f.debug_tuple(variant).field(record).finish()
 }
 
 /// A default, which the generator has already parsed for the same type.

@@ -136,9 +136,14 @@ pub(crate) fn bytes_of<T: Plain>(value: &T) -> &[u8] {
 }
 
 #[inline]
-pub(crate) fn bytes_of_mut<T: Plain>(value: &mut T) -> &mut [u8] {
+pub(crate) const fn bytes_of_mut<T: Plain>(value: &mut T) -> &mut [u8] {
     // SAFETY: as in `bytes_of`; and whatever is written is a valid `T`.
     unsafe { core::slice::from_raw_parts_mut(core::ptr::from_mut(value).cast(), size_of::<T>()) }
+}
+
+pub(crate) const fn zeroed<T: Plain>() -> T {
+    // SAFETY: any bytes are a valid `T`.
+    unsafe { core::mem::zeroed() }
 }
 
 /// `None` unless `bytes` has exactly the size, and at least the alignment, of a `T`.

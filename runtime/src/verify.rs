@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use core::fmt;
 
+use crate::message::Table;
 use crate::{Field, FieldLayout, Layout, Message, TableLayout};
 
 /// How a live scheme differs from the compiled one.
@@ -54,13 +55,7 @@ impl Layout {
     /// # Errors
     /// The first difference.
     pub fn verify<M: Message>(&self) -> Result<(), LayoutError> {
-        match self.find_table(M::NAME)? {
-            (index, _) if index == M::TABLE_INDEX => self.locate::<M>().map(drop),
-            (index, _) => {
-                let difference = format!("compiled at index {}, but live at index {index}", M::TABLE_INDEX);
-                Err(LayoutError::in_table(M::NAME, difference))
-            }
-        }
+        verify(self, &[Table::of::<M>()])
     }
 
     /// Like [`verify`](Self::verify), but the table may be anywhere. It gives the table's index.
@@ -68,16 +63,10 @@ impl Layout {
     /// # Errors
     /// The first difference.
     pub fn locate<M: Message>(&self) -> Result<usize, LayoutError> {
-        self.locate_table(M::NAME, M::MSG_ID, M::SIZE, M::FIELDS)
+        self.locate_table(&Table::of::<M>())
     }
 
-    fn locate_table(
-        &self,
-        table: &'static str,
-        msg_id: Option<u32>,
-        size: usize,
-        fields: &[Field],
-    ) -> Result<usize, LayoutError> {
+    fn locate_table(&self, &Table { name: table, msg_id, size, fields, .. }: &Table) -> Result<usize, LayoutError> {
         let differs = |difference| Err(LayoutError::in_table(table, difference));
         let (index, live) = self.find_table(table)?;
         for (position, field) in fields.iter().enumerate() {
@@ -103,6 +92,17 @@ impl Layout {
         let found = self.tables.iter().enumerate().find(|(_, live)| live.name == table);
         found.ok_or_else(|| LayoutError::in_table(table, "not in the live scheme".into()))
     }
+}
+
+/// [`Layout::verify`] for each of `tables`.
+pub fn verify(live: &Layout, tables: &[Table]) -> Result<(), LayoutError> {
+    tables.iter().try_for_each(|table| match live.find_table(table.name)? {
+        (index, _) if index == table.index => live.locate_table(table).map(drop),
+        (index, _) => {
+            let difference = format!("compiled at index {}, but live at index {index}", table.index);
+            Err(LayoutError::in_table(table.name, difference))
+        }
+    })
 }
 
 fn same_type(field: &Field, live: &FieldLayout) -> bool {

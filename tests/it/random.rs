@@ -6,7 +6,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use schemetool::{Format, Generator, SchemeFile, Selection};
 
-use crate::support::{STRICT_C, Work, parse};
+use crate::support::{RUNTIME, STRICT_C, Work, parse, read_project_file};
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() }
@@ -90,5 +90,32 @@ proptest! {
         work.write("s.ini", &ini).makesrc("-o s.h s.ini").ok();
         prop_assert_eq!(work.read("s.h").matches("\nSCHEMETOOL_FIELD(").count(), ini.matches("\nfield=").count());
         work.run(&format!("cc {STRICT_C} -xc -fsyntax-only s.h")).ok();
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { max_shrink_iters: 0, ..seeded(1) })]
+
+    #[test]
+    fn rustc_confirms_what_the_runtime_makes_of_each_member(tables in vec(vec(field_type(), 1..12), 30)) {
+        let mut ini = "[dbscheme:S]\n".to_owned();
+        ini.extend((0..tables.len()).map(|at| format!("table=t{at}\n")));
+        let mut checks = String::new();
+        for (at, fields) in tables.iter().enumerate() {
+            ini += &format!("[table:S:t{at}]\n");
+            checks += &format!("check!(T{at}, T{at}Field");
+            for (at, field) in fields.iter().enumerate() {
+                ini += &format!("field=f{at},{field}\n");
+                checks += &format!(", f{at} F{at} {:?}", field.split(',').next().unwrap());
+            }
+            checks += ");\n";
+        }
+        let work = Work::new();
+        work.write("s.ini", ini).write("src/checks.rs", format!("{{{checks}}}"));
+        work.write("src/main.rs", read_project_file("tests/fixtures/consumers/members.rs"));
+        work.make_crate("members", 2024, RUNTIME);
+        work.makesrc("-O rust -o src/random.rs s.ini").ok();
+        work.makesrc(&format!("-O rust -o src/named.rs {}", crate::values::NAMED)).ok();
+        work.cargo("run").ok();
     }
 }

@@ -13,15 +13,29 @@ macro_rules! records {
         pub fn $verify:ident;
     ) => {
         $(#[doc = $doc])+
-        #[derive(Clone, Copy, Debug, PartialEq)]
-        #[allow(dead_code, clippy::style, clippy::pedantic)]
+        #[derive(PartialEq)]
+        #[allow(dead_code)]
+        #[cfg_attr(clippy, allow(clippy::style, clippy::pedantic))]
         pub enum $any<'a> {$(
             $(#[doc = $record_doc])+
             $record(&'a $record),
         )*}
 
-        #[allow(dead_code, clippy::pedantic)]
+        $crate::__copy!($any<'_>);
+
+        impl ::core::fmt::Debug for $any<'_> {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                match *self {
+                    $(Self::$record(record) => $crate::__private::show_record(::core::stringify!($record), record, f),)*
+                }
+            }
+        }
+
+        #[allow(dead_code)]
+        #[cfg_attr(clippy, allow(clippy::pedantic))]
         impl<'a> $any<'a> {
+            const __TABLES: &'static [$crate::__private::Table] = &[$($crate::__private::Table::of::<$record>()),*];
+
             /// Borrows `bytes` as a record of the table at `msg_index`.
             ///
             /// # Errors
@@ -44,10 +58,7 @@ macro_rules! records {
                 bytes: &'a [u8],
                 buffer: &'a mut $crate::AlignedBuffer,
             ) -> ::core::result::Result<Self, $crate::Error> {
-                match msg_index {
-                    $(<$record as $crate::Message>::TABLE_INDEX => buffer.record(bytes).map(Self::$record),)*
-                    _ => ::core::result::Result::Err($crate::Error::UnknownIndex(msg_index)),
-                }
+                $crate::__private::decode_buffered(Self::decode, Self::__TABLES, msg_index, bytes, buffer)
             }
 
             /// Borrows `bytes` as a record of the table that has `msg_id`.
@@ -69,7 +80,8 @@ macro_rules! records {
         }
 
         /// Receives records from [`Record::dispatch`]. Implement the methods that you need.
-        #[allow(dead_code, clippy::pedantic)]
+        #[allow(dead_code)]
+        #[cfg_attr(clippy, allow(clippy::pedantic))]
         pub trait $handler {
             $(
                 $(#[doc = $record_doc])+
@@ -88,10 +100,10 @@ macro_rules! records {
         ///
         /// # Errors
         /// Names the first table and field that differ.
-        #[allow(dead_code, clippy::pedantic)]
+        #[allow(dead_code)]
+        #[cfg_attr(clippy, allow(clippy::pedantic))]
         pub fn $verify(live: &$crate::Layout) -> ::core::result::Result<(), $crate::LayoutError> {
-            let checks: &[fn(&$crate::Layout) -> _] = &[$($crate::Layout::verify::<$record>),*];
-            checks.iter().try_for_each(|check| check(live))
+            $crate::__private::verify(live, $any::__TABLES)
         }
     };
 }

@@ -25,6 +25,11 @@ macro_rules! values {
         }
 
         $crate::$kind!($type, $repr, $list $($(, ($label, $number, $mask))?)*);
-        $($crate::$plain_data!($type { 0 });)?
+        $(
+            $crate::$plain_data!($type { 0 });
+            impl $crate::__private::Wire for $type {
+                const TYPE: ::core::option::Option<$crate::FieldType> = <$repr as $crate::__private::Wire>::TYPE;
+            }
+        )?
     };
 }

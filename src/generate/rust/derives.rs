@@ -20,13 +20,22 @@ impl<'a> Derives<'a> {
         }
     }
 
+    /// A record derives `PartialEq` if a pattern or the user's derives may rely on that. The runtime's compiles faster.
+    pub fn of_record(&self, can_be_in_a_pattern: bool) -> Option<TokenStream> {
+        let paths = self.paths(&[]);
+        (can_be_in_a_pattern || !paths.is_empty()).then(|| quote!(#[derive(PartialEq #(, #paths)*)]))
+    }
+
+    pub fn of_list(&self) -> Option<TokenStream> {
+        let paths = self.paths(&["Eq", "PartialOrd", "Ord", "Hash"]);
+        (!paths.is_empty()).then(|| quote!(#[derive(#(#paths),*)]))
+    }
+
     /// Less those that every generated type has, and these.
-    pub fn attribute(&self, own: &[&str]) -> Option<TokenStream> {
+    fn paths(&self, own: &[&str]) -> Vec<TokenStream> {
         let is_there =
             |path: &str| is_any_of(path, own) || is_any_of(path, &["Clone", "Copy", "Debug", "Default", "PartialEq"]);
-        let paths: Vec<TokenStream> =
-            self.0.iter().filter(|path| !is_there(path)).flat_map(|path| path.parse()).collect();
-        (!paths.is_empty()).then(|| quote!(#[derive(#(#paths),*)]))
+        self.0.iter().filter(|path| !is_there(path)).flat_map(|path| path.parse()).collect()
     }
 
     pub fn has_serde(&self) -> bool {

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 
 use super::markdown;
 use super::names::{self, ListNames, SchemeNames, ident};
-use super::types::{integer_type, value_literal, wire_type};
+use super::types::{integer_type, short_type, type_description, value_literal};
 use crate::generate::documentation;
 use crate::generate::lists::Width;
 use crate::{DefaultValue, Field, FieldType, Table};
@@ -62,7 +62,7 @@ impl FieldView<'_> {
     pub fn member_type(&self) -> TokenStream {
         match self.form {
             Form::Named(list) => list.type_name.to_token_stream(),
-            _ => wire_type(self.field.field_type()),
+            _ => short_type(self.field.field_type()),
         }
     }
 
@@ -72,6 +72,26 @@ impl FieldView<'_> {
             Form::Narrow(list) => list.type_name.to_token_stream(),
             _ => self.member_type(),
         }
+    }
+
+    /// The member as a number.
+    pub fn number(&self) -> TokenStream {
+        let member = &self.member;
+        if matches!(self.form, Form::Named(_)) { quote!(#member.0) } else { quote!(#member) }
+    }
+
+    /// Its type in the scheme, where the member's type does not tell it.
+    pub fn declared_type(&self) -> Option<TokenStream> {
+        let field_type = self.field.field_type();
+        let has_lost_sign = matches!(self.form, Form::Named(_)) && self.has_sign_to_drop();
+        (has_lost_sign || matches!(field_type, FieldType::SDecimal(..))).then(|| type_description(field_type))
+    }
+
+    /// Whether it and what follows it derive their `PartialEq`, as a constant in a pattern must.
+    pub fn can_be_in_a_pattern(&self) -> bool {
+        use FieldType::{Bytes, Char, Float, Signed, Time, Unsigned};
+        self.padding_after == 0
+            && matches!(self.field.field_type(), Signed(_) | Unsigned(_) | Float | Time | Char | Bytes(_))
     }
 
     fn has_sign_to_drop(&self) -> bool {

@@ -54,6 +54,7 @@ fn each_item(scheme: &Scheme, derives: &Derives<'_>, mut write: impl FnMut(Token
     let answers = Answers::new(scheme);
     write(quote! { use ::schemetool_runtime as rt; });
     dispatch::items(&names).into_iter().for_each(&mut write);
+    types::aliases(scheme).into_iter().for_each(&mut write);
     names.lists.iter().for_each(|(list, names)| write(values::item(list, names, derives)));
     let commands = command::Commands::new(&names);
     for table in &names.tables {

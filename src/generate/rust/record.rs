@@ -7,7 +7,7 @@ use super::derives::Derives;
 use super::field::FieldView;
 use super::markdown;
 use super::names::TableNames;
-use super::types::{number, type_description};
+use super::types::number;
 use crate::FieldType;
 
 /// `comment` is the table's documentation.
@@ -20,13 +20,13 @@ pub(super) fn item(
     let id = table.msg_id().map(|id| format!(", message id {id}")).unwrap_or_default();
     let own = format!("Table `{}`: index {}{id}, {} bytes.", table.name(), table.index(), table.size());
     let doc = markdown::doc(comment, &own);
-    let derive = derives.attribute(&[]);
+    let derive = derives.of_record(fields.iter().all(FieldView::can_be_in_a_pattern));
     let name = table.name();
     let index = number(table.index());
     let size = number(table.size());
     let msg_id = table.msg_id().map(number).map(|id| quote!(msg_id = #id,));
     let stream_row = table.is_replicated().then(|| {
-        let member = |wire| fields.iter().find(|view| view.field.name() == wire).map(|view| &view.member);
+        let member = |wire| fields.iter().find(|view| view.field.name() == wire).map(FieldView::number);
         let members = ["replID", "replRev", "replAct"].map(member);
         quote!(#[stream_row(#(#members),*)])
     });
@@ -50,7 +50,7 @@ fn members(fields: &[FieldView<'_>], derives: &Derives<'_>) -> TokenStream {
     for view @ FieldView { field, member, variant, padding_after, .. } in fields {
         let doc = view.doc();
         let name = field.name();
-        let kind = type_description(field.field_type());
+        let declared = view.declared_type().map(|kind| quote!(, type = rt::FieldType::#kind));
         let offset = number(field.offset());
         let default = view.default().map(|value| quote!(, default = #value));
         let widening = view.widening();
@@ -59,7 +59,7 @@ fn members(fields: &[FieldView<'_>], derives: &Derives<'_>) -> TokenStream {
         let member_type = view.member_type();
         members.extend(doc);
         members.extend(quote! {
-            #[field(#variant, #name, #kind, at = #offset #default)]
+            #[field(#variant, #name, at = #offset #declared #default)]
             #widening
             #serde
             pub #member: #member_type,

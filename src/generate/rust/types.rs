@@ -1,10 +1,11 @@
 //! Field types and values as Rust. Paths start at `rt`, the runtime crate.
 
-use proc_macro2::{Literal, TokenStream};
+use indexmap::IndexSet;
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use crate::generate::lists::Width;
-use crate::{Field, FieldType};
+use crate::{Field, FieldType, Scheme, Table};
 
 /// A long number has its digits in groups, as clippy asks.
 pub(super) fn number(value: impl TryInto<u64>) -> Literal {
@@ -44,6 +45,31 @@ pub fn wire_type(field_type: FieldType) -> TokenStream {
         }
         _ => quote!([u8; #size]),
     }
+}
+
+/// The name of a decimal or text type, which are the ones that a scheme repeats.
+fn alias(field_type: FieldType) -> Option<Ident> {
+    match field_type {
+        FieldType::Text(length) => Some(format_ident!("c{length}")),
+        FieldType::Decimal(digits, scale) => Some(format_ident!("d{digits}_{scale}")),
+        FieldType::SDecimal(digits, scale) => Some(format_ident!("s{digits}_{scale}")),
+        _ => None,
+    }
+}
+
+/// As [`wire_type`], where [`aliases`] are in scope.
+pub(super) fn short_type(field_type: FieldType) -> TokenStream {
+    alias(field_type).map_or_else(|| wire_type(field_type), ToTokens::into_token_stream)
+}
+
+pub(super) fn aliases(scheme: &Scheme) -> Option<TokenStream> {
+    let used: IndexSet<_> = scheme.tables().flat_map(Table::fields).map(Field::field_type).collect();
+    let declaration = |field_type| {
+        let (name, full) = (alias(field_type)?, wire_type(field_type));
+        Some(quote!(type #name = #full;))
+    };
+    let declarations: TokenStream = used.into_iter().filter_map(declaration).collect();
+    (!declarations.is_empty()).then(|| quote!(rt::types! { #declarations }))
 }
 
 /// The variant of `rt::FieldType`.

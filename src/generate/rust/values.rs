@@ -19,7 +19,7 @@ pub(super) fn item(list: &ValueList, names: &ListNames, derives: &Derives) -> To
         false => "A value that has no name is kept, and prints as its number.",
     };
     let doc = markdown::doc(&documentation::lines(list.doc()), own);
-    let derive = derives.attribute(&["Eq", "PartialOrd", "Ord", "Hash"]);
+    let derive = derives.of_list();
     let docs =
         list.values().iter().map(|value| markdown::doc(&documentation::value(value), &format!("`{}`", value.name())));
     let numbers = list.values().iter().map(|value| value_literal(value.number(), list.is_flags()));
