@@ -12,7 +12,9 @@ pub const NULL: &str = "\\N";
 /// run it as a formula, or because it would read as an empty cell or as NULL.
 pub fn needs_guard(text: &str) -> bool {
     let bare = text.trim_start_matches('\'');
-    bare.is_empty() || bare == NULL || bare.starts_with(|c: char| "=+-@".contains(c) || c.is_whitespace())
+    bare.is_empty()
+        || bare == NULL
+        || bare.starts_with(|c: char| matches!(c, '=' | '+' | '-' | '@') || c.is_whitespace())
 }
 
 /// Whether a spreadsheet might run it, once any `'` and white space at its start are gone.

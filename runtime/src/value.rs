@@ -1,6 +1,5 @@
 //! A field's value, for a type that is known only at run time.
 
-use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use crate::decimal::codec::Shape;
@@ -90,43 +89,78 @@ impl FieldType {
         if self.validate().is_err() || bytes.len() != self.size() {
             return Err(NO_SUCH_FIELD);
         }
-        Ok(match self {
-            Self::Signed(size) => Value::Signed(word(bytes).cast_signed() << (64 - 8 * size) >> (64 - 8 * size)),
-            Self::Unsigned(_) => Value::Unsigned(word(bytes)),
-            Self::Float => Value::Float(from_wire(bytes)),
-            Self::Time => Value::Time(from_wire::<Time>(bytes).validate()?.unwrap_or(Time::NONE)),
-            Self::Text(_) | Self::Char => Value::Text(TextRef { bytes: until_nul(bytes), is_wide: false }),
+        self.with_value(bytes, core::convert::identity)
+    }
+
+    /// Enough bytes for [`Value::spell`] to print any value of this type.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn room_for_text(self) -> usize {
+        // A byte of text may be three in UTF-8, and the longest float has 24 characters.
+        3 * self.size() + 32
+    }
+
+    /// Hands on the value of a valid type, whose whole field is at the start of `bytes`.
+    ///
+    /// Each arm has its own call, so that an inlined `take` needs no second jump on the kind of value.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn with_value<'a, R>(self, bytes: &'a [u8], take: impl FnOnce(Result<Value<'a>, ValueError>) -> R) -> R {
+        let field = || &bytes[..self.size()];
+        match self {
+            Self::Signed(size) => take(Ok(Value::Signed(word(bytes, size).cast_signed() >> (64 - 8 * size)))),
+            Self::Unsigned(size) => take(Ok(Value::Unsigned(word(bytes, size) >> (64 - 8 * size)))),
+            Self::Float => take(Ok(Value::Float(from_wire(field())))),
+            Self::Time => match from_wire::<Time>(field()).validate() {
+                Ok(Some(time)) => take(Ok(Value::Time(time))),
+                other => take(other.map(|_| Value::Time(Time::NONE))),
+            },
+            Self::Text(_) | Self::Char => take(Ok(Value::Text(TextRef { bytes: until_nul(field()), is_wide: false }))),
             Self::WideText(_) => {
-                Value::Text(TextRef { bytes: until_nul(bytes.as_chunks::<2>().0).as_flattened(), is_wide: true })
+                let bytes = until_nul(field().as_chunks::<2>().0).as_flattened();
+                take(Ok(Value::Text(TextRef { bytes, is_wide: true })))
             }
-            Self::Bytes(_) => Value::Bytes(bytes),
-            Self::Blob(length) => Value::Bytes(blob::content(from_wire(bytes), &bytes[4..4 + length as usize])?),
+            Self::Bytes(_) => take(Ok(Value::Bytes(field()))),
+            Self::Blob(length) => {
+                take(blob::content(from_wire(field()), &bytes[4..4 + length as usize]).map(Value::Bytes))
+            }
             Self::Decimal(digits, scale) | Self::SDecimal(digits, scale) => {
-                let shape = Shape { digits, scale };
-                shape.validate(bytes).map(|()| Value::Decimal(DecimalRef { shape, bytes }))?
+                let (shape, bytes) = (Shape { digits, scale }, field());
+                take(shape.validate(bytes).map(|()| Value::Decimal(DecimalRef { shape, bytes })))
             }
-        })
+        }
     }
 }
 
-#[inline]
-fn word(bytes: &[u8]) -> u64 {
-    bytes
-        .try_into()
-        .map_or_else(|_| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)), u64::from_le_bytes)
+/// The first `size` bytes, at the top of a word.
+#[inline(always)]
+fn word(bytes: &[u8], size: u8) -> u64 {
+    match bytes.first_chunk() {
+        Some(&eight) => u64::from_le_bytes(eight) << (64 - 8 * size),
+        None => bytes[..size.into()].iter().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56),
+    }
 }
 
 impl Value<'_> {
-    /// What `Display` prints, as UTF-8. The usual decimals, times and text go with no formatter and no check.
+    /// Puts what `Display` prints at the start of `room`, and gives its length. It may write past that length.
+    ///
+    /// The value is one that [`FieldType::value`] gave, and `room` has [`FieldType::room_for_text`] bytes.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn append_to(&self, out: &mut Vec<u8>) {
-        match *self {
-            Self::Decimal(DecimalRef { shape, bytes }) => shape.spell(bytes, |ascii| out.push(ascii)),
-            Self::Time(time) if matches!(time.validate(), Ok(Some(_))) => out.extend_from_slice(&time.spelt()),
-            Self::Text(TextRef { bytes, is_wide: false }) if bytes.is_ascii() => out.extend_from_slice(bytes),
-            _ => _ = self.write_to(&mut Utf8(out)),
+    pub fn spell(self, room: &mut [u8]) -> usize {
+        match self {
+            Self::Decimal(DecimalRef { shape, bytes }) => shape.spell(bytes, room),
+            Self::Time(time) if time.year() != 0 => time.spell(room),
+            Self::Text(TextRef { bytes, is_wide: false }) => cp1251::to_utf8(bytes, room),
+            _ => self.spell_by_formatter(room),
         }
+    }
+
+    #[inline(never)]
+    fn spell_by_formatter(self, room: &mut [u8]) -> usize {
+        let mut out = Utf8 { room, length: 0 };
+        _ = self.write_to(&mut out);
+        out.length
     }
 
     /// What `Display` prints, without a formatter in between.
@@ -157,12 +191,15 @@ impl Value<'_> {
     }
 }
 
-struct Utf8<'a>(&'a mut Vec<u8>);
+struct Utf8<'a> {
+    room: &'a mut [u8],
+    length: usize,
+}
 
 impl Write for Utf8<'_> {
-    #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0.extend_from_slice(text.as_bytes());
+        self.room[self.length..][..text.len()].copy_from_slice(text.as_bytes());
+        self.length += text.len();
         Ok(())
     }
 }

@@ -3,8 +3,8 @@
 use std::process::Command;
 use std::sync::Arc;
 
-use schemetool::{FieldType, Scheme};
-use schemetool_recording::file::Encoder;
+use schemetool::{Dump, DumpFormat, FieldType, Scheme};
+use schemetool_recording::file::{Encoder, Reader};
 use schemetool_runtime::stream::{Event, RESTART, Row};
 
 use crate::recording::FIXTURE;
@@ -99,6 +99,48 @@ fn csv_is_one_table_with_quoted_text_and_bare_numbers() {
     work.run(&format!("schemetool dump @{FIXTURE} --format csv")).fails(2, "CSV holds one table, not 2");
     work.run(&format!("schemetool dump @{FIXTURE} --format csv -o each/")).fails(0, "change midway");
     assert!(work.read("each/notes.csv").starts_with("rec:time,"));
+}
+
+/// Each type is alone in its table, so that it cannot borrow the room that was set aside for another.
+#[test]
+fn the_longest_text_of_every_type_is_printed_whole() {
+    let types = "i1 i2 i4 i8 u1 u2 u4 u8 f t a c1 c300 w1 w300 b300 z300 d1.0 d1.1 d16.5 d63.0 d63.63 s18.3";
+    let name = "n".repeat(255);
+    for spelling in types.split(' ') {
+        let scheme = parse(one_table(&format!("field={name},{spelling}"))).remove(0);
+        let field_type: FieldType = spelling.parse().unwrap();
+        let nines =
+            field_type.decimal().map(|(n, m)| format!("-0{}.{}0", "9".repeat((n - m).into()), "9".repeat(m.into())));
+        let texts = ["-9223372036854775808", "-1.2345678901234567e-300", "-0.000012345678901234567", "2024-03-01"];
+        let values = texts.into_iter().chain(nines.as_deref()).filter_map(|text| field_type.encode(text).ok());
+        let fills = [0, 1, b'"', b'\'', b'\\', 0x80, 0xb9, 0xff].map(|byte| vec![byte; field_type.size()]);
+        for mut data in values.chain(fills) {
+            data.resize(scheme.table_at(0).unwrap().size(), 0);
+            let shown = field_type.value(&data[..field_type.size()]).map(|value| value.to_string());
+            let mut encoder = Encoder::with_file_header();
+            encoder.push_scheme(0, &scheme);
+            encoder.push(0, &Event::Life(u32::MAX, 0));
+            encoder.push(i64::MIN, &Event::Row(Row { table: 0, rev: i64::MIN, data: &data, nulls: &[] }));
+            let recording = encoder.into_bytes();
+            let [json, csv, tsv] = [DumpFormat::JsonLines, DumpFormat::Csv, DumpFormat::Tsv].map(|format| {
+                let mut out = Vec::new();
+                Dump::new(format).write_from(Reader::from_bytes("x", recording.clone()).unwrap(), &mut out).unwrap();
+                String::from_utf8(out).unwrap()
+            });
+            let cell = serde_json::from_str::<serde_json::Value>(&json).unwrap()["fields"][&name].take();
+            match shown.as_deref() {
+                Err(_) => {
+                    assert!(cell["invalid"].is_string() && tsv.contains("\tinvalid 0x") && csv.ends_with(",\r\n"))
+                }
+                Ok("none") => assert!(cell.is_null() && tsv.ends_with("\tnone\n") && csv.ends_with(",\r\n")),
+                Ok(shown) => {
+                    assert!(cell == shown || json.ends_with(&format!(":{shown}}}}}\n")), "{spelling}: {json}");
+                    let doubled = shown.replace('"', "\"\"");
+                    assert!(csv.contains(&doubled) && tsv.contains(&doubled), "{spelling}: {csv}{tsv}");
+                }
+            }
+        }
+    }
 }
 
 #[test]

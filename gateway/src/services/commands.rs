@@ -56,11 +56,9 @@ impl Commands {
         let name = table.name();
         let id = table.msg_id().unwrap_or(0);
         let user_id = post.user_id as u32;
-        let mut line =
-            format!("{{\"service\":{service},\"table\":\"{name}\",\"msg_id\":{id},\"user_id\":{user_id},\"fields\":")
-                .into_bytes();
-        JsonRecord::new(table).write(post.data, &[], &mut line);
-        [&line[..], b"}\n"].concat()
+        let start =
+            format!("{{\"service\":{service},\"table\":\"{name}\",\"msg_id\":{id},\"user_id\":{user_id},\"fields\":");
+        [start.as_bytes(), &JsonRecord::new(table).to_vec(post.data), b"}\n"].concat()
     }
 
     /// The reply, or none for a timeout; and how long it takes.

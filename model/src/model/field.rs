@@ -123,6 +123,13 @@ impl Field {
         &record[self.offset..self.end()]
     }
 
+    /// Hands on its value in a whole record of its table.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn with_value<'a, R>(&self, record: &'a [u8], take: impl FnOnce(Result<Value<'a>, ValueError>) -> R) -> R {
+        self.field_type.with_value(&record[self.offset..], take)
+    }
+
     #[doc(hidden)]
     #[inline]
     pub fn end(&self) -> usize {

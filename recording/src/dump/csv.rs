@@ -9,11 +9,14 @@ use schemetool_runtime::stream::Row;
 
 use super::clock::{Clock, ZONE};
 use super::outlet::Outlet;
-use super::plain::{text_of, write_plain};
+use super::page::Pen;
 use super::shelf::{self, Invalid, STAMP_COLUMNS, Sources, Versions};
 use super::walk::{Filter, Stamp};
 use crate::file::Reader;
 use crate::sheet_syntax::is_like_formula;
+
+/// For the columns ahead of the fields, and the end of the line.
+const STAMP_ROOM: usize = 40 + 3 * Pen::INTEGER_ROOM;
 
 /// `outs` has one for each of `tables`.
 pub(super) fn write(
@@ -35,7 +38,7 @@ struct Sheet<W> {
     outlet: Outlet<W>,
     clock: Clock,
     invalid: Invalid,
-    scratch: String,
+    room: usize,
 }
 
 impl<W: Write> Sheet<W> {
@@ -45,40 +48,58 @@ impl<W: Write> Sheet<W> {
             names.iter().map(|name| table.field_index(name).zip(table.field(name).cloned())).collect()
         });
         let header = Vec::from_iter(STAMP_COLUMNS.iter().chain(&names).copied()).join(",") + "\r\n";
+        let rooms =
+            table.tables.iter().map(|(_, table)| table.fields().map(|field| field.field_type().room_for_text()).sum());
+        let room = STAMP_ROOM + names.len() + rooms.max().unwrap_or(0);
         Self {
             versions: sources.collect(),
-            outlet: Outlet::new(out, header),
+            outlet: Outlet::new(out, &header),
             clock: Clock::default(),
             invalid: Invalid::default(),
-            scratch: String::new(),
+            room,
         }
     }
 
     fn write(&mut self, version: usize, stamp: &Stamp, row: &Row<'_>) -> bool {
-        let out = &mut self.outlet.buffer;
-        out.extend_from_slice(self.clock.moscow(stamp.time).as_bytes());
-        out.extend_from_slice(ZONE.as_bytes());
-        let life = stamp.life.map(|life| Value::Unsigned(life.into()));
-        let stamps = [life, Some(Value::Unsigned(stamp.sequence)), Some(Value::Signed(row.rev))];
-        let fields = self.versions[version].iter().map(|source| self.invalid.value(source, stamp, row));
-        for cell in stamps.into_iter().chain(fields) {
-            out.push(b',');
-            match cell {
-                Some(text @ Value::Text(_)) => write_text(text_of(text, &mut self.scratch), out),
-                Some(other) => write_plain(other, out),
-                None => {}
+        self.outlet.page.add(self.room, |pen| {
+            pen.put(self.clock.moscow(stamp.time).as_bytes());
+            pen.put(ZONE.as_bytes());
+            for number in [stamp.life.map(i64::from), Some(stamp.sequence.cast_signed()), Some(row.rev)] {
+                pen.put(b",");
+                if let Some(number) = number {
+                    pen.value(Value::Signed(number));
+                }
             }
-        }
-        out.extend_from_slice(b"\r\n");
+            for source in &self.versions[version] {
+                pen.put(b",");
+                self.invalid.with_value(
+                    source,
+                    stamp,
+                    row,
+                    #[inline(always)]
+                    |cell| match cell {
+                        Some(text @ Value::Text(_)) => write_text(text, pen),
+                        Some(other) => pen.value(other),
+                        None => {}
+                    },
+                );
+            }
+            pen.put(b"\r\n");
+        });
         self.outlet.goes_on()
     }
 }
 
 /// Always in quotes, which tell empty text from NULL, and `007` from a number.
-fn write_text(text: &str, out: &mut Vec<u8>) {
-    out.extend_from_slice(if is_like_formula(text) { b"\"'" } else { b"\"" });
-    for byte in text.bytes() {
-        out.extend((byte == b'"').then_some(byte).into_iter().chain([byte]));
-    }
-    out.push(b'"');
+#[inline(always)]
+fn write_text(text: Value<'_>, pen: &mut Pen<'_>) {
+    pen.put(b"\"");
+    pen.text(text, escape);
+    pen.put(b"\"");
+}
+
+fn escape(text: &[u8]) -> Option<String> {
+    let text = str::from_utf8(text).ok()?;
+    let guard = if is_like_formula(text) { "'" } else { "" };
+    (!guard.is_empty() || text.contains('"')).then(|| format!("{guard}{}", text.replace('"', "\"\"")))
 }

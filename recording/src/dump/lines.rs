@@ -10,8 +10,12 @@ use serde_json::{Value, json};
 use super::clock::{Clock, ZONE};
 use super::json::JsonRecord;
 use super::outlet::Outlet;
+use super::page::{Label, Pen};
 use super::walk::{Filter, Item};
 use crate::file::{Reader, Subscription};
+
+/// For the time, the revision and their keys.
+const STAMP_ROOM: usize = 50 + Pen::INTEGER_ROOM;
 
 pub(super) fn write(
     filter: &Filter,
@@ -19,32 +23,36 @@ pub(super) fn write(
     reader: &mut Reader,
     out: impl Write,
 ) -> Result<Vec<Diagnostic>, Error> {
-    let mut outlet = Outlet::new(out, String::new());
+    let mut outlet = Outlet::new(out, "");
     let mut clock = Clock::default();
     let mut scheme = None::<Arc<Scheme>>;
     let mut tables = Vec::new();
     let walked = filter.walk(reader, |item| {
-        let out = &mut outlet.buffer;
+        let page = &mut outlet.page;
         if let Item::Scheme(_, new) = item {
-            let format =
-                |table: &Table| (format!("{{\"table\":\"{}\",\"time\":\"", table.name()), JsonRecord::new(table));
+            let format = |table: &Table| {
+                (Label::new(&format!("{{\"table\":\"{}\",\"time\":\"", table.name())), JsonRecord::new(table))
+            };
             tables = new.tables().map(format).collect();
             scheme = Some(Arc::clone(new));
         }
         match item {
             Item::Row(stamp, row) => {
-                let (start, record) = &mut tables[row.table];
-                let mut rev = itoa::Buffer::new();
-                for part in [start, clock.moscow(stamp.time), ZONE, "\",\"rev\":", rev.format(row.rev), ",\"fields\":"]
-                {
-                    out.extend_from_slice(part.as_bytes());
-                }
-                record.write(row.data, row.nulls, out);
-                out.extend_from_slice(b"}\n");
+                let (start, record): &(Label, JsonRecord) = &tables[row.table];
+                page.add(start.room() + STAMP_ROOM, |pen| {
+                    pen.label(start);
+                    pen.put(clock.moscow(stamp.time).as_bytes());
+                    pen.put(ZONE.as_bytes());
+                    pen.put(b"\",\"rev\":");
+                    pen.value(schemetool_runtime::Value::Signed(row.rev));
+                    pen.put(b",\"fields\":");
+                });
+                record.write(&row, page);
+                page.push(b"}\n");
             }
             Item::Scheme(time, _) if !filter.times.contains(&time) => {}
             other if has_events => {
-                out.extend(event_line(&other, scheme.as_deref(), &mut clock).unwrap_or_default().bytes())
+                page.push(event_line(&other, scheme.as_deref(), &mut clock).unwrap_or_default().as_bytes())
             }
             _ => {}
         }

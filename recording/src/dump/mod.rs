@@ -7,9 +7,9 @@ mod latest;
 mod lines;
 mod losses;
 mod outlet;
+mod page;
 #[cfg(feature = "parquet")]
 mod parquet;
-mod plain;
 mod shelf;
 mod tsv;
 mod walk;

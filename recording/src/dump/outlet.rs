@@ -4,8 +4,10 @@ use std::io::{self, Write};
 
 use schemetool_model::Error;
 
+use super::page::Page;
+
 pub(super) struct Outlet<W> {
-    pub buffer: Vec<u8>,
+    pub page: Page,
     out: W,
     /// Of what has been flushed.
     pub size: usize,
@@ -13,14 +15,16 @@ pub(super) struct Outlet<W> {
 }
 
 impl<W: Write> Outlet<W> {
-    pub fn new(out: W, header: String) -> Self {
-        Self { buffer: header.into(), out, size: 0, failure: None }
+    pub fn new(out: W, header: &str) -> Self {
+        let mut page = Page::default();
+        page.push(header.as_bytes());
+        Self { page, out, size: 0, failure: None }
     }
 
     /// To be called after each line. False once nothing more can be written.
     #[inline]
     pub fn goes_on(&mut self) -> bool {
-        if self.buffer.len() >= 64 << 10 {
+        if self.page.text().len() >= 64 << 10 {
             self.flush();
         }
         self.failure.is_none()
@@ -28,10 +32,10 @@ impl<W: Write> Outlet<W> {
 
     fn flush(&mut self) {
         if self.failure.is_none() {
-            self.failure = self.out.write_all(&self.buffer).and_then(|()| self.out.flush()).err();
+            self.failure = self.out.write_all(self.page.text()).and_then(|()| self.out.flush()).err();
         }
-        self.size += self.buffer.len();
-        self.buffer.clear();
+        self.size += self.page.text().len();
+        self.page.clear();
     }
 
     /// A pipe that has closed is no error.

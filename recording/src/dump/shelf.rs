@@ -8,8 +8,7 @@ use schemetool_model::{Diagnostic, Error, Field, Scheme, Table};
 use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
-use super::plain::is_null;
-use super::walk::{Filter, Item, Stamp};
+use super::walk::{Filter, Item, Stamp, is_null};
 use crate::file::Reader;
 
 /// The columns ahead of the fields. No field's name has a colon.
@@ -55,18 +54,30 @@ pub(super) type Sources = Vec<Option<(usize, Field)>>;
 pub(super) struct Invalid(IndexMap<String, (u64, u64)>);
 
 impl Invalid {
-    /// A cell's value, unless it has none.
+    /// Hands on a cell's value, unless it has none.
     #[inline(always)]
-    pub fn value<'a>(&mut self, source: &Option<(usize, Field)>, stamp: &Stamp, row: &Row<'a>) -> Option<Value<'a>> {
-        let (_, field) = source.as_ref().filter(|(position, _)| !is_null(row.nulls, *position))?;
-        match field.field_type().value(field.bytes(row.data)) {
-            Ok(Value::Time(time)) if time.is_none() => None,
-            Ok(value) => Some(value),
-            Err(_) => {
-                self.count(field, stamp);
-                None
-            }
-        }
+    pub fn with_value(
+        &mut self,
+        source: &Option<(usize, Field)>,
+        stamp: &Stamp,
+        row: &Row<'_>,
+        take: impl FnOnce(Option<Value<'_>>),
+    ) {
+        let Some((_, field)) = source.as_ref().filter(|(position, _)| !is_null(row, *position)) else {
+            return take(None);
+        };
+        field.with_value(
+            row.data,
+            #[inline(always)]
+            |value| match value {
+                Ok(Value::Time(time)) if time.is_none() => take(None),
+                Ok(value) => take(Some(value)),
+                Err(_) => {
+                    self.count(field, stamp);
+                    take(None);
+                }
+            },
+        );
     }
 
     #[cold]

@@ -4,31 +4,31 @@ use std::io::Write;
 
 use indexmap::IndexSet;
 use schemetool_model::{Diagnostic, Error, Field, FieldType, MAX_FILE_SIZE, Table};
-use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
+use schemetool_runtime::{TextRef, Value};
 
 use super::clock::Clock;
 use super::losses::{Loss, Losses};
 use super::outlet::Outlet;
-use super::plain::{is_null, text_of, write_plain};
-use super::walk::{Filter, Item};
+use super::page::{Label, Page};
+use super::walk::{Filter, Item, is_null};
 use crate::file::Reader;
 use crate::sheet_syntax::{NULL, TIME, TOPIC, needs_guard};
 
 pub(super) fn write(filter: &Filter, reader: &mut Reader, out: impl Write) -> Result<Vec<Diagnostic>, Error> {
     let columns = Columns::new(filter.tables(reader.schemes())?.into_iter());
-    let mut outlet = Outlet::new(out, columns.header());
+    let mut outlet = Outlet::new(out, &columns.header());
     let mut clock = Clock::default();
     let mut losses = Losses::default();
     let mut tables = Vec::new();
     let walked = filter.walk(reader, |item| {
         match item {
             Item::Row(stamp, row) => {
-                let (start, record): &mut (String, TsvRecord) = &mut tables[row.table];
-                outlet.buffer.extend_from_slice(start.as_bytes());
-                outlet.buffer.extend_from_slice(clock.moscow(stamp.time).as_bytes());
-                record.write(&row, &mut outlet.buffer, &mut losses);
-                outlet.buffer.push(b'\n');
+                let (start, record): &(String, TsvRecord) = &tables[row.table];
+                outlet.page.push(start.as_bytes());
+                outlet.page.push(clock.moscow(stamp.time).as_bytes());
+                record.write(&row, &mut outlet.page, &mut losses);
+                outlet.page.push(b"\n");
             }
             Item::Scheme(_, scheme) => {
                 losses.scheme(scheme);
@@ -64,10 +64,11 @@ impl Columns {
 
 /// Writes the cells that follow `TOPIC` and `TIME`, for one table.
 struct TsvRecord {
-    /// In the order of the columns: each field with its column and its position in the table.
-    fields: Vec<(usize, usize, Field)>,
-    columns: usize,
-    scratch: String,
+    /// In the order of the columns: each field with the tabs before it and its position in the table.
+    fields: Vec<(Label, usize, Field)>,
+    /// The tabs after the last.
+    end: Label,
+    room: usize,
 }
 
 impl TsvRecord {
@@ -76,53 +77,69 @@ impl TsvRecord {
             .fields()
             .enumerate()
             .filter_map(|(at, field)| Some((columns.get_index_of(field.name())?, at, field.clone())));
-        let mut fields: Vec<_> = placed.collect();
-        fields.sort_by_key(|&(column, ..)| column);
-        Self { fields, columns: columns.len(), scratch: String::new() }
-    }
-
-    pub fn write(&mut self, row: &Row<'_>, out: &mut Vec<u8>, losses: &mut Losses) {
-        losses.printed(row);
+        let mut placed: Vec<_> = placed.collect();
+        placed.sort_by_key(|&(column, ..)| column);
         let mut started = 0;
-        for (column, position, field) in &self.fields {
-            out.extend(std::iter::repeat_n(b'\t', column + 1 - started));
-            started = column + 1;
-            let bytes = field.bytes(row.data);
-            match (!is_null(row.nulls, *position)).then(|| field.field_type().value(bytes)) {
-                // An empty cell would read back as the default, or be filled in.
-                None if field.default().is_some() || field.name().starts_with("repl") => out.extend(NULL.bytes()),
-                None => {}
-                Some(Ok(value @ Value::Text(_))) => {
-                    let text = text_of(value, &mut self.scratch);
-                    if !loads_again(field, text) {
-                        losses.add(Loss::Text);
+        let mut tabs_up_to = |columns| Label::new(&"\t".repeat(columns - std::mem::replace(&mut started, columns)));
+        let fields = Vec::from_iter(placed.into_iter().map(|(column, at, field)| (tabs_up_to(column + 1), at, field)));
+        let end = tabs_up_to(columns.len());
+        let rooms = fields.iter().map(|(tabs, _, field)| tabs.room() + field.field_type().room_for_text());
+        Self { room: rooms.sum::<usize>() + end.room(), fields, end }
+    }
+
+    pub fn write(&self, row: &Row<'_>, page: &mut Page, losses: &mut Losses) {
+        losses.printed(row);
+        page.add(self.room, |pen| {
+            for (tabs, position, field) in &self.fields {
+                pen.label(tabs);
+                if is_null(row, *position) {
+                    // An empty cell would read back as the default, or be filled in.
+                    if field.default().is_some() || field.name().starts_with("repl") {
+                        pen.put(NULL.as_bytes());
                     }
-                    write_text(text, out);
+                    continue;
                 }
-                Some(Ok(value)) => write_plain(value, out),
-                Some(Err(_)) => {
-                    losses.add(Loss::NoValue);
-                    out.extend(format!("invalid {}", Value::Bytes(bytes)).bytes());
-                }
+                field.with_value(
+                    row.data,
+                    #[inline(always)]
+                    |value| match value {
+                        Ok(value @ Value::Text(stored)) => pen.text(value, |text| {
+                            let text = str::from_utf8(text).ok()?;
+                            if !loads_again(field, stored, text) {
+                                losses.add(Loss::Text);
+                            }
+                            escape(text)
+                        }),
+                        Ok(value) => pen.value(value),
+                        Err(_) => {
+                            losses.add(Loss::NoValue);
+                            pen.put(format!("invalid {}", Value::Bytes(field.bytes(row.data))).as_bytes());
+                        }
+                    },
+                );
             }
-        }
-        out.extend(std::iter::repeat_n(b'\t', self.columns - started));
+            pen.label(&self.end);
+        });
     }
 }
 
+/// `text` is what `stored` spells.
 #[inline]
-fn loads_again(field: &Field, text: &str) -> bool {
-    let is_plain =
-        matches!(field.field_type(), FieldType::Text(room) if text.len() <= room as usize) && text.is_ascii();
-    is_plain || (!text.contains(char::REPLACEMENT_CHARACTER) && field.field_type().encode(text).is_ok())
+fn loads_again(field: &Field, stored: TextRef<'_>, text: &str) -> bool {
+    match field.field_type() {
+        // In Windows-1251 every byte is a character.
+        FieldType::Text(room) => stored.as_bytes().len() <= room as usize,
+        other => !text.contains(char::REPLACEMENT_CHARACTER) && other.encode(text).is_ok(),
+    }
 }
 
-fn write_text(text: &str, out: &mut Vec<u8>) {
+fn escape(text: &str) -> Option<String> {
     let guard = if needs_guard(text) { "'" } else { "" };
     // DuckDB would take two bare cells that end in `'` for one in quotes, and lose the rows between.
-    if text.is_empty() || text.ends_with('\'') || text.contains(['"', '\t', '\n', '\r']) {
-        out.extend_from_slice(format!("\"{guard}{}\"", text.replace('"', "\"\"")).as_bytes());
+    if text.is_empty() || text.ends_with('\'') || text.bytes().any(|byte| matches!(byte, b'"' | b'\t' | b'\n' | b'\r'))
+    {
+        Some(["\"", guard, &text.replace('"', "\"\""), "\""].concat())
     } else {
-        out.extend(guard.bytes().chain(text.bytes()));
+        (!guard.is_empty()).then(|| format!("{guard}{text}"))
     }
 }

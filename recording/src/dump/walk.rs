@@ -43,6 +43,11 @@ pub(super) enum Item<'a> {
     Gap(Gap),
 }
 
+#[inline]
+pub(super) fn is_null(row: &Row<'_>, field: usize) -> bool {
+    row.nulls.get(field).is_some_and(|&flag| flag != 0)
+}
+
 impl Filter {
     /// The tables that it takes, through all schemes.
     pub fn tables<'a>(&self, schemes: &'a [Arc<Scheme>]) -> Result<Vec<&'a Table>, Error> {

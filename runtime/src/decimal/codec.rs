@@ -1,6 +1,6 @@
 //! The bytes of a `dN.M` field: M, N, then the magnitude in base 100 with the sign in its top bit.
 
-use super::numeral::{Numeral, ShortText};
+use super::numeral::{Numeral, ShortText, two_digits};
 use crate::ValueError;
 
 const SIGN: u8 = 0x80;
@@ -82,34 +82,26 @@ impl Shape {
     }
 
     pub fn valid_to_text(self, bytes: &[u8]) -> ShortText {
-        let mut text = ShortText::new();
-        self.spell(bytes, |ascii| text.push(ascii));
-        text
+        ShortText::filled_by(|room| self.spell(bytes, room))
     }
 
-    /// Gives each character of a valid field.
+    /// Puts a valid field's text at the start of `room`, and gives its length. It needs a byte more than that.
     #[inline]
-    pub fn spell(self, bytes: &[u8], mut push: impl FnMut(u8)) {
+    pub fn spell(self, bytes: &[u8], room: &mut [u8]) -> usize {
         let body = &bytes[2..];
         let (whole, fraction) = body.split_at(self.whole_digits().div_ceil(2).into());
-        let ascii = |pair: u8| [b'0' + (pair & !SIGN) / 10, b'0' + (pair & !SIGN) % 10];
         let zeros = body.iter().take_while(|&pair| pair & !SIGN == 0).count();
-        if body[0] & SIGN != 0 && zeros < body.len() {
-            push(b'-');
-        }
+        room[0] = b'-';
+        let mut length = usize::from(body[0] & SIGN != 0 && zeros < body.len());
         let (&first, rest) = whole.get(zeros..).and_then(<[u8]>::split_first).unwrap_or((&0, &[]));
-        let [tens, ones] = ascii(first);
-        if tens != b'0' {
-            push(tens);
-        }
-        push(ones);
-        rest.iter().for_each(|&pair| ascii(pair).into_iter().for_each(&mut push));
-        if self.scale > 0 {
-            push(b'.');
-            let (pairs, half) = fraction.split_at(usize::from(self.scale / 2));
-            pairs.iter().for_each(|&pair| ascii(pair).into_iter().for_each(&mut push));
-            half.iter().for_each(|&pair| push(ascii(pair)[0]));
-        }
+        let [tens, ones] = two_digits(first);
+        room[length] = tens;
+        length += usize::from(tens != b'0');
+        room[length] = ones;
+        length += 1 + spell_pairs(rest, &mut room[length + 1..]);
+        room[length] = b'.';
+        spell_pairs(fraction, &mut room[length + 1..]);
+        length + usize::from(self.scale > 0) + usize::from(self.scale)
     }
 
     pub fn encode_text(self, text: &str, out: &mut [u8]) -> Result<(), ValueError> {
@@ -150,6 +142,13 @@ impl Shape {
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn spell_pairs(pairs: &[u8], room: &mut [u8]) -> usize {
+    let places = room[..2 * pairs.len()].as_chunks_mut().0;
+    places.iter_mut().zip(pairs).for_each(|(place, &pair)| *place = two_digits(pair));
+    2 * pairs.len()
 }
 
 pub(crate) fn with_sign(magnitude: u128, negative: bool) -> Option<i128> {

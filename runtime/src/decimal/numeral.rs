@@ -57,10 +57,12 @@ impl ShortText {
         Ok(text)
     }
 
+    /// `fill` gives the length of the ASCII that it has written.
     #[inline]
-    pub fn push(&mut self, ascii: u8) {
-        self.bytes[self.length] = ascii;
-        self.length += 1;
+    pub fn filled_by(fill: impl FnOnce(&mut [u8]) -> usize) -> Self {
+        let mut text = Self::new();
+        text.length = fill(&mut text.bytes);
+        text
     }
 
     #[inline]
@@ -76,6 +78,21 @@ impl core::fmt::Write for ShortText {
         self.length = end;
         Ok(())
     }
+}
+
+/// A number below 100 in ASCII. The top bit, where a decimal has its sign, is ignored.
+#[inline(always)]
+pub(crate) fn two_digits(pair: u8) -> [u8; 2] {
+    const DIGITS: [[u8; 2]; 128] = {
+        let mut all = [[0; 2]; 128];
+        let mut pair = 0;
+        while pair < 100 {
+            all[pair as usize] = [b'0' + pair / 10, b'0' + pair % 10];
+            pair += 1;
+        }
+        all
+    };
+    DIGITS[usize::from(pair & 0x7f)]
 }
 
 /// Prints a number with the formatter's width and sign. A precision is ignored: it would cut digits.

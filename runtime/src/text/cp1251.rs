@@ -25,6 +25,21 @@ pub(crate) fn decode(byte: u8) -> char {
     }
 }
 
+/// Gives how much of `room` the text takes.
+#[inline]
+pub(crate) fn to_utf8(bytes: &[u8], room: &mut [u8]) -> usize {
+    let mut length = 0;
+    for &byte in bytes {
+        if byte.is_ascii() {
+            room[length] = byte;
+            length += 1;
+        } else {
+            length += decode(byte).encode_utf8(&mut room[length..]).len();
+        }
+    }
+    length
+}
+
 /// NUL is refused, since it would end the text early.
 pub(crate) fn encode(c: char) -> Result<u8, ValueError> {
     match c {

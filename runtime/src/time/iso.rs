@@ -3,7 +3,7 @@ use core::str::FromStr;
 
 use super::{Time, UtcOffset};
 use crate::ValueError;
-use crate::decimal::numeral::ShortText;
+use crate::decimal::numeral::{ShortText, two_digits};
 
 const NONE: &str = "none";
 const SYNTAX: ValueError = ValueError::Syntax { expected: "a time with no zone, such as 2024-03-01T10:00:00.250" };
@@ -26,25 +26,24 @@ impl Time {
         if self.validate()?.is_none() {
             return ShortText::of(format_args!("{NONE}"));
         }
-        let mut text = ShortText::new();
-        self.spelt().into_iter().for_each(|ascii| text.push(ascii));
-        Ok(text)
+        Ok(ShortText::filled_by(|room| self.spell(room)))
     }
 
-    /// Of a time that exists.
-    #[inline]
-    pub(crate) fn spelt(self) -> [u8; 23] {
-        let mut text = *b"0000-00-00T00:00:00.000";
+    /// Puts a time that exists at the start of `room`, and gives its length.
+    #[inline(always)]
+    pub(crate) fn spell(self, room: &mut [u8]) -> usize {
+        const FORM: &[u8] = b"0000-00-00T00:00:00.000";
+        let text = &mut room[..FORM.len()];
+        text.copy_from_slice(FORM);
         let century = (self.year / 100) as u8;
         let year = (self.year % 100) as u8;
         let pairs =
             [century, year, self.month, self.day, self.hour, self.minute, self.second, (self.millisecond / 10) as u8];
         for (pair, at) in pairs.into_iter().zip([0, 2, 5, 8, 11, 14, 17, 20]) {
-            text[at] += pair / 10;
-            text[at + 1] += pair % 10;
+            text[at..at + 2].copy_from_slice(&two_digits(pair));
         }
         text[22] += (self.millisecond % 10) as u8;
-        text
+        FORM.len()
     }
 }
 

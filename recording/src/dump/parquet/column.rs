@@ -6,10 +6,10 @@ use parquet::data_type::{ByteArray, DataType, FixedLenByteArray};
 use parquet::data_type::{ByteArrayType, DoubleType, FixedLenByteArrayType, Int32Type, Int64Type};
 use parquet::errors::Result;
 use parquet::file::writer::SerializedColumnWriter;
-use schemetool_runtime::{UtcOffset, Value};
+use schemetool_runtime::{FieldType, UtcOffset, Value};
 
 use super::kind::Kind;
-use crate::dump::plain::write_plain;
+use crate::dump::page::Page;
 
 /// So many rows at a time take the form that the library wants, which is several times as large.
 const BATCH: usize = 4096;
@@ -20,17 +20,17 @@ pub struct Column {
     present: Vec<bool>,
     /// For each value, its bits, or where its bytes end.
     numbers: Vec<i64>,
-    bytes: Vec<u8>,
+    bytes: Page,
 }
 
 impl Column {
     pub fn new(kind: Kind) -> Self {
-        Self { kind, present: Vec::new(), numbers: Vec::new(), bytes: Vec::new() }
+        Self { kind, present: Vec::new(), numbers: Vec::new(), bytes: Page::default() }
     }
 
     /// The memory that it holds.
     pub fn weight(&self) -> usize {
-        self.present.len() + size_of_val(&self.numbers[..]) + self.bytes.len()
+        self.present.len() + size_of_val(&self.numbers[..]) + self.bytes.text().len()
     }
 
     /// The value is one that the column's kind holds exactly.
@@ -52,20 +52,23 @@ impl Column {
                 let decimal = decimal.to_decimal().ok()?;
                 let mantissa = if decimal.scale() == scale { decimal } else { decimal.rescale(scale).ok()? }.mantissa();
                 match self.kind.physical() {
-                    Physical::FIXED_LEN_BYTE_ARRAY => self.bytes.extend(mantissa.to_be_bytes()),
+                    Physical::FIXED_LEN_BYTE_ARRAY => self.bytes.push(&mantissa.to_be_bytes()),
                     _ => return mantissa.try_into().ok(),
                 }
             }
-            (Value::Bytes(bytes), _) => self.bytes.extend_from_slice(bytes),
-            (text, _) => write_plain(text, &mut self.bytes),
+            (Value::Bytes(bytes), _) => self.bytes.push(bytes),
+            (Value::Text(text), _) => {
+                self.bytes.add(FieldType::Text(text.as_bytes().len() as u32).room_for_text(), |pen| pen.value(value));
+            }
+            (long_decimal, _) => self.bytes.push(long_decimal.to_string().as_bytes()),
         }
-        Some(self.bytes.len() as i64)
+        Some(self.bytes.text().len() as i64)
     }
 
     /// Leaves it empty.
     pub fn write(&mut self, writer: &mut SerializedColumnWriter<'_>) -> Result<()> {
         let Self { kind, present, numbers, bytes } = std::mem::replace(self, Self::new(self.kind));
-        let bytes = ByteArray::from(bytes);
+        let bytes = ByteArray::from(bytes.into_text());
         let mut start = 0;
         let mut next_bytes = |end: i64| {
             let start = std::mem::replace(&mut start, end as usize);

@@ -151,7 +151,13 @@ impl<W: Write + Send> File<W> {
         let numbers = [Some(stamp.time), stamp.life.map(i64::from), Some(stamp.sequence.cast_signed()), Some(row.rev)];
         stamps.iter_mut().zip(numbers).for_each(|(column, number)| column.push(number.map(Value::Signed)));
         for (column, source) in fields.iter_mut().zip(&self.versions[version]) {
-            column.push(self.invalid.value(source, stamp, row));
+            self.invalid.with_value(
+                source,
+                stamp,
+                row,
+                #[inline(always)]
+                |value| column.push(value),
+            );
         }
         let before = std::mem::replace(&mut self.weight, self.columns.iter().map(Column::weight).sum());
         self.weight - before
