@@ -1,6 +1,7 @@
 //! What the C template prints for one scheme.
 
 use std::collections::HashSet;
+use std::fmt::{self, Write};
 
 use minijinja::{Value, context};
 
@@ -97,38 +98,50 @@ impl<'a> Viewer<'a> {
             doc => comment(answers.table(table)),
             size => table.size(),
             helpers => names.helpers.as_ref().map(|names| super::helpers::view(table, &members, names, self.lists)),
-            members => Value::from_iter(table.fields().zip(&members).flat_map(|(field, name)| self.member_lines(field, name))),
-            checks => Value::from_iter(table.fields().zip(&members).map(|(field, name)| format!("{}, {name}, {}, {}", names.tag, field.offset(), field.size()))),
+            members => lines(table, &members, |field, name, out| self.member(field, name, out)),
+            checks => lines(table, &members, |field, name, out| writeln!(out, "SCHEMETOOL_FIELD({}, {name}, {}, {});", names.tag, field.offset(), field.size())),
             tail => needs_tail.then(|| format!("char {}[{}]", scope.claim("_pad"), table.size() - table.unpadded_size())),
         }
     }
 
-    fn member_lines(&self, field: &Field, name: &str) -> impl Iterator<Item = String> {
-        let mut declaration = self.declaration(field, name);
+    fn member(&self, field: &Field, name: &str, out: &mut String) -> fmt::Result {
+        comment(documentation::lines(field.doc())).iter().try_for_each(|line| writeln!(out, "    {line}"))?;
+        *out += "    ";
+        self.declaration(field, name, out)?;
         if let Some(list) = self.lists.of(field) {
-            declaration += &format!(" /* {} */", list.family());
+            write!(out, " /* {} */", list.family())?;
         }
-        comment(documentation::lines(field.doc())).into_iter().chain([declaration])
+        writeln!(out)
     }
 
-    fn declaration(&self, field: &Field, name: &str) -> String {
-        let integer = |sign: &str, size| match size {
-            1 => format!("{sign} char {name};"),
-            2 => format!("{sign} short {name};"),
-            4 => format!("{sign} int {name};"),
-            _ => format!("{sign} long long {name};"),
+    fn declaration(&self, field: &Field, name: &str, out: &mut String) -> fmt::Result {
+        let integer = |size| match size {
+            1 => "char",
+            2 => "short",
+            4 => "int",
+            _ => "long long",
         };
         match field.field_type() {
-            FieldType::Signed(size) => integer("signed", size),
-            FieldType::Unsigned(size) => integer("unsigned", size),
-            FieldType::Float => format!("double {name};"),
-            FieldType::Time => format!("struct cg_time_t {name};"),
-            FieldType::Char => format!("char {name};"),
-            wide @ FieldType::WideText(_) => format!("{} {name}[{}]; /* {wide} */", self.wide_type, field.size() / 2),
-            blob @ FieldType::Blob(_) => {
-                format!("struct {{ unsigned int length; char data[{}]; }} {name}; /* {blob} */", field.size() - 4)
+            FieldType::Signed(size) => write!(out, "signed {} {name};", integer(size)),
+            FieldType::Unsigned(size) => write!(out, "unsigned {} {name};", integer(size)),
+            FieldType::Float => write!(out, "double {name};"),
+            FieldType::Time => write!(out, "struct cg_time_t {name};"),
+            FieldType::Char => write!(out, "char {name};"),
+            wide @ FieldType::WideText(_) => {
+                write!(out, "{} {name}[{}]; /* {wide} */", self.wide_type, field.size() / 2)
             }
-            bytes => format!("char {name}[{}]; /* {bytes} */", field.size()),
+            blob @ FieldType::Blob(_) => {
+                write!(out, "struct {{ unsigned int length; char data[{}]; }} {name}; /* {blob} */", field.size() - 4)
+            }
+            bytes => write!(out, "char {name}[{}]; /* {bytes} */", field.size()),
         }
     }
+}
+
+/// The lines of all fields as one text, since each value that the template engine gets costs two allocations.
+fn lines(table: &Table, members: &[String], write: impl Fn(&Field, &str, &mut String) -> fmt::Result) -> String {
+    let mut text = String::with_capacity(64 * members.len());
+    // Writing to a `String` cannot fail.
+    _ = table.fields().zip(members).try_for_each(|(field, name)| write(field, name, &mut text));
+    text
 }
