@@ -140,6 +140,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
     if args.template.is_some() {
         isolation::limit_memory();
     }
+    // The process is about to end, which frees the model faster.
+    let schemes = std::mem::ManuallyDrop::new(schemes);
     args.deliver(generator.generate(&schemes)?.as_bytes())
 }
 
