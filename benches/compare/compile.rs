@@ -15,6 +15,7 @@ fn report(what: &str, times: &[f64]) {
     println!("| {what} | {:.2} | {:.2} | {:.2} |", times[0], times[1], times[0] / times[1]);
 }
 
+/// Cargo keeps incremental state for a dependency by path, and for none from a registry, so it is off for both.
 fn clean_builds() -> Vec<f64> {
     let ini = input::release(1);
     let users = [Folder::new("build_ours"), Folder::new("build_prost")];
@@ -30,10 +31,10 @@ fn clean_builds() -> Vec<f64> {
     users[1].write("in.proto", input::protobuf(&input::schemes(ini.as_bytes())[0]));
     users[1].write("src/lib.rs", "include!(concat!(env!(\"OUT_DIR\"), \"/records.rs\"));");
     users[1].write("build.rs", "fn main() { prost_build::compile_protos(&[\"in.proto\"], &[\".\"]).unwrap() }");
-    medians(2, 3, |at| {
+    medians(2, 5, |at| {
         users[at].run("cargo fetch");
         users[at].run("cargo clean");
-        users[at].time("cargo build --offline", 0)
+        users[at].time("env CARGO_INCREMENTAL=0 cargo build --offline", 0)
     })
 }
 
@@ -47,7 +48,7 @@ fn checks() -> Vec<f64> {
     users[1].make_crate(&format!("[dependencies]\nflatbuffers = '2'\n{profile}")).write("src/lib.rs", "");
     users[1].write("in.fbs", input::flatbuffers(&input::schemes(ini.as_bytes()))).run("flatc --rust -o src in.fbs");
     let sources = ["pub mod all;", "#![allow(warnings)]\npub mod in_generated;"];
-    medians(2, 5, |at| {
+    medians(2, 9, |at| {
         users[at].run("cargo check");
         users[at].write("src/lib.rs", sources[at]).time("cargo check --offline", 0)
     })

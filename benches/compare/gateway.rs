@@ -61,31 +61,30 @@ pub fn run() {
         folder.write("WHOLE.rec", recording(rows, true, rows).0);
         assert_eq!(folder.write("FEED.rec", bytes).run(&on_one_core("./replay")), format!("{rows} {sum}\n"));
         assert_eq!(folder.run(&on_one_core("./replay 3")), format!("{} {}\n", 3 * rows, 3 * sum));
-        for (name, line) in [
+        let contenders = [
             ("replay", "./replay"),
-            ("replay of three streams, merged", "./replay 3"),
             (
                 "record, with the replay that feeds it",
                 "schemetool record --conn p2tcp://offline --stream WHOLE --snapshot -o out/copy.rec",
             ),
+            ("replay of three streams, merged", "./replay 3"),
             ("dump", "schemetool dump FEED.rec"),
             ("dump --latest", "schemetool dump FEED.rec --latest"),
             ("dump --format tsv", "schemetool dump FEED.rec --format tsv"),
             ("dump --format csv", "schemetool dump FEED.rec --format csv -t orders_log"),
             ("dump --format parquet", "schemetool dump FEED.rec --format parquet -o out/tables"),
-        ] {
-            let time = medians(1, 3, |_| {
-                folder.clear_output();
-                folder.time(&on_one_core(line), 0)
-            });
+        ];
+        let times = medians(contenders.len(), 5, |at| {
+            folder.clear_output();
+            folder.time(&on_one_core(contenders[at].1), 0)
+        });
+        for ((name, line), time) in contenders.iter().zip(&times) {
             let rows = if line.ends_with('3') { 3 * rows } else { rows };
             folder.clear_output();
-            println!(
-                "| {name} | {rows} | {:.2} | {:.0} |",
-                rows as f64 / time[0] / 1e6,
-                folder.memory(&on_one_core(line))
-            );
+            let memory = folder.memory(&on_one_core(line));
+            println!("| {name} | {rows} | {:.2} | {memory:.0} |", rows as f64 / time / 1e6);
         }
+        println!("| record, less the time of a replay | {rows} | {:.2} | |", rows as f64 / (times[1] - times[0]) / 1e6);
     }
     folder.write("FEED.rec", "").write("WHOLE.rec", "").clear_output();
 }
