@@ -140,10 +140,15 @@ fn with_bytes<'a>(members: &'a [Member], mut record: &'a [u8]) -> impl Iterator<
 /// What a derived `PartialEq` gives.
 #[inline]
 pub fn equal<T: Plain>(members: &[Member], ours: &T, theirs: &T) -> bool {
-    let mut pairs = with_bytes(members, bytes_of(ours)).zip(with_bytes(members, bytes_of(theirs)));
-    pairs.all(|((member, ours), (_, theirs))| {
+    let (ours, theirs) = (bytes_of(ours), bytes_of(theirs));
+    let same = 8 * ours.as_chunks::<8>().0.iter().zip(theirs.as_chunks().0).take_while(|(a, b)| a == b).count();
+    let mut end = 0;
+    members.iter().all(|member| {
+        let start = end;
+        end += member.size;
         // Only a NaN differs from the same bytes.
-        (ours == theirs && member.field_type != Some(FieldType::Float)) || (member.equal)(ours, theirs)
+        let is_known = end <= same && !matches!(member.field_type, Some(FieldType::Float));
+        is_known || (member.equal)(&ours[start..end], &theirs[start..end])
     })
 }
 
