@@ -210,3 +210,10 @@ let b = *b.get(&places);
         prop_assert_eq!(changes.iter().any(|change| change.impact != Impact::Notice && change.kind != "default-changed"), meaning(&old[0]) != meaning(&new[0]), "{:?}", changes);
     }
 }
+
+#[test]
+fn the_manual_s_scheme_gets_no_warning() {
+    let manual = crate::support::read_project_file("docs/scheme-files.md");
+    let example = manual.split_once("```ini\n").unwrap().1.split_once("```").unwrap().0;
+    Work::new().write("x.ini", example).run("schemetool check x.ini").quiet();
+}
