@@ -104,11 +104,12 @@ macro_rules! __named {
                 value.0
             }
         }
-        impl<Wire: $crate::__private::Integer> $crate::FromField<Wire> for $type {
+        // A parameter would hide a list of its name, and none can have this one.
+        impl<__Wire: $crate::__private::Integer> $crate::FromField<__Wire> for $type {
             const VALUE_LIST: ::core::option::Option<&'static str> = ::core::option::Option::Some($list);
 
             #[inline]
-            fn from_field(wire: Wire) -> ::core::result::Result<Self, $crate::ValueError> {
+            fn from_field(wire: __Wire) -> ::core::result::Result<Self, $crate::ValueError> {
                 $crate::__private::fit($number(wire)).map(Self)
             }
         }

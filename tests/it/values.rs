@@ -41,6 +41,18 @@ fn in_rust() {
 }
 
 #[test]
+fn in_rust_a_list_may_have_a_name_that_the_runtime_uses() {
+    let names = ["Wire", "__Wire", "Integer", "Of", "Member", "Plain", "T"].into_iter().enumerate();
+    let fields: String = names.clone().map(|(at, _)| format!("field=f{at},i4\n")).collect();
+    let lists: String = names.map(|(at, name)| format!("[enum:{name}]\nvalue=A,1\nuse=t.f{at}\n")).collect();
+    let work = Work::new();
+    work.write("s.ini", one_table(&(fields + &lists))).make_crate("list_names", 2024, RUNTIME);
+    work.write("src/main.rs", "mod s; fn main() { print!(\"{}\", s::Wire::A) }");
+    work.makesrc("-O rust -o src/s.rs --values s.ini s.ini").quiet();
+    assert_eq!(work.cargo("run --quiet").quiet(), "A");
+}
+
+#[test]
 #[ignore = "needs fpc"]
 fn in_pascal() {
     let work = Work::new();
