@@ -213,7 +213,7 @@ let b = *b.get(&places);
 
 #[test]
 fn the_manual_s_scheme_gets_no_warning() {
-    let manual = crate::support::read_project_file("docs/scheme-files.md");
+    let manual = read_project_file("docs/scheme-files.md");
     let example = manual.split_once("```ini\n").unwrap().1.split_once("```").unwrap().0;
     Work::new().write("x.ini", example).run("schemetool check x.ini").quiet();
 }
