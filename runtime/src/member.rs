@@ -141,6 +141,7 @@ fn with_bytes<'a>(members: &'a [Member], mut record: &'a [u8]) -> impl Iterator<
 #[inline]
 pub fn equal<T: Plain>(members: &[Member], ours: &T, theirs: &T) -> bool {
     let (ours, theirs) = (bytes_of(ours), bytes_of(theirs));
+    // Members inside the leading run of equal words need no call each.
     let same = 8 * ours.as_chunks::<8>().0.iter().zip(theirs.as_chunks().0).take_while(|(a, b)| a == b).count();
     let mut end = 0;
     members.iter().all(|member| {
