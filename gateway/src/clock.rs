@@ -13,6 +13,8 @@ pub enum Due {
     Now,
     /// In order, but not paced.
     Snapshot(i64),
+    /// In a snapshot that its feed does not mark. It is paced, unless the clock is held.
+    Unmarked(i64),
     At(i64),
     /// The same, where the stream's own time steps back.
     Back(i64),
@@ -30,7 +32,7 @@ impl Due {
         match *self {
             Self::Now => (i64::MIN, 0),
             Self::Reply(time, _) => (time, 0),
-            Self::Snapshot(time) | Self::At(time) | Self::Back(time) => (time, 1),
+            Self::Snapshot(time) | Self::Unmarked(time) | Self::At(time) | Self::Back(time) => (time, 1),
             Self::Held(time) => (time, 2),
             Self::Never => (i64::MAX, 3),
         }
@@ -99,7 +101,9 @@ impl Clock {
     pub fn place(&self, due: &mut Due) -> bool {
         match (due, self.origin.load(Ordering::Relaxed)) {
             (Due::Reply(time, _), origin) => *time = time.saturating_add(origin),
-            (&mut (Due::Snapshot(time) | Due::At(time) | Due::Held(time)), 0) if time != 0 && time != i64::MAX => {
+            (&mut (Due::Snapshot(time) | Due::Unmarked(time) | Due::At(time) | Due::Held(time)), 0)
+                if time != 0 && time != i64::MAX =>
+            {
                 self.origin.store(time, Ordering::Relaxed);
                 return true;
             }
@@ -114,7 +118,9 @@ impl Clock {
         let at = earliest(dues, |_| true).ok_or(Idle(None))?;
         let in_snapshot = || dues.iter().any(|due| due.is_snapshot());
         match dues[at] {
-            Due::At(time) if self.speed.is_some() && time > self.now() && !in_snapshot() => self.wait_for(time)?,
+            Due::At(time) | Due::Unmarked(time) if self.speed.is_some() && time > self.now() && !in_snapshot() => {
+                self.wait_for(time)?
+            }
             Due::Reply(_, instant) => {
                 let can_jump = self.speed.is_none() && dues.iter().any(|due| matches!(due, Due::At(_) | Due::Back(_)));
                 if !can_jump && !in_snapshot() {
@@ -134,7 +140,7 @@ impl Clock {
         if self.wait_for(time).is_ok() {
             self.restart();
         }
-        match earliest(dues, Due::is_snapshot)
+        match earliest(dues, |due| matches!(due, Due::Snapshot(_) | Due::Unmarked(_)))
             .or_else(|| earliest(dues, |due| matches!(due, Due::Reply(..))))
             .map(|at| (at, dues[at]))
         {
@@ -158,7 +164,7 @@ impl Clock {
         match due {
             Due::Back(_) => {}
             Due::At(_) if time != 0 && time >= self.now() => {}
-            Due::Snapshot(_) | Due::Reply(..) if time != 0 && time >= self.now() && !is_held() => {}
+            Due::Snapshot(_) | Due::Unmarked(_) | Due::Reply(..) if time != 0 && time >= self.now() && !is_held() => {}
             _ => return,
         }
         self.now.store(time, Ordering::Relaxed);

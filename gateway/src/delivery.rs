@@ -53,8 +53,10 @@ pub fn deliver(link: &Link, listeners: impl Fn() -> Vec<Arc<Listener>>) -> Outco
         match *due {
             Due::Now => {}
             Due::Snapshot(time) => moment = moment.max(time),
+            Due::Unmarked(time) if moment == i64::MIN => moment = time,
             _ if delivered == 0 => moment = due.rank().0,
-            Due::At(time) | Due::Reply(time, _) if time.saturating_sub(moment.max(0)) < MOMENT_NANOS => {}
+            Due::At(time) | Due::Unmarked(time) | Due::Reply(time, _)
+                if time.saturating_sub(moment.max(0)) < MOMENT_NANOS => {}
             _ => return Outcome::Delivered,
         }
         link.clock.pass(due, &agenda.dues);

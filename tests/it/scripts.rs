@@ -1,7 +1,7 @@
 //! The gateway's clock, scripts, order books and login, as a C program sees them.
 
 use crate::gateway::Gateway;
-use crate::support::Work;
+use crate::support::{Work, read_project_file};
 
 pub const BOOK: &str = "p2ordbook://LOG;snapshot=BOOK";
 const ORDERS: &str = "pub p2mq://O;name=p;timeout=3000 lsn p2mqreply://;ref=p";
@@ -88,6 +88,23 @@ fn only_what_follows_a_snapshot_is_paced() {
         crawl("[online]/[lifenum 2]/a,@0,0/a,@5,5/[online]/a,@6,6"),
         "life:1 online life:2 ( a=0 ) ( a=5 ) online"
     );
+}
+
+/// As release 45d0d28 played it.
+#[test]
+fn a_table_that_marks_no_snapshot_is_paced_and_ends_with_online() {
+    let steps = Steps::new();
+    for file in ["S.ini", "S.tsv"] {
+        steps.0.0.write(file, read_project_file(&format!("tests/fixtures/released/45d0d28/paced/{file}")));
+    }
+    let shape = |variables, script: &str| {
+        let printed = steps.run(variables, &format!("lsn p2repl://S {script}"));
+        printed.split(' ').map(|word| word.split('=').next().unwrap()).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(shape("SCHEMETOOL_SPEED=0.000001", "run"), "life:1 ( tick )");
+    assert_eq!(shape("SCHEMETOOL_SPEED=100", "next next next"), "life:1 ( tick ) | ( tick ) | ( tick ) online");
+    let crawl = |rows| steps.stream("a", rows).run("SCHEMETOOL_SPEED=0.000001", "lsn p2repl://a run");
+    assert_eq!(crawl("a,@0,0/[online]/[lifenum 2]/a,@0,1/a,@1,2"), "life:1 ( a=0 ) online life:2 ( a=1 )");
 }
 
 #[test]

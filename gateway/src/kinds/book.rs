@@ -112,7 +112,7 @@ impl Source for Book {
         let progress = Progress::seek(&mut tape.reader, |at| at.entries >= included, |_| ())?;
         let known = BTreeMap::from([(self.log_table.clone(), publication.mark.rev)]);
         let memory = Arc::clone(&environment.memory);
-        let mut log = Replay::new(tape, progress, &known, Arc::clone(&self.log_view), Mode::Both, Arc::clone(&memory))?;
+        let mut log = Replay::new(tape, progress, &known, Arc::clone(&self.log_view), Mode::Both, environment)?;
         log.is_online = true;
         let scheme = self.joint_scheme(&log.client, &self.snapshot_view.of(&publication.scheme)?.0)?;
         let index = |table: &str| scheme.table(table).map_or(usize::MAX, Table::index);

@@ -15,6 +15,7 @@ use super::progress::Progress;
 use super::resume;
 use super::view::View;
 use crate::clock::Due;
+use crate::environment::Environment;
 use crate::feeds::Tape;
 use crate::memory::Memory;
 use crate::outcome::{Fault, lock};
@@ -37,6 +38,9 @@ pub struct Replay {
     known: Revisions,
     next_cue: usize,
     last_time: i64,
+    is_paced: bool,
+    /// Whether this life has an ONLINE to come, once that has been looked up.
+    is_snapshot_marked: Option<bool>,
 }
 
 impl Replay {
@@ -47,7 +51,7 @@ impl Replay {
         known: &BTreeMap<String, i64>,
         view: Arc<View>,
         mode: Mode,
-        memory: Arc<Memory>,
+        environment: &Environment,
     ) -> Result<Self, Fault> {
         let server = progress.server.as_ref().ok_or_else(|| Fault("the recording has no scheme yet".into()))?;
         let (client, projections) = view.of(server)?;
@@ -60,7 +64,9 @@ impl Replay {
             last_time: i64::MIN,
             tape,
             view,
-            memory,
+            memory: Arc::clone(&environment.memory),
+            is_paced: environment.speed.is_some(),
+            is_snapshot_marked: None,
             client,
             projections,
             mode,
@@ -87,16 +93,37 @@ impl Replay {
     #[inline]
     fn at(&self, time: i64) -> Due {
         match time {
-            _ if !self.is_online => Due::Snapshot(time),
+            _ if !self.is_online && (time == 0 || self.is_snapshot_marked != Some(false)) => Due::Snapshot(time),
             _ if time != 0 && time < self.last_time => Due::Back(time),
+            _ if !self.is_online => Due::Unmarked(time),
             _ => Due::At(time),
         }
+    }
+
+    /// Reads ahead to this life's ONLINE or to its end, and comes back.
+    #[cold]
+    fn find_online(&mut self) -> Result<bool, Fault> {
+        let reader = &mut self.tape.reader;
+        let is_found = loop {
+            // Damage is reported when the replay itself gets there.
+            match reader.next_entry().unwrap_or(None) {
+                Some((_, Entry::Event(Event::Online))) => break true,
+                Some((_, Entry::Event(Event::Life(life, _)))) if life != self.progress.life() => break false,
+                Some(_) => {}
+                None => break false,
+            }
+        };
+        Progress::seek(reader, |at| at.entries >= self.progress.entries, |_| ())?;
+        Ok(is_found)
     }
 
     #[inline]
     pub fn due(&mut self) -> Result<Due, Fault> {
         if self.is_at_snapshots_end() {
             return Ok(Due::Now);
+        }
+        if self.is_paced && !self.is_online && self.is_snapshot_marked.is_none() {
+            self.is_snapshot_marked = Some(self.find_online()?);
         }
         while let Some(cue) = self.cue() {
             match &cue.action {
@@ -154,6 +181,7 @@ impl Replay {
         Ok(match *event {
             Event::Life(new, flags) => {
                 self.is_online &= new == life;
+                self.is_snapshot_marked = None;
                 buffers.deliver(Message::Stream(Event::Life(new, flags)))
             }
             _ if self.mode == Mode::Online && !self.is_online => Step::Skip,

@@ -58,8 +58,7 @@ impl Source for Stream {
         let mut oldest = OldestServed::default();
         let progress = Progress::seek(&mut tape.reader, is_far_enough, |entry| oldest.pass(entry))?;
         let new_life = Some(progress.life()).filter(|&life| Some(life) != start.life);
-        let memory = Arc::clone(&link.environment.memory);
-        let replay = Replay::new(tape, progress, &start.revisions, Arc::clone(&self.view), mode, memory)?;
+        let replay = Replay::new(tape, progress, &start.revisions, Arc::clone(&self.view), mode, &link.environment)?;
         let clears = replay.client.tables().map(|table| Event::ClearDeleted(table.index(), oldest.of(table.name())));
         let life = new_life.map(|life| Message::Stream(Event::Life(life, 0)));
         let greeting = life.into_iter().chain([Message::Open]).chain(clears.map(Message::Stream)).collect();
