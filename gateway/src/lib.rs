@@ -3,33 +3,20 @@
 //!
 //! It is a C library, and as [`Gateway`] it also runs inside a Rust program.
 
-mod callback;
-mod clock;
-mod connection;
-mod delivery;
-mod descriptors;
-mod environment;
+mod abi;
+mod api;
+mod error;
+mod exchange;
 mod feeds;
 mod ffi;
-mod gateway;
-mod kinds;
-mod link;
-mod listener;
+mod listeners;
 mod log;
-mod mailbox;
-mod memory;
+mod objects;
 mod options;
-mod outcome;
-mod projection;
-mod publisher;
-mod registry;
-mod rules;
-mod sent;
+mod schedule;
 mod services;
-mod source;
-mod tally;
-mod threads;
+mod strict;
 mod url;
 
-pub use gateway::{Builder, Gateway};
-pub use sent::Sent;
+pub use api::gateway::{Builder, Gateway};
+pub use api::sent::Sent;

@@ -4,8 +4,8 @@ use schemetool_model::{Scheme, SchemeFile, Selection};
 use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::{FileReference, Settings, Url};
 
+use crate::error::{Fault, Result, invalid};
 use crate::log;
-use crate::outcome::{Fault, Result, invalid};
 
 /// `kinds` are the ones that the gateway has for this sort of object.
 pub fn parse<'a>(text: &'a str, kinds: &[&str]) -> Result<Url<'a>> {

@@ -8,9 +8,9 @@ use schemetool_runtime::cgate::api::{self, Listening, Offline, Publishing};
 
 use super::objects::*;
 use super::outgoing::*;
-use crate::connection::Connection;
-use crate::environment::Environment;
-use crate::registry::Handle;
+use crate::abi::handles::Handle;
+use crate::objects::connection::Connection;
+use crate::objects::environment::Environment;
 
 pub struct InProcess(pub Arc<Environment>);
 

@@ -8,7 +8,7 @@ use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::Settings;
 
 use super::{Text, export};
-use crate::outcome::{Result, invalid, lock};
+use crate::error::{Result, invalid, lock};
 
 const LEVELS: [&str; 7] = ["trace", "debug", "info", "notice", "warning", "error", "critical"];
 

@@ -22,13 +22,13 @@ use schemetool_runtime::FieldType;
 use schemetool_runtime::cgate::{api, code};
 
 pub use self::embedded::InProcess;
-use crate::outcome::Result;
-use crate::registry::Handle;
+use crate::abi::handles::Handle;
+use crate::error::Result;
 
 /// Defines functions whose bodies give a [`Result`]. A panic stops at the boundary, unless the
 /// function `calls_back`: catching there would also catch a C++ exception, which must pass.
 macro_rules! export {
-    (calls_back $($functions:tt)*) => { export!(@with (|body: &dyn Fn() -> $crate::outcome::Result| body()) $($functions)*); };
+    (calls_back $($functions:tt)*) => { export!(@with (|body: &dyn Fn() -> $crate::error::Result| body()) $($functions)*); };
     (fn $($functions:tt)*) => { export!(@with ($crate::ffi::without_panic) fn $($functions)*); };
     (@with $run:tt $(fn $name:ident($($argument:ident: $type:ty),*) $body:block)*) => {$(
         #[cfg_attr(feature = "c-library", unsafe(no_mangle))]

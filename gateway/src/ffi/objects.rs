@@ -6,11 +6,11 @@ use std::time::Duration;
 use schemetool_runtime::cgate::{SchemeDesc, api, code};
 
 use super::{Out, Text, export};
-use crate::callback::Callback;
-use crate::connection::Connection;
-use crate::listener::Listener;
-use crate::publisher::Publisher;
-use crate::registry::Handle;
+use crate::abi::callback::Callback;
+use crate::abi::handles::Handle;
+use crate::objects::connection::Connection;
+use crate::objects::listener::Listener;
+use crate::objects::publisher::Publisher;
 
 export! {
     fn cg_conn_open(handle: Handle, _settings: Text) { handle.get::<Connection>()?.open() }

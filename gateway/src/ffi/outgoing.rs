@@ -10,10 +10,10 @@ use schemetool_runtime::cgate::api::{NEED_REPLY, key};
 use schemetool_runtime::cgate::{DataMsg, Msg, code, kind, state};
 
 use super::{Out, Text, export};
-use crate::descriptors::Descriptors;
-use crate::outcome::{Result, lock, require_state};
-use crate::publisher::Publisher;
-use crate::registry::Handle;
+use crate::abi::descriptors::Descriptors;
+use crate::abi::handles::Handle;
+use crate::error::{Result, lock, require_state};
+use crate::objects::publisher::Publisher;
 use crate::services::Post;
 
 /// What a lent message points into.

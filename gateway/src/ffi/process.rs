@@ -7,13 +7,14 @@ use schemetool_runtime::cgate::url::Settings;
 use schemetool_runtime::cgate::{api, code};
 
 use super::{Out, Text, export};
-use crate::connection::Connection;
-use crate::environment::Environment;
-use crate::memory::Memory;
+use crate::abi::handles::Handle;
+use crate::error::{Result, invalid, lock, require_state};
+use crate::exchange::memory::Memory;
+use crate::log;
+use crate::objects::connection::Connection;
+use crate::objects::environment::Environment;
 use crate::options::Options;
-use crate::outcome::{Result, invalid, lock, require_state};
-use crate::registry::Handle;
-use crate::{log, rules};
+use crate::strict::rules;
 
 /// The version whose structs the gateway has: its CLEARDELETED carries flags.
 const VERSION: [c_int; 3] = [6, 0, 0];

@@ -6,7 +6,7 @@ use schemetool_runtime::cgate::{DataMsg, Msg, SchemeDesc, code, kind};
 use schemetool_runtime::{FieldType, Layout, MAX_DECIMAL_DIGITS, TableLayout, Value, ValueError};
 
 use super::{Out, Text, export};
-use crate::outcome::Result;
+use crate::error::Result;
 
 fn invalid<E>(_: E) -> u32 {
     code::INVALID_ARGUMENT

@@ -1,14 +1,14 @@
 //! What a publisher posts to.
 
-mod commands;
+pub mod login;
+mod scripted;
 mod service;
-pub mod system;
 
 use schemetool_runtime::cgate::url::Url;
 
 pub use self::service::{Post, Service};
-use crate::link::Link;
-use crate::outcome::Result;
+use crate::error::Result;
+use crate::objects::link::Link;
 use crate::url;
 
 pub const ALL: [&str; 2] = ["p2mq", "p2sys"];
@@ -16,7 +16,7 @@ pub const ALL: [&str; 2] = ["p2mq", "p2sys"];
 pub fn service(url: &Url<'_>, link: &Link) -> Result<Box<dyn Service>> {
     url::check_connection(url, link.system.is_some())?;
     Ok(match &link.system {
-        Some(mailbox) => Box::new(system::Router::new(mailbox)),
-        None => Box::new(commands::Commands::new(url, link)?),
+        Some(mailbox) => Box::new(login::Router::new(mailbox)),
+        None => Box::new(scripted::Commands::new(url, link)?),
     })
 }

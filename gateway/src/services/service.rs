@@ -2,9 +2,9 @@ use std::sync::Arc;
 
 use schemetool_model::Scheme;
 
-use crate::link::Link;
-use crate::mailbox::Mailbox;
-use crate::outcome::{Fault, Result};
+use crate::error::{Fault, Result};
+use crate::exchange::reply_queue::Mailbox;
+use crate::objects::link::Link;
 
 /// A message as the program posted it. Nothing of it has been checked.
 pub struct Post<'a> {

@@ -1,0 +1,4 @@
+//! The public Rust API.
+
+pub mod gateway;
+pub mod sent;

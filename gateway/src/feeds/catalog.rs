@@ -1,0 +1,121 @@
+//! The files of streams and services.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use schemetool_model::internal::{Encoding, open_file, read_bounded};
+use schemetool_model::{Scheme, SchemeFile, Selection};
+use schemetool_recording::feed::{Cue, Feed, Replies, Text};
+use schemetool_recording::file::Reader;
+
+use crate::error::{Fault, lock};
+use crate::log;
+
+pub struct Feeds {
+    folder: Option<PathBuf>,
+    files: HashMap<String, Vec<u8>>,
+    recordings: HashMap<String, PathBuf>,
+    /// Of the tables.
+    encoding: Encoding,
+    parsed: Mutex<HashMap<String, Feed>>,
+}
+
+/// A stream's feed, ready to be played.
+pub struct Tape {
+    pub name: String,
+    pub reader: Reader,
+    pub cues: Arc<[Cue]>,
+}
+
+/// Where a file is, if anywhere.
+enum Place<'a> {
+    Given(&'a [u8]),
+    OnDisk(PathBuf),
+    Nowhere,
+}
+
+impl Feeds {
+    pub fn new(
+        folder: Option<PathBuf>,
+        files: HashMap<String, Vec<u8>>,
+        recordings: HashMap<String, PathBuf>,
+        encoding: Encoding,
+    ) -> Result<Self, String> {
+        match folder {
+            Some(other) if !other.is_dir() => {
+                Err(format!("the feeds must be in a folder, and {} is none", other.display()))
+            }
+            folder => Ok(Self { folder, files, recordings, encoding, parsed: Mutex::default() }),
+        }
+    }
+
+    /// What to call a file of a stream or service, and where it is.
+    fn find(&self, name: &str, extension: &str) -> Result<(String, Place<'_>), Fault> {
+        if name.is_empty() || name.contains(['/', '\\', ':']) {
+            return Err(Fault(format!("`{name}` is not the name of a stream or service")));
+        }
+        let file = format!("{name}.{extension}");
+        Ok(match (self.files.get(&file), self.folder.as_ref().map(|folder| folder.join(&file))) {
+            (Some(bytes), _) => (file, Place::Given(bytes)),
+            (None, Some(path)) => {
+                (path.display().to_string(), if path.exists() { Place::OnDisk(path) } else { Place::Nowhere })
+            }
+            (None, None) => (file, Place::Nowhere),
+        })
+    }
+
+    fn read(&self, name: &str, extension: &str) -> Result<(String, Option<Vec<u8>>), Fault> {
+        let (label, place) = self.find(name, extension)?;
+        let bytes = match place {
+            Place::Given(bytes) => Some(bytes.into()),
+            Place::OnDisk(path) => Some(read_bounded(&label, open_file(&path)?)?),
+            Place::Nowhere => None,
+        };
+        Ok((label, bytes))
+    }
+
+    /// The scheme in `NAME.ini`, if there is that file: its only one, or the one of that name.
+    pub fn scheme(&self, name: &str) -> Result<Option<Scheme>, Fault> {
+        let (label, Some(ini)) = self.read(name, "ini")? else { return Ok(None) };
+        let file = SchemeFile::from_bytes(&label, &ini)?;
+        let selection = if file.scheme_names().len() > 1 { Selection::new().scheme(name) } else { Selection::new() };
+        Ok(file.select(&selection)?.schemes.pop())
+    }
+
+    /// One that is absent is empty.
+    fn table(&self, name: &str) -> Result<Text, Fault> {
+        let (label, bytes) = self.read(name, "tsv")?;
+        Ok(Text::decode(&label, &bytes.unwrap_or_default(), self.encoding)?)
+    }
+
+    pub fn stream(&self, name: &str) -> Result<Tape, Fault> {
+        let named = self.recordings.get(name).map(|path| (String::new(), Place::OnDisk(path.clone())));
+        let (reader, cues) = match named.map_or_else(|| self.find(name, "rec"), Ok)? {
+            (label, Place::Given(bytes)) => (Reader::from_bytes(&label, bytes.to_vec())?, Arc::default()),
+            (_, Place::OnDisk(path)) => (Reader::open(&path)?, Arc::default()),
+            (recording, Place::Nowhere) => {
+                let feed =
+                    self.parsed(name)?.ok_or_else(|| Fault(format!("there is neither {recording} nor {name}.ini")))?;
+                (feed.reader()?, feed.cues)
+            }
+        };
+        reader.warning().iter().for_each(|warning| log::own(&warning.to_string()));
+        Ok(Tape { name: name.into(), reader, cues })
+    }
+
+    /// Only the first opening reads the files.
+    fn parsed(&self, name: &str) -> Result<Option<Feed>, Fault> {
+        let mut parsed = lock(&self.parsed);
+        if !parsed.contains_key(name)
+            && let Some(scheme) = self.scheme(name)?
+        {
+            parsed.insert(name.into(), Feed::parse(&scheme, &self.table(name)?)?);
+        }
+        Ok(parsed.get(name).cloned())
+    }
+
+    pub fn replies(&self, service: &str, scheme: &Scheme) -> Result<Replies, Fault> {
+        Ok(Replies::parse(scheme, &self.table(service)?)?)
+    }
+}

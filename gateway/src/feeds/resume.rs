@@ -1,0 +1,91 @@
+//! Where in a feed a listener's open settings start.
+
+use std::collections::BTreeMap;
+
+use schemetool_recording::file::Reader;
+use schemetool_runtime::stream::{Position, Resume, Revisions};
+
+use super::position::Progress;
+use crate::error::Refusal;
+
+#[derive(Default)]
+pub struct Start {
+    /// How many of the feed's entries the program has had.
+    pub entries: u64,
+    /// The life number that it knows.
+    pub life: Option<u32>,
+    /// Revisions that it has, where they do not mark one place in the feed.
+    pub revisions: BTreeMap<String, i64>,
+}
+
+pub fn state(life: u32, entries: u64, revisions: &Revisions) -> String {
+    revisions.iter().fold(format!("offline-{life}-{entries}"), |state, (table, rev)| format!("{state},{table}:{rev}"))
+}
+
+fn parse_state(state: &str) -> Option<Start> {
+    let mut parts = state.strip_prefix("offline-")?.split(',');
+    let (life, entries) = parts.next()?.split_once('-')?;
+    let revision = |part: &str| part.split_once(':').and_then(|(table, rev)| Some((table.into(), rev.parse().ok()?)));
+    Some(Start {
+        entries: entries.parse().ok()?,
+        life: Some(life.parse().ok()?),
+        revisions: parts.map(revision).collect::<Option<_>>()?,
+    })
+}
+
+/// `is_wanted` tells the tables that the program takes.
+pub fn find(reader: &mut Reader, resume: Resume, is_wanted: impl Fn(&str) -> bool) -> Result<Start, Refusal> {
+    let refuse = |cause: &str| Refusal::Position(cause.into());
+    match resume {
+        Resume::Anew | Resume::Revisions(Some(0), _) => Ok(Start::default()),
+        Resume::Revisions(life, revisions) => search(reader, life, revisions, is_wanted),
+        Resume::State(state) => {
+            let start = parse_state(&state).ok_or_else(|| refuse("`replstate` is not one that this gateway gave"))?;
+            let there = Progress::seek(reader, |progress| progress.entries >= start.entries, |_| ())?;
+            if Some(there.life()) == start.life && there.entries >= start.entries && there.is_settled() {
+                return Ok(start);
+            }
+            let other_life = search(reader, start.life, BTreeMap::new(), is_wanted)?;
+            let changed = "the feed has changed: `replstate` is no longer at one of its commits";
+            if other_life.life.is_none() { Ok(other_life) } else { Err(refuse(changed)) }
+        }
+    }
+}
+
+/// The first commit that leaves exactly these revisions; or else the start of the life, with the
+/// revisions as a filter; or else, for a life that the feed lacks, the start of a later one.
+fn search(
+    reader: &mut Reader,
+    life: Option<u32>,
+    revisions: BTreeMap<String, i64>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<Start, Refusal> {
+    reader.rewind()?;
+    let mut progress = Progress::default();
+    let mut position = Position::default();
+    let mut wanted_life = life;
+    let mut life_start = None;
+    let mut later_life_start = None;
+    while let Some((_, entry)) = reader.next_entry()? {
+        entry.advance(&mut position);
+        progress.pass(&entry);
+        if !progress.is_settled() {
+            continue;
+        }
+        let wanted_life = *wanted_life.get_or_insert(progress.life());
+        if progress.life() > wanted_life {
+            later_life_start.get_or_insert(progress.entries);
+        } else if progress.life() == wanted_life {
+            life_start.get_or_insert(progress.entries);
+            if position.revisions().are(&revisions, &is_wanted) {
+                return Ok(Start { entries: progress.entries, life, revisions: BTreeMap::new() });
+            }
+        }
+    }
+    match (life_start, later_life_start, life) {
+        (Some(entries), ..) => Ok(Start { entries, life, revisions }),
+        (_, Some(entries), _) => Ok(Start { entries, ..Start::default() }),
+        (.., Some(life)) => Err(Refusal::Position(format!("the saved life number {life} is above the stream's"))),
+        _ => Ok(Start::default()),
+    }
+}

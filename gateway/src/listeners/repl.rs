@@ -1,0 +1,123 @@
+//! `p2repl`: a stream, from where its open settings say.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use schemetool_model::{Scheme, Table};
+use schemetool_recording::file::Entry;
+use schemetool_runtime::cgate::api::Message;
+use schemetool_runtime::cgate::url::{Settings, Url};
+use schemetool_runtime::stream::{Event, Mode, RESTART, Resume};
+
+use super::replay::Replay;
+use crate::abi::callback::Farewell;
+use crate::abi::descriptors::Descriptors;
+use crate::error::{Fault, Refusal, Result, invalid};
+use crate::feeds::position::Progress;
+use crate::feeds::resume;
+use crate::feeds::view::View;
+use crate::listeners::kind::{Buffers, Opening, Source, Step};
+use crate::objects::link::Link;
+use crate::schedule::clock::Due;
+use crate::strict::rules;
+use crate::url;
+
+pub struct Stream {
+    name: String,
+    view: Arc<View>,
+}
+
+impl Stream {
+    pub fn new(url: &Url<'_>) -> Result<Self> {
+        let view = match (url.settings.get("tables"), url::scheme(url.settings, "scheme")?) {
+            (Some(_), Some(_)) => return Err(invalid("a listener takes `tables` or `scheme`, not both")),
+            (Some(list), None) => View::Tables(list.split(',').map(|name| name.trim().into()).collect()),
+            (None, client) => client.map_or(View::Whole, View::Client),
+        };
+        Ok(Self { name: url.name.into(), view: Arc::new(view) })
+    }
+}
+
+fn check_rules(link: &Link, settings: Settings<'_>) -> Result {
+    let has_revisions = settings.pairs().any(|(key, value)| key.starts_with("rev.") && !value.is_empty());
+    let has_life = settings.get("lifenum").is_some();
+    match settings.get("replstate") {
+        Some(_) => link.environment.forbid_if(has_revisions || has_life, "cg_lsn_open", rules::STATE_ALONE),
+        None => link.environment.forbid_if(has_revisions && !has_life, "cg_lsn_open", rules::REVISIONS_NEED_LIFE),
+    }
+}
+
+impl Source for Stream {
+    fn open(&self, link: &Link, settings: Settings<'_>) -> Result<Box<dyn Opening>, Refusal> {
+        let mode = Mode::of(settings).map_err(invalid)?;
+        check_rules(link, settings)?;
+        let mut tape = link.environment.feeds.stream(&self.name)?;
+        let resume = Resume::of(settings).map_err(Refusal::Position)?;
+        let start = resume::find(&mut tape.reader, resume, |table| self.view.takes(table))?;
+        let is_far_enough =
+            |at: &Progress| at.entries >= start.entries && (mode != Mode::Online || at.is_past_snapshot);
+        let mut oldest = OldestServed::default();
+        let progress = Progress::seek(&mut tape.reader, is_far_enough, |entry| oldest.pass(entry))?;
+        let new_life = Some(progress.life()).filter(|&life| Some(life) != start.life);
+        let replay = Replay::new(tape, progress, &start.revisions, Arc::clone(&self.view), mode, &link.environment)?;
+        let clears = replay.client.tables().map(|table| Event::ClearDeleted(table.index(), oldest.of(table.name())));
+        let life = new_life.map(|life| Message::Stream(Event::Life(life, 0)));
+        let greeting = life.into_iter().chain([Message::Open]).chain(clears.map(Message::Stream)).collect();
+        Ok(Box::new(Opened { descriptors: Arc::new(Descriptors::new(&replay.client)), greeting, replay }))
+    }
+}
+
+/// For each table, a revision below which a program that has come this far holds no row.
+#[derive(Default)]
+struct OldestServed {
+    scheme: Option<Arc<Scheme>>,
+    /// 1 where there is none.
+    revisions: HashMap<String, i64>,
+}
+
+impl OldestServed {
+    fn of(&self, table: &str) -> i64 {
+        self.revisions.get(table).copied().unwrap_or(1)
+    }
+
+    fn pass(&mut self, entry: &Entry<'_>) {
+        let name = |table| self.scheme.as_ref().and_then(|scheme| scheme.table_at(table)).map_or("", Table::name);
+        let (table, oldest) = match *entry {
+            Entry::Scheme(ref scheme) => return self.scheme = Some(Arc::clone(scheme)),
+            Entry::Event(Event::Life(..)) => return self.revisions.clear(),
+            Entry::Event(Event::ClearDeleted(table, RESTART)) => (table, 1),
+            Entry::Event(Event::ClearDeleted(table, rev)) => (table, rev.max(self.of(name(table)))),
+            Entry::Event(Event::Row(row)) if row.rev < self.of(name(row.table)) => (row.table, row.rev),
+            Entry::Event(_) => return,
+        };
+        self.revisions.insert(name(table).into(), oldest);
+    }
+}
+
+struct Opened {
+    descriptors: Arc<Descriptors>,
+    /// What comes ahead of the feed.
+    greeting: VecDeque<Message<'static>>,
+    replay: Replay,
+}
+
+impl Opening for Opened {
+    fn descriptors(&self) -> &Arc<Descriptors> {
+        &self.descriptors
+    }
+
+    fn due(&mut self) -> Result<Due, Fault> {
+        if self.greeting.is_empty() { self.replay.due() } else { Ok(Due::Now) }
+    }
+
+    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, Fault> {
+        match self.greeting.pop_front() {
+            Some(message) => Ok(buffers.deliver(message)),
+            None => self.replay.step(buffers),
+        }
+    }
+
+    fn farewell(&mut self) -> Vec<Farewell> {
+        vec![Farewell::State(self.replay.state())]
+    }
+}

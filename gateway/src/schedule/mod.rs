@@ -1,0 +1,3 @@
+//! When a message is due.
+
+pub mod clock;

@@ -1,0 +1,114 @@
+//! `p2sys`: the router logs in and out.
+
+use std::sync::{Arc, LazyLock};
+
+use schemetool_model::{Scheme, SchemeFile, Selection};
+use schemetool_recording::feed::{Answer, Replies};
+use schemetool_runtime::cgate::api::system::*;
+
+use super::service::{Post, Service};
+use crate::error::{Fault, Result, invalid, lock};
+use crate::exchange::reply_queue::{Letter, Mailbox, Reply};
+use crate::objects::link::Link;
+use crate::schedule::clock::Due;
+
+const NAME: &str = "p2sys";
+
+/// Each message's name and field, in the order of their ids from 1. The sizes are our guess.
+const SENT: [(&str, &str); 2] = [("RouterLogin", "loginstr,c255"), ("RouterLogout", "dummy,i4")];
+const RECEIVED: [(&str, &str); 5] = [
+    ("RouterConnected", "login,c255"),
+    ("RouterDisconnected", "state,i4"),
+    ("ConnectionConnected", "state,i4"),
+    ("ConnectionDisconnected", "state,i4"),
+    ("LogonFailed", "state,i4"),
+];
+
+fn scheme(messages: &[(&str, &str)]) -> Scheme {
+    let list: String = messages.iter().map(|(name, _)| format!("table={name}\n")).collect();
+    let section = |((name, field), id)| format!("[table:{NAME}:{name}]\nfield={field}\nmsgid={id}\n");
+    let sections: String = messages.iter().copied().zip(1..).map(section).collect();
+    let file = SchemeFile::from_bytes(NAME, format!("[dbscheme:{NAME}]\n{list}{sections}").as_bytes());
+    file.and_then(|file| file.select(&Selection::new())).expect("the built-in scheme is valid").schemes.swap_remove(0)
+}
+
+/// What `p2sys.tsv` is written against. The received come first, and so keep their ids.
+static SCRIPTED: LazyLock<Scheme> = LazyLock::new(|| scheme(&[&RECEIVED[..], &SENT].concat()));
+
+pub fn mailbox() -> Arc<Mailbox> {
+    Mailbox::new(&scheme(&RECEIVED))
+}
+
+fn letter(id: u32, login: &[u8]) -> Letter {
+    let data = match id {
+        ROUTER_CONNECTED => login.iter().copied().take(255).chain(std::iter::repeat(0)).take(256).collect(),
+        CONNECTION_CONNECTED => 2i32.to_le_bytes().into(),
+        _ => 1i32.to_le_bytes().into(),
+    };
+    Letter { user_id: 0, reply: Some(Reply { table: id as usize - 1, id, data }) }
+}
+
+/// What a listener hears when it opens.
+pub fn greet(link: &Link, mailbox: &Mailbox) {
+    let login = lock(&link.environment.login);
+    mailbox.put(letter(CONNECTION_CONNECTED, &[]), Due::Now);
+    let id = if login.is_some() { ROUTER_CONNECTED } else { ROUTER_DISCONNECTED };
+    mailbox.put(letter(id, login.as_deref().unwrap_or_default()), Due::Now);
+}
+
+/// The `USERNAME` of a text that also has a `PASSWORD`.
+fn user_name(data: &[u8]) -> Option<&[u8]> {
+    let text = data.split(|&byte| byte == 0).next()?;
+    let value = |key: &[u8]| text.split(|&byte| byte == b';').find_map(|item| item.trim_ascii().strip_prefix(key));
+    value(b"PASSWORD=").and(value(b"USERNAME=")).filter(|name| !name.is_empty())
+}
+
+pub struct Router {
+    scheme: Scheme,
+    mailbox: Arc<Mailbox>,
+    script: Replies,
+}
+
+impl Router {
+    pub fn new(mailbox: &Arc<Mailbox>) -> Self {
+        Self { scheme: scheme(&SENT), mailbox: Arc::clone(mailbox), script: Replies::default() }
+    }
+}
+
+impl Service for Router {
+    fn scheme(&self) -> &Scheme {
+        &self.scheme
+    }
+
+    fn mailbox(&self) -> Option<&Arc<Mailbox>> {
+        None
+    }
+
+    fn open(&mut self, link: &Link) -> Result<(), Fault> {
+        link.environment.feeds.replies(NAME, &SCRIPTED).map(|script| self.script = script)
+    }
+
+    /// Nothing is logged, since a login has a password.
+    fn post(&mut self, link: &Link, post: &Post<'_>) -> Result {
+        let table = self.scheme.table_at(post.table).ok_or_else(|| invalid("`p2sys` has no message of that index"))?;
+        let environment = &link.environment;
+        let user = user_name(post.data);
+        let usual = match table.msg_id() {
+            Some(LOGIN) if user.is_some() => ROUTER_CONNECTED,
+            Some(LOGIN) => LOGON_FAILED,
+            _ => ROUTER_DISCONNECTED,
+        };
+        let earlier = lock(&environment.tallies).entry(NAME.into()).or_default().next_answer(table.name());
+        environment.memory.count_post(table.name());
+        let (id, delay) = match self.script.answer(table.name(), earlier) {
+            None => (usual, None),
+            Some(Answer { reply: None, .. }) => return Ok(()),
+            Some(Answer { reply: Some((table, _)), delay }) if *table < RECEIVED.len() => (*table as u32 + 1, *delay),
+            Some(_) => return Err(invalid("p2sys.tsv answers with a message that only a program sends")),
+        };
+        let user = user.unwrap_or_default();
+        *lock(&environment.login) = (id == ROUTER_CONNECTED).then(|| user.into());
+        self.mailbox.put(letter(id, user), link.clock.after(delay.unwrap_or_default()));
+        Ok(())
+    }
+}

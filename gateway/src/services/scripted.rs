@@ -1,0 +1,142 @@
+//! `p2mq`: a service that answers from its table of replies.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use schemetool_model::{Scheme, Table};
+use schemetool_recording::JsonRecord;
+use schemetool_recording::feed::{Answer, Replies};
+use schemetool_runtime::cgate::api::reply;
+use schemetool_runtime::cgate::url::Url;
+
+use super::service::{Post, Service};
+use crate::api::sent::Sent;
+use crate::error::{Fault, Result, invalid, lock};
+use crate::exchange::flood_control::WINDOW;
+use crate::exchange::reply_queue::{Letter, Mailbox, Reply};
+use crate::feeds::projection::Projection;
+use crate::objects::link::Link;
+use crate::url;
+
+const DEFAULT_TIMEOUT_MS: u32 = 5000;
+const FLOOD_MESSAGE: &str = "too many commands in a second";
+
+pub struct Commands {
+    name: String,
+    scheme: Scheme,
+    mailbox: Arc<Mailbox>,
+    timeout: Duration,
+    replies: Replies,
+    /// For each table that a reply may have: its id, and how it becomes the program's.
+    tables: Vec<(u32, Option<Projection>)>,
+}
+
+impl Commands {
+    pub fn new(url: &Url<'_>, link: &Link) -> Result<Self> {
+        let name = url.name.to_owned();
+        let scheme = match url::scheme(url.settings, "scheme")? {
+            Some(own) => Some(own),
+            None => link.environment.feeds.scheme(&name).map_err(invalid)?,
+        };
+        let scheme =
+            scheme.ok_or_else(|| invalid(format_args!("the publisher has no `scheme`, and there is no {name}.ini")))?;
+        let timeout = url.settings.number("timeout").map_err(invalid)?.unwrap_or(DEFAULT_TIMEOUT_MS);
+        Ok(Self {
+            name,
+            mailbox: Mailbox::new(&scheme),
+            scheme,
+            timeout: Duration::from_millis(timeout.into()),
+            replies: Replies::default(),
+            tables: Vec::new(),
+        })
+    }
+
+    fn sent_line(&self, table: &Table, post: &Post<'_>) -> Vec<u8> {
+        let service = serde_json::Value::from(self.name.as_str());
+        let name = table.name();
+        let id = table.msg_id().unwrap_or(0);
+        let user_id = post.user_id as u32;
+        let start =
+            format!("{{\"service\":{service},\"table\":\"{name}\",\"msg_id\":{id},\"user_id\":{user_id},\"fields\":");
+        [start.as_bytes(), &JsonRecord::new(table).to_vec(post.data), b"}\n"].concat()
+    }
+
+    /// The reply, or none for a timeout; and how long it takes.
+    fn answer(&self, answer: Option<&Answer>) -> (Option<Reply>, Duration) {
+        match answer {
+            Some(Answer { reply: Some((table, data)), delay }) if delay.is_none_or(|delay| delay <= self.timeout) => {
+                let (id, projection) = &self.tables[*table];
+                let mut reply = Reply { table: usize::MAX, id: *id, data: data.clone() };
+                if let Some(projection) = projection {
+                    projection.data(data, &mut reply.data);
+                    reply.table = projection.index;
+                }
+                (Some(reply), delay.unwrap_or_default())
+            }
+            other => (None, other.and_then(|answer| answer.delay).unwrap_or(self.timeout).min(self.timeout)),
+        }
+    }
+
+    /// In the program's own layout, if its scheme has the message.
+    fn flood_control(&self, queue_size: usize) -> Reply {
+        let penalty = WINDOW.as_millis() as u32;
+        let Some(table) = self.scheme.tables().find(|table| table.msg_id() == Some(reply::FLOOD_CONTROL)) else {
+            let mut data =
+                [&(queue_size as u32).to_le_bytes(), &penalty.to_le_bytes(), FLOOD_MESSAGE.as_bytes()].concat();
+            data.resize(140, 0);
+            return Reply { table: usize::MAX, id: reply::FLOOD_CONTROL, data };
+        };
+        let mut data = vec![0; table.size()];
+        let values = [queue_size.to_string(), penalty.to_string(), FLOOD_MESSAGE.into()];
+        for (name, value) in ["queue_size", "penalty_remain", "message"].into_iter().zip(values) {
+            let Some(field) = table.field(name) else { continue };
+            let bytes = field.field_type().encode(&value).unwrap_or_default();
+            data[field.offset()..][..bytes.len()].copy_from_slice(&bytes);
+        }
+        Reply { table: table.index(), id: reply::FLOOD_CONTROL, data }
+    }
+}
+
+impl Service for Commands {
+    fn scheme(&self) -> &Scheme {
+        &self.scheme
+    }
+
+    fn mailbox(&self) -> Option<&Arc<Mailbox>> {
+        Some(&self.mailbox)
+    }
+
+    /// The table is written against `SERVICE.ini` if there is one, since the program's scheme may be a part of it.
+    fn open(&mut self, link: &Link) -> Result<(), Fault> {
+        let feeds = &link.environment.feeds;
+        let server = feeds.scheme(&self.name)?;
+        let server = server.as_ref().unwrap_or(&self.scheme);
+        let ids = server.tables().map(|table| table.msg_id().unwrap_or(0));
+        self.tables = ids.zip(Projection::all(server, &self.scheme)?).collect();
+        self.replies = feeds.replies(&self.name, server)?;
+        Ok(())
+    }
+
+    fn post(&mut self, link: &Link, post: &Post<'_>) -> Result {
+        let fits = |table: &&Table| (table.unpadded_size()..=table.size()).contains(&post.data.len());
+        let table = self.scheme.table_at(post.table).filter(fits);
+        let table = table.ok_or_else(|| invalid("the posted message's index and size are not those of a table"))?;
+        let environment = &link.environment;
+        let sent = || Sent { service: self.name.clone(), name: table.name().into(), data: post.data.into() };
+        environment.log_sent(sent, || self.sent_line(table, post))?;
+        let mut tallies = lock(&environment.tallies);
+        let tally = tallies.entry(self.name.clone()).or_default();
+        let flood = self.replies.rate.and_then(|rate| tally.flood(rate, link.clock.now()));
+        if post.wants_reply {
+            let (reply, delay) = match flood {
+                Some(queue_size) => (Some(self.flood_control(queue_size)), Duration::ZERO),
+                None => self.answer(self.replies.answer(table.name(), tally.next_answer(table.name()))),
+            };
+            self.mailbox.put(Letter { user_id: post.user_id, reply }, link.clock.after(delay));
+        }
+        if flood.is_none() {
+            environment.memory.count_post(table.name());
+        }
+        Ok(())
+    }
+}
