@@ -12,10 +12,10 @@ pub type Result<T = (), E = u32> = std::result::Result<T, E>;
 
 /// Why a feed cannot be played, now or later. Its listener or publisher goes into the ERROR state.
 #[derive(Clone, Debug)]
-pub struct Fault(pub String);
+pub struct FeedError(pub String);
 
 /// A line for each cause, so that the last line of a log is one.
-impl From<Error> for Fault {
+impl From<Error> for FeedError {
     fn from(error: Error) -> Self {
         let line = |found: &Diagnostic| {
             let place = match found.location() {
@@ -33,33 +33,33 @@ impl From<Error> for Fault {
 }
 
 /// Why a listener did not open.
-pub enum Refusal {
+pub enum OpenError {
     /// The call itself fails, with this code.
     Call(u32),
     /// It cannot start where its settings say. Like a fault, this shows as the ERROR state.
     Position(String),
-    Feed(Fault),
+    Feed(FeedError),
 }
 
-impl From<u32> for Refusal {
+impl From<u32> for OpenError {
     fn from(code: u32) -> Self {
         Self::Call(code)
     }
 }
 
-impl From<Fault> for Refusal {
-    fn from(fault: Fault) -> Self {
+impl From<FeedError> for OpenError {
+    fn from(fault: FeedError) -> Self {
         Self::Feed(fault)
     }
 }
 
-impl From<Error> for Refusal {
+impl From<Error> for OpenError {
     fn from(error: Error) -> Self {
         Self::Feed(error.into())
     }
 }
 
-impl std::fmt::Display for Fault {
+impl std::fmt::Display for FeedError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.0)
     }

@@ -4,7 +4,7 @@ use schemetool_model::{Scheme, SchemeFile, Selection};
 use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::{FileReference, Settings, Url};
 
-use crate::error::{Fault, Result, invalid};
+use crate::error::{FeedError, Result, invalid};
 use crate::log;
 
 /// `kinds` are the ones that the gateway has for this sort of object.
@@ -26,7 +26,7 @@ pub fn scheme(settings: Settings<'_>, key: &str) -> Result<Option<Scheme>> {
         }
         None => Scheme::from_scheme_string("client", source),
     };
-    settings.get(key).map(read).transpose().map_err(|error| invalid(Fault::from(error)))
+    settings.get(key).map(read).transpose().map_err(|error| invalid(FeedError::from(error)))
 }
 
 /// `p2sys` objects need a connection of their own kind, which carries nothing else.

@@ -17,13 +17,13 @@ unsafe impl Send for Descriptors {}
 unsafe impl Sync for Descriptors {}
 
 /// One of a closing listener's last messages.
-pub enum Farewell {
+pub enum CloseMessage {
     State(String),
     Timeout(usize),
     Close(u32),
 }
 
-impl Farewell {
+impl CloseMessage {
     pub fn message(&self) -> Message<'_> {
         match *self {
             Self::State(ref state) => Message::Stream(Event::State(state)),

@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 pub const WINDOW: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Tally {
+pub struct FloodControl {
     answered: HashMap<String, usize>,
     /// When each command of the last second came, also in the feeds' time.
     recent: VecDeque<(Instant, i64)>,
 }
 
-impl Tally {
+impl FloodControl {
     /// How many answers the request has had before this one.
     pub fn next_answer(&mut self, request: &str) -> usize {
         let count = self.answered.entry(request.into()).or_default();

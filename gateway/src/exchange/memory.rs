@@ -13,7 +13,7 @@ pub struct Memory {
     /// Whether any feed has been played to its end.
     pub has_reached_an_end: AtomicBool,
     pub warnings: Mutex<HashSet<String>>,
-    /// Each `[drop]` that has happened, by its stream and its place among the cues.
+    /// Each `[drop]` that has happened, by its stream and its place among the steps.
     pub drops: Mutex<HashSet<(String, usize)>>,
     /// For each order log, the life and revision up to which an order book has followed it.
     pub books: Mutex<HashMap<String, (u32, i64)>>,

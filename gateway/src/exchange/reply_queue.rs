@@ -16,7 +16,7 @@ pub struct Reply {
     pub data: Vec<u8>,
 }
 
-pub struct Letter {
+pub struct QueuedReply {
     pub user_id: usize,
     /// `None` is a timeout.
     pub reply: Option<Reply>,
@@ -24,46 +24,46 @@ pub struct Letter {
 
 /// The publisher's state, as its listener cares.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Sender {
+pub enum PublisherState {
     #[default]
     Closed,
     Open,
     Destroyed,
 }
 
-pub struct Mailbox {
+pub struct ReplyQueue {
     pub descriptors: Arc<Descriptors>,
     inner: Mutex<Inner>,
 }
 
 #[derive(Default)]
 struct Inner {
-    sender: Sender,
+    publisher_state: PublisherState,
     has_listener: bool,
     posts: u64,
     /// By when each is due, and then in the order of posting.
-    letters: BTreeMap<(i64, u64), (Due, Letter)>,
+    waiting: BTreeMap<(i64, u64), (Due, QueuedReply)>,
     /// Requests that were unanswered when their publisher closed.
     cut_off: VecDeque<usize>,
 }
 
-impl Mailbox {
+impl ReplyQueue {
     pub fn new(scheme: &Scheme) -> Arc<Self> {
         Arc::new(Self { descriptors: Arc::new(Descriptors::new(scheme)), inner: Mutex::default() })
     }
 
-    pub fn sender(&self) -> Sender {
-        lock(&self.inner).sender
+    pub fn publisher_state(&self) -> PublisherState {
+        lock(&self.inner).publisher_state
     }
 
     /// Unless it opens, its unanswered requests time out.
-    pub fn set_sender(&self, sender: Sender) {
+    pub fn set_publisher_state(&self, publisher_state: PublisherState) {
         let inner = &mut *lock(&self.inner);
-        inner.sender = sender;
-        if sender != Sender::Open {
-            let mut unanswered = Vec::from_iter(std::mem::take(&mut inner.letters));
+        inner.publisher_state = publisher_state;
+        if publisher_state != PublisherState::Open {
+            let mut unanswered = Vec::from_iter(std::mem::take(&mut inner.waiting));
             unanswered.sort_by_key(|&((_, post), _)| post);
-            inner.cut_off.extend(unanswered.into_iter().map(|(_, (_, letter))| letter.user_id));
+            inner.cut_off.extend(unanswered.into_iter().map(|(_, (_, queued))| queued.user_id));
         }
     }
 
@@ -71,29 +71,29 @@ impl Mailbox {
     pub fn set_listening(&self, is_listening: bool) -> Vec<usize> {
         let mut inner = lock(&self.inner);
         inner.has_listener = is_listening;
-        inner.letters.clear();
+        inner.waiting.clear();
         inner.cut_off.drain(..).collect()
     }
 
-    pub fn put(&self, letter: Letter, due: Due) {
+    pub fn put(&self, queued: QueuedReply, due: Due) {
         let inner = &mut *lock(&self.inner);
         if inner.has_listener {
             inner.posts += 1;
-            inner.letters.insert((due.rank().0, inner.posts), (due, letter));
+            inner.waiting.insert((due.rank().0, inner.posts), (due, queued));
         }
     }
 
     pub fn due(&self) -> Due {
         let inner = lock(&self.inner);
-        if !inner.cut_off.is_empty() || inner.sender == Sender::Destroyed {
+        if !inner.cut_off.is_empty() || inner.publisher_state == PublisherState::Destroyed {
             return Due::Now;
         }
-        inner.letters.first_key_value().map_or(Due::Never, |(_, &(due, _))| due)
+        inner.waiting.first_key_value().map_or(Due::Never, |(_, &(due, _))| due)
     }
 
-    pub fn take(&self) -> Option<Letter> {
+    pub fn take(&self) -> Option<QueuedReply> {
         let mut inner = lock(&self.inner);
-        let timeout = inner.cut_off.pop_front().map(|user_id| Letter { user_id, reply: None });
-        timeout.or_else(|| inner.letters.pop_first().map(|(_, (_, letter))| letter))
+        let timeout = inner.cut_off.pop_front().map(|user_id| QueuedReply { user_id, reply: None });
+        timeout.or_else(|| inner.waiting.pop_first().map(|(_, (_, queued))| queued))
     }
 }

@@ -6,13 +6,13 @@ use std::sync::{Arc, Mutex};
 
 use schemetool_model::internal::{Encoding, open_file, read_bounded};
 use schemetool_model::{Scheme, SchemeFile, Selection};
-use schemetool_recording::feed::{Cue, Feed, Replies, Text};
+use schemetool_recording::feed::{Feed, Replies, ScriptStep, Text};
 use schemetool_recording::file::Reader;
 
-use crate::error::{Fault, lock};
+use crate::error::{FeedError, lock};
 use crate::log;
 
-pub struct Feeds {
+pub struct Catalog {
     folder: Option<PathBuf>,
     files: HashMap<String, Vec<u8>>,
     recordings: HashMap<String, PathBuf>,
@@ -22,10 +22,10 @@ pub struct Feeds {
 }
 
 /// A stream's feed, ready to be played.
-pub struct Tape {
+pub struct OpenFeed {
     pub name: String,
     pub reader: Reader,
-    pub cues: Arc<[Cue]>,
+    pub steps: Arc<[ScriptStep]>,
 }
 
 /// Where a file is, if anywhere.
@@ -35,7 +35,7 @@ enum Place<'a> {
     Nowhere,
 }
 
-impl Feeds {
+impl Catalog {
     pub fn new(
         folder: Option<PathBuf>,
         files: HashMap<String, Vec<u8>>,
@@ -51,9 +51,9 @@ impl Feeds {
     }
 
     /// What to call a file of a stream or service, and where it is.
-    fn find(&self, name: &str, extension: &str) -> Result<(String, Place<'_>), Fault> {
+    fn find(&self, name: &str, extension: &str) -> Result<(String, Place<'_>), FeedError> {
         if name.is_empty() || name.contains(['/', '\\', ':']) {
-            return Err(Fault(format!("`{name}` is not the name of a stream or service")));
+            return Err(FeedError(format!("`{name}` is not the name of a stream or service")));
         }
         let file = format!("{name}.{extension}");
         Ok(match (self.files.get(&file), self.folder.as_ref().map(|folder| folder.join(&file))) {
@@ -65,7 +65,7 @@ impl Feeds {
         })
     }
 
-    fn read(&self, name: &str, extension: &str) -> Result<(String, Option<Vec<u8>>), Fault> {
+    fn read(&self, name: &str, extension: &str) -> Result<(String, Option<Vec<u8>>), FeedError> {
         let (label, place) = self.find(name, extension)?;
         let bytes = match place {
             Place::Given(bytes) => Some(bytes.into()),
@@ -76,7 +76,7 @@ impl Feeds {
     }
 
     /// The scheme in `NAME.ini`, if there is that file: its only one, or the one of that name.
-    pub fn scheme(&self, name: &str) -> Result<Option<Scheme>, Fault> {
+    pub fn scheme(&self, name: &str) -> Result<Option<Scheme>, FeedError> {
         let (label, Some(ini)) = self.read(name, "ini")? else { return Ok(None) };
         let file = SchemeFile::from_bytes(&label, &ini)?;
         let selection = if file.scheme_names().len() > 1 { Selection::new().scheme(name) } else { Selection::new() };
@@ -84,28 +84,29 @@ impl Feeds {
     }
 
     /// One that is absent is empty.
-    fn table(&self, name: &str) -> Result<Text, Fault> {
+    fn table(&self, name: &str) -> Result<Text, FeedError> {
         let (label, bytes) = self.read(name, "tsv")?;
         Ok(Text::decode(&label, &bytes.unwrap_or_default(), self.encoding)?)
     }
 
-    pub fn stream(&self, name: &str) -> Result<Tape, Fault> {
+    pub fn stream(&self, name: &str) -> Result<OpenFeed, FeedError> {
         let named = self.recordings.get(name).map(|path| (String::new(), Place::OnDisk(path.clone())));
-        let (reader, cues) = match named.map_or_else(|| self.find(name, "rec"), Ok)? {
+        let (reader, steps) = match named.map_or_else(|| self.find(name, "rec"), Ok)? {
             (label, Place::Given(bytes)) => (Reader::from_bytes(&label, bytes.to_vec())?, Arc::default()),
             (_, Place::OnDisk(path)) => (Reader::open(&path)?, Arc::default()),
             (recording, Place::Nowhere) => {
-                let feed =
-                    self.parsed(name)?.ok_or_else(|| Fault(format!("there is neither {recording} nor {name}.ini")))?;
-                (feed.reader()?, feed.cues)
+                let feed = self
+                    .parsed(name)?
+                    .ok_or_else(|| FeedError(format!("there is neither {recording} nor {name}.ini")))?;
+                (feed.reader()?, feed.steps)
             }
         };
         reader.warning().iter().for_each(|warning| log::own(&warning.to_string()));
-        Ok(Tape { name: name.into(), reader, cues })
+        Ok(OpenFeed { name: name.into(), reader, steps })
     }
 
     /// Only the first opening reads the files.
-    fn parsed(&self, name: &str) -> Result<Option<Feed>, Fault> {
+    fn parsed(&self, name: &str) -> Result<Option<Feed>, FeedError> {
         let mut parsed = lock(&self.parsed);
         if !parsed.contains_key(name)
             && let Some(scheme) = self.scheme(name)?
@@ -115,7 +116,7 @@ impl Feeds {
         Ok(parsed.get(name).cloned())
     }
 
-    pub fn replies(&self, service: &str, scheme: &Scheme) -> Result<Replies, Fault> {
+    pub fn replies(&self, service: &str, scheme: &Scheme) -> Result<Replies, FeedError> {
         Ok(Replies::parse(scheme, &self.table(service)?)?)
     }
 }

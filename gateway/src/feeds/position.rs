@@ -6,13 +6,13 @@ use schemetool_model::Scheme;
 use schemetool_recording::file::{Entry, Reader};
 use schemetool_runtime::stream::Event;
 
-use crate::error::Fault;
+use crate::error::FeedError;
 
 /// The life number of a feed that has none.
 const FIRST_LIFE: u32 = 1;
 
 #[derive(Default)]
-pub struct Progress {
+pub struct FeedPosition {
     pub entries: u64,
     life: Option<u32>,
     pub server: Option<Arc<Scheme>>,
@@ -20,21 +20,21 @@ pub struct Progress {
     pub in_transaction: bool,
 }
 
-impl Progress {
+impl FeedPosition {
     /// Reads from the start, past the first scheme and until `is_far_enough`. `on_entry` sees what is passed.
     pub fn seek(
         reader: &mut Reader,
         is_far_enough: impl Fn(&Self) -> bool,
         mut on_entry: impl FnMut(&Entry<'_>),
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, FeedError> {
         reader.rewind()?;
-        let mut progress = Self::default();
-        while progress.server.is_none() || !is_far_enough(&progress) {
+        let mut position = Self::default();
+        while position.server.is_none() || !is_far_enough(&position) {
             let Some((_, entry)) = reader.next_entry()? else { break };
-            progress.pass(&entry);
+            position.pass(&entry);
             on_entry(&entry);
         }
-        Ok(progress)
+        Ok(position)
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use schemetool_model::{Scheme, Table};
 use schemetool_runtime::stream::Row;
 
-use crate::error::Fault;
+use crate::error::FeedError;
 use crate::listeners::kind::{Buffers, Step};
 
 /// How a server's table becomes the client's.
@@ -22,7 +22,7 @@ pub struct Projection {
 
 impl Projection {
     /// What the exchange does with a missing or retyped field is not documented, so both are refused.
-    pub fn new(server: &Table, client: &Table) -> Result<Self, Fault> {
+    pub fn new(server: &Table, client: &Table) -> Result<Self, FeedError> {
         let mut copies = Vec::<(Range<usize>, usize)>::new();
         let mut positions = Vec::new();
         for field in client.fields() {
@@ -31,9 +31,9 @@ impl Projection {
             let (source, position) = server
                 .field(name)
                 .zip(server.field_index(name))
-                .ok_or_else(|| Fault(format!("the feed has no field `{table}.{name}`")))?;
+                .ok_or_else(|| FeedError(format!("the feed has no field `{table}.{name}`")))?;
             if source.field_type() != field.field_type() {
-                return Err(Fault(format!(
+                return Err(FeedError(format!(
                     "`{table}.{name}` is {} in the client scheme, but {} in the feed",
                     field.field_type(),
                     source.field_type()
@@ -52,7 +52,7 @@ impl Projection {
     }
 
     /// One for each of the server's tables; none where the client does not take it.
-    pub fn all(server: &Scheme, client: &Scheme) -> Result<Vec<Option<Self>>, Fault> {
+    pub fn all(server: &Scheme, client: &Scheme) -> Result<Vec<Option<Self>>, FeedError> {
         server.tables().map(|table| client.table(table.name()).map(|own| Self::new(table, own)).transpose()).collect()
     }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use schemetool_recording::file::Reader;
 use schemetool_runtime::stream::{Position, Resume, Revisions};
 
-use super::position::Progress;
-use crate::error::Refusal;
+use super::position::FeedPosition;
+use crate::error::OpenError;
 
 #[derive(Default)]
 pub struct Start {
@@ -34,14 +34,14 @@ fn parse_state(state: &str) -> Option<Start> {
 }
 
 /// `is_wanted` tells the tables that the program takes.
-pub fn find(reader: &mut Reader, resume: Resume, is_wanted: impl Fn(&str) -> bool) -> Result<Start, Refusal> {
-    let refuse = |cause: &str| Refusal::Position(cause.into());
+pub fn find(reader: &mut Reader, resume: Resume, is_wanted: impl Fn(&str) -> bool) -> Result<Start, OpenError> {
+    let refuse = |cause: &str| OpenError::Position(cause.into());
     match resume {
         Resume::Anew | Resume::Revisions(Some(0), _) => Ok(Start::default()),
         Resume::Revisions(life, revisions) => search(reader, life, revisions, is_wanted),
         Resume::State(state) => {
             let start = parse_state(&state).ok_or_else(|| refuse("`replstate` is not one that this gateway gave"))?;
-            let there = Progress::seek(reader, |progress| progress.entries >= start.entries, |_| ())?;
+            let there = FeedPosition::seek(reader, |position| position.entries >= start.entries, |_| ())?;
             if Some(there.life()) == start.life && there.entries >= start.entries && there.is_settled() {
                 return Ok(start);
             }
@@ -59,33 +59,33 @@ fn search(
     life: Option<u32>,
     revisions: BTreeMap<String, i64>,
     is_wanted: impl Fn(&str) -> bool,
-) -> Result<Start, Refusal> {
+) -> Result<Start, OpenError> {
     reader.rewind()?;
-    let mut progress = Progress::default();
-    let mut position = Position::default();
+    let mut position = FeedPosition::default();
+    let mut committed = Position::default();
     let mut wanted_life = life;
     let mut life_start = None;
     let mut later_life_start = None;
     while let Some((_, entry)) = reader.next_entry()? {
-        entry.advance(&mut position);
-        progress.pass(&entry);
-        if !progress.is_settled() {
+        entry.advance(&mut committed);
+        position.pass(&entry);
+        if !position.is_settled() {
             continue;
         }
-        let wanted_life = *wanted_life.get_or_insert(progress.life());
-        if progress.life() > wanted_life {
-            later_life_start.get_or_insert(progress.entries);
-        } else if progress.life() == wanted_life {
-            life_start.get_or_insert(progress.entries);
-            if position.revisions().are(&revisions, &is_wanted) {
-                return Ok(Start { entries: progress.entries, life, revisions: BTreeMap::new() });
+        let wanted_life = *wanted_life.get_or_insert(position.life());
+        if position.life() > wanted_life {
+            later_life_start.get_or_insert(position.entries);
+        } else if position.life() == wanted_life {
+            life_start.get_or_insert(position.entries);
+            if committed.revisions().are(&revisions, &is_wanted) {
+                return Ok(Start { entries: position.entries, life, revisions: BTreeMap::new() });
             }
         }
     }
     match (life_start, later_life_start, life) {
         (Some(entries), ..) => Ok(Start { entries, life, revisions }),
         (_, Some(entries), _) => Ok(Start { entries, ..Start::default() }),
-        (.., Some(life)) => Err(Refusal::Position(format!("the saved life number {life} is above the stream's"))),
+        (.., Some(life)) => Err(OpenError::Position(format!("the saved life number {life} is above the stream's"))),
         _ => Ok(Start::default()),
     }
 }

@@ -1,6 +1,6 @@
 use schemetool_model::{Scheme, Selection};
 
-use crate::error::Fault;
+use crate::error::FeedError;
 use crate::feeds::projection::Projection;
 
 /// The part of a stream that a listener takes.
@@ -20,7 +20,7 @@ impl View {
     }
 
     /// The scheme that the program sees, and how the server's tables become its tables.
-    pub fn of(&self, server: &Scheme) -> Result<(Scheme, Vec<Option<Projection>>), Fault> {
+    pub fn of(&self, server: &Scheme) -> Result<(Scheme, Vec<Option<Projection>>), FeedError> {
         let client = match self {
             Self::Whole => server.clone(),
             Self::Tables(names) => {
@@ -29,7 +29,7 @@ impl View {
             Self::Client(client) => client.clone(),
         };
         if let Some(missing) = client.tables().find(|table| server.table(table.name()).is_none()) {
-            return Err(Fault(format!("the feed has no table `{}`", missing.name())));
+            return Err(FeedError(format!("the feed has no table `{}`", missing.name())));
         }
         Projection::all(server, &client).map(|projections| (client, projections))
     }

@@ -47,7 +47,7 @@ export! {
     fn cg_pub_msgnew(owner: Handle, key_kind: u32, key: *const c_void, out: Out<*mut DataMsg>) {
         let publisher = owner.get::<Publisher>()?;
         out.set(|| {
-            let _visit = publisher.visit("cg_pub_msgnew")?;
+            let _call = publisher.enter("cg_pub_msgnew")?;
             require_state(publisher.state() == state::ACTIVE)?;
             // SAFETY: the key is the program's, for this kind.
             let table = unsafe { find_table(&publisher.scheme, key_kind, key) }.ok_or(code::INVALID_ARGUMENT)?;

@@ -8,9 +8,9 @@ use schemetool_recording::file::Entry;
 use schemetool_runtime::Value;
 use schemetool_runtime::stream::{Event, Row, deletes_row};
 
-use crate::error::Fault;
-use crate::feeds::catalog::Tape;
-use crate::feeds::position::Progress;
+use crate::error::FeedError;
+use crate::feeds::catalog::OpenFeed;
+use crate::feeds::position::FeedPosition;
 
 /// Where a snapshot has its orders, and the last revision of the log that they include.
 pub struct Binding {
@@ -29,15 +29,15 @@ pub struct Order {
 
 /// A place in the log. With no life, it is in the first.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct LogPosition {
     pub life: Option<u32>,
     pub rev: i64,
 }
 
-pub struct Publication {
+pub struct BookSnapshot {
     pub scheme: Arc<Scheme>,
     pub time: i64,
-    pub mark: Mark,
+    pub mark: LogPosition,
     pub orders: Vec<Order>,
 }
 
@@ -54,17 +54,17 @@ fn integer(table: &Table, name: &str, row: &Row<'_>) -> Option<i64> {
 }
 
 /// The snapshot stream's rows so far.
-struct Book<'a> {
+struct SnapshotBuilder<'a> {
     orders_table: &'a Table,
     info_table: &'a Table,
     field: &'a str,
     orders: BTreeMap<i64, Order>,
     /// `None` while the snapshot is being written.
-    mark: Option<Mark>,
+    mark: Option<LogPosition>,
     has_new_info: bool,
 }
 
-impl Book<'_> {
+impl SnapshotBuilder<'_> {
     fn apply(&mut self, event: &Event<'_>) {
         let is_deleted = |table, row| integer(table, "replAct", row).is_some_and(deletes_row);
         match event {
@@ -80,7 +80,7 @@ impl Book<'_> {
             Event::Row(row) if row.table == self.info_table.index() && !is_deleted(self.info_table, row) => {
                 let read = |name| integer(self.info_table, name, row);
                 let life = read("trades_lifenum").and_then(|life| u32::try_from(life).ok()).filter(|&life| life != 0);
-                let mark = Mark { life, rev: read(self.field).unwrap_or(0) };
+                let mark = LogPosition { life, rev: read(self.field).unwrap_or(0) };
                 self.mark = Some(mark).filter(|_| read("publication_state") != Some(0));
                 self.has_new_info = true;
             }
@@ -95,36 +95,44 @@ impl Book<'_> {
     }
 }
 
-impl Publication {
+impl BookSnapshot {
     /// The first whole one from the stream's ONLINE on; or the last that the log has `reached`, as after a break.
-    pub fn find(tape: &mut Tape, binding: &Binding, reached: Option<(u32, i64)>) -> Result<Self, Fault> {
-        let name = &tape.name;
-        let mut progress = Progress::seek(&mut tape.reader, |_| true, |_| ())?;
-        let scheme = progress.server.clone().ok_or_else(|| Fault(format!("{name} has no scheme yet")))?;
-        let table = |wanted: &str| scheme.table(wanted).ok_or_else(|| Fault(format!("{name} has no table `{wanted}`")));
+    pub fn find(feed: &mut OpenFeed, binding: &Binding, reached: Option<(u32, i64)>) -> Result<Self, FeedError> {
+        let name = &feed.name;
+        let mut position = FeedPosition::seek(&mut feed.reader, |_| true, |_| ())?;
+        let scheme = position.server.clone().ok_or_else(|| FeedError(format!("{name} has no scheme yet")))?;
+        let table =
+            |wanted: &str| scheme.table(wanted).ok_or_else(|| FeedError(format!("{name} has no table `{wanted}`")));
         let info_table = table(&binding.info)?;
         let field = binding.fields.iter().find(|field| info_table.field(field).is_some());
         let field =
-            field.ok_or_else(|| Fault(format!("{name} has no field `{}.{}`", binding.info, binding.fields[0])))?;
+            field.ok_or_else(|| FeedError(format!("{name} has no field `{}.{}`", binding.info, binding.fields[0])))?;
         let orders_table = table(&binding.orders)?;
-        let mut book =
-            Book { orders_table, info_table, field, orders: BTreeMap::new(), mark: None, has_new_info: false };
-        let is_reached =
-            |mark: Mark| reached.is_some_and(|(life, rev)| mark.life.is_none_or(|own| own == life) && mark.rev <= rev);
+        let mut book = SnapshotBuilder {
+            orders_table,
+            info_table,
+            field,
+            orders: BTreeMap::new(),
+            mark: None,
+            has_new_info: false,
+        };
+        let is_reached = |mark: LogPosition| {
+            reached.is_some_and(|(life, rev)| mark.life.is_none_or(|own| own == life) && mark.rev <= rev)
+        };
         let mut found = None;
         let mut time = 0;
         let mut is_over = false;
         while !is_over && (found.is_none() || reached.is_some()) {
-            match tape.reader.next_entry()? {
+            match feed.reader.next_entry()? {
                 Some((at, entry @ Entry::Event(event))) => {
                     time = at;
-                    progress.pass(&entry);
+                    position.pass(&entry);
                     book.apply(&event);
                 }
                 Some((_, Entry::Scheme(other))) => is_over = other != scheme,
                 None => is_over = true,
             }
-            let is_served = is_over || (progress.is_past_snapshot && progress.is_settled());
+            let is_served = is_over || (position.is_past_snapshot && position.is_settled());
             if is_served && std::mem::take(&mut book.has_new_info) {
                 let Some(mark) = book.mark.filter(|&mark| found.is_none() || is_reached(mark)) else { continue };
                 found = Some(Self {
@@ -136,7 +144,7 @@ impl Publication {
             }
         }
         found.ok_or_else(|| {
-            Fault(format!(
+            FeedError(format!(
                 "{name} never has a whole snapshot: a row of `{}` whose `publication_state` is not 0",
                 binding.info
             ))

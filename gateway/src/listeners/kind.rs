@@ -6,28 +6,28 @@ use schemetool_runtime::cgate::api::{Data, Message};
 use schemetool_runtime::cgate::url::Settings;
 use schemetool_runtime::stream::{Event, Row};
 
-use crate::abi::callback::Farewell;
+use crate::abi::callback::CloseMessage;
 use crate::abi::descriptors::Descriptors;
-use crate::error::{Fault, Refusal};
+use crate::error::{FeedError, OpenError};
 use crate::objects::link::Link;
 use crate::schedule::clock::Due;
 
 /// What a listener's URL asks for.
-pub trait Source: Send + Sync {
-    fn open(&self, link: &Link, settings: Settings<'_>) -> Result<Box<dyn Opening>, Refusal>;
+pub trait ListenerKind: Send + Sync {
+    fn open(&self, link: &Link, settings: Settings<'_>) -> Result<Box<dyn OpenListener>, OpenError>;
 }
 
 /// A listener between its opening and its closing.
-pub trait Opening: Send {
+pub trait OpenListener: Send {
     fn descriptors(&self) -> &Arc<Descriptors>;
 
-    fn due(&mut self) -> Result<Due, Fault>;
+    fn due(&mut self) -> Result<Due, FeedError>;
 
     /// Takes the step that is due.
-    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, Fault>;
+    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, FeedError>;
 
     /// What the program is told before CLOSE.
-    fn farewell(&mut self) -> Vec<Farewell>;
+    fn close_message(&mut self) -> Vec<CloseMessage>;
 }
 
 /// Room for a message on its way to a callback. It belongs to the call that delivers, so it

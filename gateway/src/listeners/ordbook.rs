@@ -9,21 +9,21 @@ use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::{Settings, Url};
 use schemetool_runtime::stream::{Event, Mode, RESTART, Row};
 
-use super::book_snapshot::{Binding, Mark, Order, Publication};
+use super::book_snapshot::{Binding, BookSnapshot, LogPosition, Order};
 use super::replay::Replay;
-use crate::abi::callback::Farewell;
+use crate::abi::callback::CloseMessage;
 use crate::abi::descriptors::Descriptors;
-use crate::error::{Fault, Refusal, Result, invalid, lock};
+use crate::error::{FeedError, OpenError, Result, invalid, lock};
 use crate::exchange::memory::Memory;
-use crate::feeds::position::Progress;
+use crate::feeds::position::FeedPosition;
 use crate::feeds::projection::Projection;
 use crate::feeds::view::View;
-use crate::listeners::kind::{Buffers, Opening, Source, Step};
+use crate::listeners::kind::{Buffers, ListenerKind, OpenListener, Step};
 use crate::objects::link::Link;
 use crate::schedule::clock::Due;
 use crate::url;
 
-pub struct Book {
+pub struct OrdBookListener {
     log: String,
     log_view: Arc<View>,
     log_table: String,
@@ -32,7 +32,7 @@ pub struct Book {
     binding: Binding,
 }
 
-impl Book {
+impl OrdBookListener {
     pub fn new(url: &Url<'_>) -> Result<Self> {
         let settings = url.settings;
         let snapshot = settings.get("snapshot").ok_or_else(|| invalid("`p2ordbook` needs `snapshot=STREAM`"))?;
@@ -57,29 +57,32 @@ impl Book {
     }
 
     /// How many of the log's entries a snapshot includes: up to the last commit of a revision that it has.
-    fn included(&self, reader: &mut Reader, mark: Mark) -> Result<u64, Fault> {
-        let mut progress = Progress::seek(reader, |at| mark.life.is_none_or(|life| life == at.life()), |_| ())?;
-        let life = progress.life();
+    fn included(&self, reader: &mut Reader, mark: LogPosition) -> Result<u64, FeedError> {
+        let mut position = FeedPosition::seek(reader, |at| mark.life.is_none_or(|life| life == at.life()), |_| ())?;
+        let life = position.life();
         if let Some(wanted) = mark.life.filter(|&wanted| wanted != life) {
-            return Err(Fault(format!("{} is a snapshot of life {wanted}, which {} lacks", self.snapshot, self.log)));
+            return Err(FeedError(format!(
+                "{} is a snapshot of life {wanted}, which {} lacks",
+                self.snapshot, self.log
+            )));
         }
-        let mut included = progress.entries;
+        let mut included = position.entries;
         let mut highest = None;
         while let Some((_, entry)) = reader.next_entry()? {
-            progress.pass(&entry);
+            position.pass(&entry);
             let is_log = |table| {
-                progress.server.as_ref().and_then(|server| server.table_at(table)).map(Table::name)
+                position.server.as_ref().and_then(|server| server.table_at(table)).map(Table::name)
                     == Some(&self.log_table)
             };
             match entry {
-                _ if progress.life() != life => break,
+                _ if position.life() != life => break,
                 Entry::Event(Event::Row(row)) if is_log(row.table) => highest = Some(row.rev),
                 _ => {}
             }
-            match highest.take_if(|rev| *rev > mark.rev || progress.is_settled()) {
+            match highest.take_if(|rev| *rev > mark.rev || position.is_settled()) {
                 Some(rev) if rev > mark.rev => break,
-                Some(rev) if rev == mark.rev => return Ok(progress.entries),
-                Some(_) => included = progress.entries,
+                Some(rev) if rev == mark.rev => return Ok(position.entries),
+                Some(_) => included = position.entries,
                 None => {}
             }
         }
@@ -87,13 +90,13 @@ impl Book {
     }
 
     /// The log's tables, then the snapshot's.
-    fn joint_scheme(&self, log: &Scheme, snapshot: &Scheme) -> Result<Scheme, Fault> {
-        let lacks = |stream: &str, table: &str| Fault(format!("the scheme for {stream} has no table `{table}`"));
+    fn joint_scheme(&self, log: &Scheme, snapshot: &Scheme) -> Result<Scheme, FeedError> {
+        let lacks = |stream: &str, table: &str| FeedError(format!("the scheme for {stream} has no table `{table}`"));
         log.table(&self.log_table).ok_or_else(|| lacks(&self.log, &self.log_table))?;
         for table in [&self.binding.orders, &self.binding.info] {
             snapshot.table(table).ok_or_else(|| lacks(&self.snapshot, table))?;
             if log.table(table).is_some() {
-                return Err(Fault(format!("both {} and {} have a table `{table}`", self.log, self.snapshot)));
+                return Err(FeedError(format!("both {} and {} have a table `{table}`", self.log, self.snapshot)));
             }
         }
         let mut layout = log.to_layout();
@@ -102,41 +105,41 @@ impl Book {
     }
 }
 
-impl Source for Book {
-    fn open(&self, link: &Link, _: Settings<'_>) -> Result<Box<dyn Opening>, Refusal> {
+impl ListenerKind for OrdBookListener {
+    fn open(&self, link: &Link, _: Settings<'_>) -> Result<Box<dyn OpenListener>, OpenError> {
         let environment = &link.environment;
         let reached = lock(&environment.memory.books).get(&self.log).copied();
-        let publication = Publication::find(&mut environment.feeds.stream(&self.snapshot)?, &self.binding, reached)?;
-        let mut tape = environment.feeds.stream(&self.log)?;
-        let included = self.included(&mut tape.reader, publication.mark)?;
-        let progress = Progress::seek(&mut tape.reader, |at| at.entries >= included, |_| ())?;
-        let known = BTreeMap::from([(self.log_table.clone(), publication.mark.rev)]);
+        let published = BookSnapshot::find(&mut environment.feeds.stream(&self.snapshot)?, &self.binding, reached)?;
+        let mut feed = environment.feeds.stream(&self.log)?;
+        let included = self.included(&mut feed.reader, published.mark)?;
+        let position = FeedPosition::seek(&mut feed.reader, |at| at.entries >= included, |_| ())?;
+        let known = BTreeMap::from([(self.log_table.clone(), published.mark.rev)]);
         let memory = Arc::clone(&environment.memory);
-        let mut log = Replay::new(tape, progress, &known, Arc::clone(&self.log_view), Mode::Both, environment)?;
+        let mut log = Replay::new(feed, position, &known, Arc::clone(&self.log_view), Mode::Both, environment)?;
         log.is_online = true;
-        let scheme = self.joint_scheme(&log.client, &self.snapshot_view.of(&publication.scheme)?.0)?;
+        let scheme = self.joint_scheme(&log.client, &self.snapshot_view.of(&published.scheme)?.0)?;
         let index = |table: &str| scheme.table(table).map_or(usize::MAX, Table::index);
         let clear = |table: &str| Message::Stream(Event::ClearDeleted(index(table), RESTART));
-        let tables = publication.scheme.table(&self.binding.orders).zip(scheme.table(&self.binding.orders));
-        let (server, client) = tables.ok_or_else(|| Fault("the snapshot has no orders".into()))?;
-        Ok(Box::new(Opened {
+        let tables = published.scheme.table(&self.binding.orders).zip(scheme.table(&self.binding.orders));
+        let (server, client) = tables.ok_or_else(|| FeedError("the snapshot has no orders".into()))?;
+        Ok(Box::new(OpenOrdBook {
             descriptors: Arc::new(Descriptors::new(&scheme)),
-            greeting: [Message::Open, clear(&self.binding.orders), clear(&self.binding.info)].into(),
+            open_messages: [Message::Open, clear(&self.binding.orders), clear(&self.binding.info)].into(),
             projection: Projection::new(server, client)?,
-            time: publication.time,
-            orders: Some(publication.orders.into_iter()),
+            time: published.time,
+            orders: Some(published.orders.into_iter()),
             name: self.log.clone(),
             log_table: index(&self.log_table),
-            reached: (log.progress.life(), publication.mark.rev),
+            reached: (log.position.life(), published.mark.rev),
             log,
             memory,
         }))
     }
 }
 
-struct Opened {
+struct OpenOrdBook {
     descriptors: Arc<Descriptors>,
-    greeting: VecDeque<Message<'static>>,
+    open_messages: VecDeque<Message<'static>>,
     projection: Projection,
     /// When the snapshot was published.
     time: i64,
@@ -150,21 +153,21 @@ struct Opened {
     memory: Arc<Memory>,
 }
 
-impl Opening for Opened {
+impl OpenListener for OpenOrdBook {
     fn descriptors(&self) -> &Arc<Descriptors> {
         &self.descriptors
     }
 
-    fn due(&mut self) -> Result<Due, Fault> {
+    fn due(&mut self) -> Result<Due, FeedError> {
         match self.orders {
-            _ if !self.greeting.is_empty() => Ok(Due::Now),
+            _ if !self.open_messages.is_empty() => Ok(Due::Now),
             Some(_) => Ok(Due::Snapshot(self.time)),
             None => self.log.due(),
         }
     }
 
-    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, Fault> {
-        if let Some(message) = self.greeting.pop_front() {
+    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, FeedError> {
+        if let Some(message) = self.open_messages.pop_front() {
             return Ok(buffers.deliver(message));
         }
         Ok(match self.orders.as_mut().map(Iterator::next) {
@@ -178,14 +181,14 @@ impl Opening for Opened {
             None => {
                 let step = self.log.step(buffers)?;
                 if matches!(step, Step::Row) && buffers.table == self.log_table {
-                    self.reached = (self.log.progress.life(), buffers.rev);
+                    self.reached = (self.log.position.life(), buffers.rev);
                 }
                 step
             }
         })
     }
 
-    fn farewell(&mut self) -> Vec<Farewell> {
+    fn close_message(&mut self) -> Vec<CloseMessage> {
         lock(&self.memory.books).insert(self.name.clone(), self.reached);
         Vec::new()
     }

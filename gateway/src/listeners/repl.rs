@@ -10,24 +10,24 @@ use schemetool_runtime::cgate::url::{Settings, Url};
 use schemetool_runtime::stream::{Event, Mode, RESTART, Resume};
 
 use super::replay::Replay;
-use crate::abi::callback::Farewell;
+use crate::abi::callback::CloseMessage;
 use crate::abi::descriptors::Descriptors;
-use crate::error::{Fault, Refusal, Result, invalid};
-use crate::feeds::position::Progress;
+use crate::error::{FeedError, OpenError, Result, invalid};
+use crate::feeds::position::FeedPosition;
 use crate::feeds::resume;
 use crate::feeds::view::View;
-use crate::listeners::kind::{Buffers, Opening, Source, Step};
+use crate::listeners::kind::{Buffers, ListenerKind, OpenListener, Step};
 use crate::objects::link::Link;
 use crate::schedule::clock::Due;
 use crate::strict::rules;
 use crate::url;
 
-pub struct Stream {
+pub struct ReplListener {
     name: String,
     view: Arc<View>,
 }
 
-impl Stream {
+impl ReplListener {
     pub fn new(url: &Url<'_>) -> Result<Self> {
         let view = match (url.settings.get("tables"), url::scheme(url.settings, "scheme")?) {
             (Some(_), Some(_)) => return Err(invalid("a listener takes `tables` or `scheme`, not both")),
@@ -47,23 +47,23 @@ fn check_rules(link: &Link, settings: Settings<'_>) -> Result {
     }
 }
 
-impl Source for Stream {
-    fn open(&self, link: &Link, settings: Settings<'_>) -> Result<Box<dyn Opening>, Refusal> {
+impl ListenerKind for ReplListener {
+    fn open(&self, link: &Link, settings: Settings<'_>) -> Result<Box<dyn OpenListener>, OpenError> {
         let mode = Mode::of(settings).map_err(invalid)?;
         check_rules(link, settings)?;
-        let mut tape = link.environment.feeds.stream(&self.name)?;
-        let resume = Resume::of(settings).map_err(Refusal::Position)?;
-        let start = resume::find(&mut tape.reader, resume, |table| self.view.takes(table))?;
+        let mut feed = link.environment.feeds.stream(&self.name)?;
+        let resume = Resume::of(settings).map_err(OpenError::Position)?;
+        let start = resume::find(&mut feed.reader, resume, |table| self.view.takes(table))?;
         let is_far_enough =
-            |at: &Progress| at.entries >= start.entries && (mode != Mode::Online || at.is_past_snapshot);
+            |at: &FeedPosition| at.entries >= start.entries && (mode != Mode::Online || at.is_past_snapshot);
         let mut oldest = OldestServed::default();
-        let progress = Progress::seek(&mut tape.reader, is_far_enough, |entry| oldest.pass(entry))?;
-        let new_life = Some(progress.life()).filter(|&life| Some(life) != start.life);
-        let replay = Replay::new(tape, progress, &start.revisions, Arc::clone(&self.view), mode, &link.environment)?;
+        let position = FeedPosition::seek(&mut feed.reader, is_far_enough, |entry| oldest.pass(entry))?;
+        let new_life = Some(position.life()).filter(|&life| Some(life) != start.life);
+        let replay = Replay::new(feed, position, &start.revisions, Arc::clone(&self.view), mode, &link.environment)?;
         let clears = replay.client.tables().map(|table| Event::ClearDeleted(table.index(), oldest.of(table.name())));
         let life = new_life.map(|life| Message::Stream(Event::Life(life, 0)));
-        let greeting = life.into_iter().chain([Message::Open]).chain(clears.map(Message::Stream)).collect();
-        Ok(Box::new(Opened { descriptors: Arc::new(Descriptors::new(&replay.client)), greeting, replay }))
+        let open_messages = life.into_iter().chain([Message::Open]).chain(clears.map(Message::Stream)).collect();
+        Ok(Box::new(OpenRepl { descriptors: Arc::new(Descriptors::new(&replay.client)), open_messages, replay }))
     }
 }
 
@@ -94,30 +94,30 @@ impl OldestServed {
     }
 }
 
-struct Opened {
+struct OpenRepl {
     descriptors: Arc<Descriptors>,
     /// What comes ahead of the feed.
-    greeting: VecDeque<Message<'static>>,
+    open_messages: VecDeque<Message<'static>>,
     replay: Replay,
 }
 
-impl Opening for Opened {
+impl OpenListener for OpenRepl {
     fn descriptors(&self) -> &Arc<Descriptors> {
         &self.descriptors
     }
 
-    fn due(&mut self) -> Result<Due, Fault> {
-        if self.greeting.is_empty() { self.replay.due() } else { Ok(Due::Now) }
+    fn due(&mut self) -> Result<Due, FeedError> {
+        if self.open_messages.is_empty() { self.replay.due() } else { Ok(Due::Now) }
     }
 
-    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, Fault> {
-        match self.greeting.pop_front() {
+    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, FeedError> {
+        match self.open_messages.pop_front() {
             Some(message) => Ok(buffers.deliver(message)),
             None => self.replay.step(buffers),
         }
     }
 
-    fn farewell(&mut self) -> Vec<Farewell> {
-        vec![Farewell::State(self.replay.state())]
+    fn close_message(&mut self) -> Vec<CloseMessage> {
+        vec![CloseMessage::State(self.replay.state())]
     }
 }

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use schemetool_model::{Scheme, Table};
-use schemetool_recording::feed::{Action, Cue};
+use schemetool_recording::feed::{Action, ScriptStep};
 use schemetool_recording::file::Entry;
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::reason;
 use schemetool_runtime::stream::{Event, Mode, Revisions};
 
-use crate::error::{Fault, lock};
+use crate::error::{FeedError, lock};
 use crate::exchange::memory::Memory;
-use crate::feeds::catalog::Tape;
-use crate::feeds::position::Progress;
+use crate::feeds::catalog::OpenFeed;
+use crate::feeds::position::FeedPosition;
 use crate::feeds::projection::Projection;
 use crate::feeds::resume;
 use crate::feeds::view::View;
@@ -23,7 +23,7 @@ use crate::objects::environment::Environment;
 use crate::schedule::clock::Due;
 
 pub struct Replay {
-    tape: Tape,
+    feed: OpenFeed,
     view: Arc<View>,
     memory: Arc<Memory>,
     /// The scheme that the program sees.
@@ -32,11 +32,11 @@ pub struct Replay {
     mode: Mode,
     /// Whether the program has had the ONLINE of this life.
     pub is_online: bool,
-    pub progress: Progress,
+    pub position: FeedPosition,
     /// The entries up to the last commit.
     settled: u64,
     known: Revisions,
-    next_cue: usize,
+    next_step: usize,
     last_time: i64,
     is_paced: bool,
     /// Whether this life has an ONLINE to come, once that has been looked up.
@@ -44,25 +44,25 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// The tape's reader stands at `progress`. Rows up to the `known` revisions are left out.
+    /// The feed's reader stands at `position`. Rows up to the `known` revisions are left out.
     pub fn new(
-        tape: Tape,
-        progress: Progress,
+        feed: OpenFeed,
+        position: FeedPosition,
         known: &BTreeMap<String, i64>,
         view: Arc<View>,
         mode: Mode,
         environment: &Environment,
-    ) -> Result<Self, Fault> {
-        let server = progress.server.as_ref().ok_or_else(|| Fault("the recording has no scheme yet".into()))?;
+    ) -> Result<Self, FeedError> {
+        let server = position.server.as_ref().ok_or_else(|| FeedError("the recording has no scheme yet".into()))?;
         let (client, projections) = view.of(server)?;
         let mut known = Revisions::from_names(known);
         known.set_tables(server.tables().map(Table::name));
         Ok(Self {
-            next_cue: tape.cues.partition_point(|cue| cue.after < progress.entries),
-            settled: progress.entries,
+            next_step: feed.steps.partition_point(|script_step| script_step.after < position.entries),
+            settled: position.entries,
             is_online: false,
             last_time: i64::MIN,
-            tape,
+            feed,
             view,
             memory: Arc::clone(&environment.memory),
             is_paced: environment.speed.is_some(),
@@ -70,31 +70,31 @@ impl Replay {
             client,
             projections,
             mode,
-            progress,
+            position,
             known,
         })
     }
 
     pub fn state(&self) -> String {
-        resume::state(self.progress.life(), self.settled, &self.known)
+        resume::state(self.position.life(), self.settled, &self.known)
     }
 
     #[inline]
-    fn cue(&self) -> Option<&Cue> {
-        self.tape.cues.get(self.next_cue).filter(|cue| cue.after <= self.progress.entries)
+    fn script_step(&self) -> Option<&ScriptStep> {
+        self.feed.steps.get(self.next_step).filter(|script_step| script_step.after <= self.position.entries)
     }
 
     /// Whether ONLINE comes next, or the close that follows it.
     #[inline]
     fn is_at_snapshots_end(&self) -> bool {
-        if self.is_online { self.mode == Mode::Snapshot } else { self.progress.is_past_snapshot }
+        if self.is_online { self.mode == Mode::Snapshot } else { self.position.is_past_snapshot }
     }
 
     #[inline]
     fn at(&self, time: i64) -> Due {
         match time {
             _ if !self.is_online && (time == 0 || self.is_snapshot_marked != Some(false)) => Due::Snapshot(time),
-            _ if time != 0 && time < self.last_time => Due::Back(time),
+            _ if time != 0 && time < self.last_time => Due::Rewound(time),
             _ if !self.is_online => Due::Unmarked(time),
             _ => Due::At(time),
         }
@@ -102,39 +102,41 @@ impl Replay {
 
     /// Reads ahead to this life's ONLINE or to its end, and comes back.
     #[cold]
-    fn find_online(&mut self) -> Result<bool, Fault> {
-        let reader = &mut self.tape.reader;
+    fn find_online(&mut self) -> Result<bool, FeedError> {
+        let reader = &mut self.feed.reader;
         let is_found = loop {
             // Damage is reported when the replay itself gets there.
             match reader.next_entry().unwrap_or(None) {
                 Some((_, Entry::Event(Event::Online))) => break true,
-                Some((_, Entry::Event(Event::Life(life, _)))) if life != self.progress.life() => break false,
+                Some((_, Entry::Event(Event::Life(life, _)))) if life != self.position.life() => break false,
                 Some(_) => {}
                 None => break false,
             }
         };
-        Progress::seek(reader, |at| at.entries >= self.progress.entries, |_| ())?;
+        FeedPosition::seek(reader, |at| at.entries >= self.position.entries, |_| ())?;
         Ok(is_found)
     }
 
     #[inline]
-    pub fn due(&mut self) -> Result<Due, Fault> {
+    pub fn due(&mut self) -> Result<Due, FeedError> {
         if self.is_at_snapshots_end() {
             return Ok(Due::Now);
         }
         if self.is_paced && !self.is_online && self.is_snapshot_marked.is_none() {
             self.is_snapshot_marked = Some(self.find_online()?);
         }
-        while let Some(cue) = self.cue() {
-            match &cue.action {
-                Action::Wait(request, posts) if self.memory.posts(request) < *posts => return Ok(Due::Held(cue.time)),
-                Action::Drop if !lock(&self.memory.drops).contains(&(self.tape.name.clone(), self.next_cue)) => {
-                    return Ok(self.at(cue.time));
+        while let Some(script_step) = self.script_step() {
+            match &script_step.action {
+                Action::Wait(request, posts) if self.memory.posts(request) < *posts => {
+                    return Ok(Due::Waiting(script_step.time));
                 }
-                _ => self.next_cue += 1,
+                Action::Drop if !lock(&self.memory.drops).contains(&(self.feed.name.clone(), self.next_step)) => {
+                    return Ok(self.at(script_step.time));
+                }
+                _ => self.next_step += 1,
             }
         }
-        Ok(match self.tape.reader.next_time()? {
+        Ok(match self.feed.reader.next_time()? {
             Some(time) => self.at(time),
             None => {
                 self.memory.has_reached_an_end.store(true, Ordering::Relaxed);
@@ -144,28 +146,28 @@ impl Replay {
     }
 
     #[inline]
-    pub fn step(&mut self, buffers: &mut Buffers) -> Result<Step, Fault> {
+    pub fn step(&mut self, buffers: &mut Buffers) -> Result<Step, FeedError> {
         if self.is_at_snapshots_end() {
             return Ok(match std::mem::replace(&mut self.is_online, true) {
                 false => buffers.deliver(Message::Stream(Event::Online)),
                 true => Step::Close(reason::SNAPSHOT_DONE),
             });
-        } else if self.cue().is_some() {
-            let is_first = lock(&self.memory.drops).insert((self.tape.name.clone(), self.next_cue));
+        } else if self.script_step().is_some() {
+            let is_first = lock(&self.memory.drops).insert((self.feed.name.clone(), self.next_step));
             return Ok(if is_first { Step::Break } else { Step::Skip });
         }
-        let next = self.tape.reader.next_entry();
-        let Some((time, entry)) = next.as_ref().map_err(|error| Fault::from(error.clone()))? else {
-            self.progress.is_past_snapshot = true;
+        let next = self.feed.reader.next_entry();
+        let Some((time, entry)) = next.as_ref().map_err(|error| FeedError::from(error.clone()))? else {
+            self.position.is_past_snapshot = true;
             return Ok(Step::Skip);
         };
-        let life = self.progress.life();
-        self.progress.pass(entry);
+        let life = self.position.life();
+        self.position.pass(entry);
         if *time != 0 {
             self.last_time = *time;
         }
-        if !self.progress.in_transaction {
-            self.settled = self.progress.entries;
+        if !self.position.in_transaction {
+            self.settled = self.position.entries;
         }
         let event = match entry {
             Entry::Event(event) => event,

@@ -2,23 +2,23 @@
 
 use schemetool_runtime::cgate::url::{Settings, Url};
 
-use super::reply_listener::Letters;
+use super::reply_listener::OpenReplyListener;
 use crate::abi::handles::Handle;
-use crate::error::{Refusal, Result, invalid, lock};
-use crate::exchange::reply_queue::Sender;
-use crate::listeners::kind::{Opening, Source};
+use crate::error::{OpenError, Result, invalid, lock};
+use crate::exchange::reply_queue::PublisherState;
+use crate::listeners::kind::{ListenerKind, OpenListener};
 use crate::objects::link::Link;
 use crate::strict::rules;
 
-pub struct Replies {
+pub struct ReplyListener {
     publisher: String,
 }
 
-impl Replies {
+impl ReplyListener {
     pub fn new(url: &Url<'_>, link: &Link, listener: Handle) -> Result<Self> {
         let publisher = url.settings.get("ref").ok_or_else(|| invalid("`p2mqreply` needs `ref=PUBLISHER_NAME`"))?;
         let environment = &link.environment;
-        let is_early = !lock(&link.mailboxes).contains_key(publisher);
+        let is_early = !lock(&link.reply_queues).contains_key(publisher);
         environment.forbid_if(is_early, "cg_lsn_new", rules::MAKE_PUBLISHER_FIRST)?;
         // No object's own name has a semicolon.
         let is_second = !environment.claim(&format!("{publisher};replies"), listener);
@@ -27,12 +27,16 @@ impl Replies {
     }
 }
 
-impl Source for Replies {
-    fn open(&self, link: &Link, _: Settings<'_>) -> Result<Box<dyn Opening>, Refusal> {
-        let mailbox = lock(&link.mailboxes).get(&self.publisher).cloned();
-        let mailbox = mailbox
+impl ListenerKind for ReplyListener {
+    fn open(&self, link: &Link, _: Settings<'_>) -> Result<Box<dyn OpenListener>, OpenError> {
+        let queue = lock(&link.reply_queues).get(&self.publisher).cloned();
+        let queue = queue
             .ok_or_else(|| invalid(format_args!("this connection has no publisher named `{}`", self.publisher)))?;
-        link.environment.forbid_if(mailbox.sender() != Sender::Open, "cg_lsn_open", rules::OPEN_PUBLISHER_FIRST)?;
-        Ok(Letters::open(mailbox))
+        link.environment.forbid_if(
+            queue.publisher_state() != PublisherState::Open,
+            "cg_lsn_open",
+            rules::OPEN_PUBLISHER_FIRST,
+        )?;
+        Ok(OpenReplyListener::open(queue))
     }
 }

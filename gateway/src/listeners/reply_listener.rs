@@ -5,50 +5,50 @@ use std::sync::Arc;
 use schemetool_runtime::cgate::api::{Data, Message};
 use schemetool_runtime::cgate::reason;
 
-use crate::abi::callback::Farewell;
+use crate::abi::callback::CloseMessage;
 use crate::abi::descriptors::Descriptors;
-use crate::error::Fault;
-use crate::exchange::reply_queue::{Letter, Mailbox, Reply, Sender};
-use crate::listeners::kind::{Buffers, Opening, Step};
+use crate::error::FeedError;
+use crate::exchange::reply_queue::{PublisherState, QueuedReply, Reply, ReplyQueue};
+use crate::listeners::kind::{Buffers, OpenListener, Step};
 use crate::schedule::clock::Due;
 
-pub struct Letters {
-    mailbox: Arc<Mailbox>,
+pub struct OpenReplyListener {
+    queue: Arc<ReplyQueue>,
     has_opened: bool,
 }
 
-impl Letters {
-    pub fn open(mailbox: Arc<Mailbox>) -> Box<Self> {
-        mailbox.set_listening(true);
-        Box::new(Self { mailbox, has_opened: false })
+impl OpenReplyListener {
+    pub fn open(queue: Arc<ReplyQueue>) -> Box<Self> {
+        queue.set_listening(true);
+        Box::new(Self { queue, has_opened: false })
     }
 }
 
-impl Opening for Letters {
+impl OpenListener for OpenReplyListener {
     fn descriptors(&self) -> &Arc<Descriptors> {
-        &self.mailbox.descriptors
+        &self.queue.descriptors
     }
 
-    fn due(&mut self) -> Result<Due, Fault> {
-        Ok(if self.has_opened { self.mailbox.due() } else { Due::Now })
+    fn due(&mut self) -> Result<Due, FeedError> {
+        Ok(if self.has_opened { self.queue.due() } else { Due::Now })
     }
 
-    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, Fault> {
+    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, FeedError> {
         if !std::mem::replace(&mut self.has_opened, true) {
             return Ok(buffers.deliver(Message::Open));
         }
-        Ok(match self.mailbox.take() {
-            None if self.mailbox.sender() == Sender::Destroyed => Step::Close(reason::UNDEFINED),
+        Ok(match self.queue.take() {
+            None if self.queue.publisher_state() == PublisherState::Destroyed => Step::Close(reason::UNDEFINED),
             None => Step::Skip,
-            Some(Letter { user_id, reply: None }) => buffers.deliver(Message::Timeout(user_id)),
-            Some(Letter { user_id, reply: Some(Reply { table, id, data }) }) => {
+            Some(QueuedReply { user_id, reply: None }) => buffers.deliver(Message::Timeout(user_id)),
+            Some(QueuedReply { user_id, reply: Some(Reply { table, id, data }) }) => {
                 buffers.data = data;
                 buffers.deliver(Message::Data(Data { table, id, user_id, bytes: &[] }))
             }
         })
     }
 
-    fn farewell(&mut self) -> Vec<Farewell> {
-        self.mailbox.set_listening(false).into_iter().map(Farewell::Timeout).collect()
+    fn close_message(&mut self) -> Vec<CloseMessage> {
+        self.queue.set_listening(false).into_iter().map(CloseMessage::Timeout).collect()
     }
 }

@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use schemetool_runtime::cgate::url::Settings;
 
-use super::reply_listener::Letters;
-use crate::error::Refusal;
-use crate::exchange::reply_queue::Mailbox;
-use crate::listeners::kind::{Opening, Source};
+use super::reply_listener::OpenReplyListener;
+use crate::error::OpenError;
+use crate::exchange::reply_queue::ReplyQueue;
+use crate::listeners::kind::{ListenerKind, OpenListener};
 use crate::objects::link::Link;
-use crate::services::login::greet;
+use crate::services::login::announce_state;
 
-pub struct System(pub Arc<Mailbox>);
+pub struct SystemListener(pub Arc<ReplyQueue>);
 
-impl Source for System {
-    fn open(&self, link: &Link, _: Settings<'_>) -> Result<Box<dyn Opening>, Refusal> {
-        let opening = Letters::open(Arc::clone(&self.0));
-        greet(link, &self.0);
+impl ListenerKind for SystemListener {
+    fn open(&self, link: &Link, _: Settings<'_>) -> Result<Box<dyn OpenListener>, OpenError> {
+        let opening = OpenReplyListener::open(Arc::clone(&self.0));
+        announce_state(link, &self.0);
         Ok(opening)
     }
 }

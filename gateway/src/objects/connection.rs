@@ -16,7 +16,7 @@ use crate::objects::publisher::Publisher;
 use crate::schedule::clock::Due;
 use crate::services;
 use crate::strict::rules;
-use crate::strict::threads::Context;
+use crate::strict::threads::CallContext;
 use crate::url;
 
 /// How soon a waiting `process` notices what another thread has posted.
@@ -48,7 +48,7 @@ impl Connection {
     pub fn create(environment: &Arc<Environment>, url: &str) -> Result<Handle> {
         let url = url::parse(url, &["p2tcp", "p2lrpcq", "p2sys"])?;
         environment.create(url.settings, |handle, _| {
-            let system = (url.kind == "p2sys").then(services::login::mailbox);
+            let system = (url.kind == "p2sys").then(services::login::queue);
             handle.register(Self {
                 link: Arc::new(Link::new(handle, Arc::clone(environment), system)),
                 listeners: Children(Mutex::default()),
@@ -60,7 +60,7 @@ impl Connection {
     }
 
     pub fn add_listener(&self, url: &str, callback: Callback) -> Result<Handle> {
-        let _visit = self.link.visit_listener("cg_lsn_new")?;
+        let _call = self.link.enter_listener("cg_lsn_new")?;
         let url = url::parse(url, &listeners::ALL)?;
         self.link.environment.create(url.settings, |handle, _| {
             let source = listeners::source(&url, &self.link, handle)?;
@@ -106,7 +106,7 @@ impl Connection {
 
     /// Active at once, since many programs call `process` only on an active connection.
     pub fn open(&self) -> Result {
-        let _visit = self.link.visit("cg_conn_open")?;
+        let _call = self.link.enter("cg_conn_open")?;
         require_state(self.link.state() == state::CLOSED)?;
         *lock(&self.last_processed) = Instant::now();
         self.link.clock.restart();
@@ -115,15 +115,15 @@ impl Connection {
     }
 
     pub fn process(&self, timeout: Duration) -> Result {
-        let _visit = self.link.visit("cg_conn_process")?;
+        let _call = self.link.enter("cg_conn_process")?;
         self.link.environment.forbid_in_callback("cg_conn_process")?;
-        self.link.home.move_here();
+        self.link.owner.move_here();
         let mut now = Instant::now();
         let deadline = now + timeout;
         self.close_if_neglected(now);
         while self.link.is_active() {
             *lock(&self.last_processed) = now;
-            match Context::Callback.run(|| deliver(&self.link, || self.listeners.all())) {
+            match CallContext::Callback.run(|| deliver(&self.link, || self.listeners.all())) {
                 Outcome::Delivered => return Ok(()),
                 Outcome::Idle(_) if now >= deadline => return Err(code::TIMEOUT),
                 Outcome::Idle(until) => {
@@ -149,7 +149,7 @@ impl Connection {
     }
 
     pub fn close(&self) -> Result {
-        let _visit = self.link.visit("cg_conn_close")?;
+        let _call = self.link.enter("cg_conn_close")?;
         require_state(self.link.state() != state::CLOSED)?;
         self.link.environment.forbid_before_open("cg_conn_close")?;
         self.shut(reason::USER, state::CLOSED);
@@ -158,7 +158,7 @@ impl Connection {
     }
 
     pub fn destroy(&self) -> Result {
-        let _visit = self.link.visit("cg_conn_destroy")?;
+        let _call = self.link.enter("cg_conn_destroy")?;
         let environment = &self.link.environment;
         environment.forbid_in_callback("cg_conn_destroy")?;
         let has_children = !self.listeners.all().is_empty() || !self.publishers.all().is_empty();

@@ -24,7 +24,7 @@ pub enum Outcome {
 }
 
 #[derive(Default)]
-struct Agenda {
+struct Schedule {
     /// The link's count of changes when this was made.
     changes: Option<u64>,
     listeners: Vec<(Arc<Listener>, Option<Arc<Descriptors>>)>,
@@ -33,23 +33,23 @@ struct Agenda {
 
 /// Delivers what is due. Every call of the library meanwhile comes from a callback.
 pub fn deliver(link: &Link, listeners: impl Fn() -> Vec<Arc<Listener>>) -> Outcome {
-    let mut agenda = Agenda::default();
+    let mut schedule = Schedule::default();
     let mut buffers = Buffers::default();
     let mut delivered = 0;
     let mut moment = link.clock.now();
     loop {
-        while agenda.changes != Some(link.changes()) {
-            delivered += link.say_farewells();
-            agenda.changes = Some(link.changes());
-            agenda.listeners = listeners().into_iter().map(|listener| (listener, None)).collect();
-            agenda.dues = agenda.listeners.iter().map(|(listener, _)| listener.due()).collect();
+        while schedule.changes != Some(link.changes()) {
+            delivered += link.deliver_close_messages();
+            schedule.changes = Some(link.changes());
+            schedule.listeners = listeners().into_iter().map(|listener| (listener, None)).collect();
+            schedule.dues = schedule.listeners.iter().map(|(listener, _)| listener.due()).collect();
         }
-        let at = match link.clock.choose(&agenda.dues) {
+        let at = match link.clock.choose(&schedule.dues) {
             Err(Idle(until)) if delivered == 0 => return Outcome::Idle(until),
             Ok(at) if delivered < BATCH => at,
             _ => return Outcome::Delivered,
         };
-        let due = &agenda.dues[at];
+        let due = &schedule.dues[at];
         match *due {
             Due::Now => {}
             Due::Snapshot(time) => moment = moment.max(time),
@@ -59,9 +59,9 @@ pub fn deliver(link: &Link, listeners: impl Fn() -> Vec<Arc<Listener>>) -> Outco
                 if time.saturating_sub(moment.max(0)) < MOMENT_NANOS => {}
             _ => return Outcome::Delivered,
         }
-        link.clock.pass(due, &agenda.dues);
-        let (listener, descriptors) = &mut agenda.listeners[at];
-        match listener.play(&mut buffers, descriptors, &mut agenda.dues[at]) {
+        link.clock.pass(due, &schedule.dues);
+        let (listener, descriptors) = &mut schedule.listeners[at];
+        match listener.play(&mut buffers, descriptors, &mut schedule.dues[at]) {
             Played::Nothing => {}
             Played::Message => delivered += 1,
             Played::Break => return Outcome::Break,

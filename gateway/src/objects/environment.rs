@@ -13,24 +13,24 @@ use schemetool_runtime::cgate::url::Settings;
 
 use crate::abi::handles::Handle;
 use crate::api::sent::Sent;
-use crate::error::{Fault, Result, invalid, lock};
-use crate::exchange::flood_control::Tally;
+use crate::error::{FeedError, Result, invalid, lock};
+use crate::exchange::flood_control::FloodControl;
 use crate::exchange::memory::Memory;
-use crate::feeds::catalog::Feeds;
+use crate::feeds::catalog::Catalog;
 use crate::log;
 use crate::options::Options;
 use crate::strict::rules::{self, Rule};
-use crate::strict::threads::{Context, Occupant, Visit};
+use crate::strict::threads::{ActiveThread, CallContext, CallGuard};
 
 pub struct Environment {
-    pub feeds: Feeds,
+    pub feeds: Catalog,
     pub memory: Arc<Memory>,
     /// `None` is as fast as possible.
     pub speed: Option<f64>,
     /// How long a connection lasts with no `cg_conn_process`.
     pub idle_limit: Duration,
     /// By service.
-    pub tallies: Mutex<HashMap<String, Tally>>,
+    pub flood_controls: Mutex<HashMap<String, FloodControl>>,
     /// The router's, if it is logged in.
     pub login: Mutex<Option<Vec<u8>>>,
     is_strict: bool,
@@ -52,12 +52,12 @@ impl Environment {
             opened.map_err(|cause| format!("cannot write {}: {cause}", path.display()))
         };
         Ok(Self {
-            feeds: Feeds::new(options.feeds, options.files, options.recordings, options.encoding)?,
+            feeds: Catalog::new(options.feeds, options.files, options.recordings, options.encoding)?,
             is_in_process: memory.is_none(),
             memory: memory.unwrap_or_default(),
             speed: options.speed,
             idle_limit: options.idle_limit.unwrap_or(Duration::from_secs(30)),
-            tallies: Mutex::default(),
+            flood_controls: Mutex::default(),
             login: Mutex::default(),
             is_strict: options.is_strict,
             sent: Mutex::default(),
@@ -107,21 +107,21 @@ impl Environment {
     }
 
     pub fn forbid_in_callback(&self, function: &str) -> Result {
-        self.forbid_if(Context::current() != Context::Program, function, rules::NOT_IN_CALLBACK)
+        self.forbid_if(CallContext::current() != CallContext::Program, function, rules::NOT_IN_CALLBACK)
     }
 
     pub fn forbid_before_open(&self, function: &str) -> Result {
-        self.forbid_if(Context::current() == Context::BeforeOpen, function, rules::CLOSE_FROM_OPEN_ON)
+        self.forbid_if(CallContext::current() == CallContext::BeforeOpen, function, rules::CLOSE_FROM_OPEN_ON)
     }
 
     /// Starts a call on an object.
-    pub fn visit<'a>(&self, object: &'a Occupant, function: &str) -> Result<Visit<'a>> {
-        let visit = object.enter();
-        self.forbid_if(visit.is_none(), function, rules::ONE_THREAD).map(|()| visit.unwrap_or_default())
+    pub fn enter<'a>(&self, object: &'a ActiveThread, function: &str) -> Result<CallGuard<'a>> {
+        let enter = object.enter();
+        self.forbid_if(enter.is_none(), function, rules::ONE_THREAD).map(|()| enter.unwrap_or_default())
     }
 
     /// A client in process asks for a fault and returns it, so there it is not logged too.
-    pub fn report(&self, fault: &Fault) -> CString {
+    pub fn report(&self, fault: &FeedError) -> CString {
         if !self.is_in_process {
             log::own(&fault.0);
         }

@@ -6,44 +6,44 @@ use std::sync::{Arc, Mutex};
 
 use schemetool_runtime::cgate::state;
 
-use crate::abi::callback::{Callback, Farewell};
+use crate::abi::callback::{Callback, CloseMessage};
 use crate::abi::handles::Handle;
 use crate::error::{Result, lock};
-use crate::exchange::reply_queue::Mailbox;
+use crate::exchange::reply_queue::ReplyQueue;
 use crate::objects::environment::Environment;
 use crate::schedule::clock::Clock;
 use crate::strict::rules;
-use crate::strict::threads::{Context, Home, Occupant, Visit};
+use crate::strict::threads::{ActiveThread, CallContext, CallGuard, OwnerThread};
 
 pub struct Link {
     pub handle: Handle,
     pub environment: Arc<Environment>,
     pub clock: Clock,
     /// By the name of their publisher.
-    pub mailboxes: Mutex<HashMap<String, Arc<Mailbox>>>,
+    pub reply_queues: Mutex<HashMap<String, Arc<ReplyQueue>>>,
     /// What the router says, on a `p2sys` connection.
-    pub system: Option<Arc<Mailbox>>,
-    pub home: Home,
-    occupant: Occupant,
+    pub system: Option<Arc<ReplyQueue>>,
+    pub owner: OwnerThread,
+    active_thread: ActiveThread,
     state: AtomicU32,
     changes: AtomicU64,
     /// They wait while a callback runs, so that none is entered twice.
-    farewells: Mutex<VecDeque<(Handle, Callback, Farewell)>>,
+    close_messages: Mutex<VecDeque<(Handle, Callback, CloseMessage)>>,
 }
 
 impl Link {
-    pub fn new(handle: Handle, environment: Arc<Environment>, system: Option<Arc<Mailbox>>) -> Self {
+    pub fn new(handle: Handle, environment: Arc<Environment>, system: Option<Arc<ReplyQueue>>) -> Self {
         Self {
             handle,
             clock: Clock::new(environment.speed),
             environment,
-            mailboxes: Mutex::default(),
+            reply_queues: Mutex::default(),
             system,
-            home: Home::default(),
-            occupant: Occupant::default(),
+            owner: OwnerThread::default(),
+            active_thread: ActiveThread::default(),
             state: state::CLOSED.into(),
             changes: 0.into(),
-            farewells: Mutex::default(),
+            close_messages: Mutex::default(),
         }
     }
 
@@ -70,33 +70,38 @@ impl Link {
     }
 
     /// Starts a call on the connection.
-    pub fn visit(&self, function: &str) -> Result<Visit<'_>> {
-        self.environment.visit(&self.occupant, function)
+    pub fn enter(&self, function: &str) -> Result<CallGuard<'_>> {
+        self.environment.enter(&self.active_thread, function)
     }
 
     /// Starts a call on one of its listeners.
-    pub fn visit_listener(&self, function: &str) -> Result<Visit<'_>> {
-        self.environment.forbid_if(self.home.is_elsewhere(), function, rules::LISTENERS_THREAD)?;
-        self.visit(function)
+    pub fn enter_listener(&self, function: &str) -> Result<CallGuard<'_>> {
+        self.environment.forbid_if(self.owner.is_elsewhere(), function, rules::LISTENERS_THREAD)?;
+        self.enter(function)
     }
 
-    pub fn add_farewells(&self, listener: Handle, callback: Callback, farewells: impl Iterator<Item = Farewell>) {
-        lock(&self.farewells).extend(farewells.map(|farewell| (listener, callback, farewell)));
+    pub fn add_close_messages(
+        &self,
+        listener: Handle,
+        callback: Callback,
+        close_messages: impl Iterator<Item = CloseMessage>,
+    ) {
+        lock(&self.close_messages).extend(close_messages.map(|close_message| (listener, callback, close_message)));
     }
 
     /// Gives how many there were.
-    pub fn say_farewells(&self) -> usize {
-        let say = |(listener, callback, farewell): (Handle, Callback, Farewell)| {
-            callback.call(self.handle, listener, &farewell.message(), None)
+    pub fn deliver_close_messages(&self) -> usize {
+        let say = |(listener, callback, close_message): (Handle, Callback, CloseMessage)| {
+            callback.call(self.handle, listener, &close_message.message(), None)
         };
-        Context::Callback
-            .run(|| std::iter::from_fn(|| lock(&self.farewells).pop_front()).map(say).fold(0, |said, _| said + 1))
+        CallContext::Callback
+            .run(|| std::iter::from_fn(|| lock(&self.close_messages).pop_front()).map(say).fold(0, |said, _| said + 1))
     }
 
     /// Ends a call that closed something.
     pub fn finish_closing(&self) {
-        if Context::current() == Context::Program {
-            self.say_farewells();
+        if CallContext::current() == CallContext::Program {
+            self.deliver_close_messages();
         }
     }
 }

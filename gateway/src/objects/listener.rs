@@ -7,20 +7,20 @@ use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::Settings;
 use schemetool_runtime::cgate::{SchemeDesc, code, reason, state};
 
-use crate::abi::callback::{Callback, Farewell};
+use crate::abi::callback::{Callback, CloseMessage};
 use crate::abi::descriptors::Descriptors;
 use crate::abi::handles::Handle;
-use crate::error::{Fault, Refusal, Result, lock, require_state};
-use crate::listeners::kind::{Buffers, Opening, Source, Step};
+use crate::error::{FeedError, OpenError, Result, lock, require_state};
+use crate::listeners::kind::{Buffers, ListenerKind, OpenListener, Step};
 use crate::log;
 use crate::objects::link::Link;
 use crate::schedule::clock::Due;
-use crate::strict::threads::Context;
+use crate::strict::threads::CallContext;
 
 #[derive(Default)]
 struct Inner {
     state: u32,
-    opening: Option<Box<dyn Opening>>,
+    opening: Option<Box<dyn OpenListener>>,
     /// Kept past a close, in case the program still looks at them.
     descriptors: Option<Arc<Descriptors>>,
     /// What is wrong with the feed, since the last opening.
@@ -30,7 +30,7 @@ struct Inner {
 pub struct Listener {
     handle: Handle,
     link: Arc<Link>,
-    source: Box<dyn Source>,
+    source: Box<dyn ListenerKind>,
     callback: Callback,
     inner: Mutex<Inner>,
 }
@@ -44,7 +44,7 @@ pub enum Played {
 }
 
 impl Listener {
-    pub fn new(handle: Handle, link: Arc<Link>, source: Box<dyn Source>, callback: Callback) -> Self {
+    pub fn new(handle: Handle, link: Arc<Link>, source: Box<dyn ListenerKind>, callback: Callback) -> Self {
         Self { handle, link, source, callback, inner: Mutex::default() }
     }
 
@@ -57,14 +57,14 @@ impl Listener {
     }
 
     pub fn scheme(&self) -> Result<*const SchemeDesc> {
-        let _visit = self.link.visit_listener("cg_lsn_getscheme")?;
+        let _call = self.link.enter_listener("cg_lsn_getscheme")?;
         let inner = lock(&self.inner);
         let descriptors = inner.descriptors.as_ref().filter(|_| inner.state == state::ACTIVE);
         descriptors.map(|descriptors| descriptors.root).ok_or(code::INCORRECT_STATE)
     }
 
     pub fn open(&self, settings: &str) -> Result {
-        let _visit = self.link.visit_listener("cg_lsn_open")?;
+        let _call = self.link.enter_listener("cg_lsn_open")?;
         let mut inner = lock(&self.inner);
         require_state(inner.state == state::CLOSED && self.link.is_active())?;
         inner.fault = None;
@@ -73,9 +73,9 @@ impl Listener {
                 inner.descriptors = Some(Arc::clone(opening.descriptors()));
                 inner.opening = Some(opening);
             }
-            Err(Refusal::Call(code)) => return Err(code),
-            Err(Refusal::Position(cause)) => log::own(&cause),
-            Err(Refusal::Feed(fault)) => self.fail(&mut inner, &fault),
+            Err(OpenError::Call(code)) => return Err(code),
+            Err(OpenError::Position(cause)) => log::own(&cause),
+            Err(OpenError::Feed(fault)) => self.fail(&mut inner, &fault),
         }
         inner.state = if inner.opening.is_some() { state::OPENING } else { state::ERROR };
         self.link.note_change();
@@ -83,7 +83,7 @@ impl Listener {
     }
 
     #[cold]
-    fn fail(&self, inner: &mut Inner, fault: &Fault) {
+    fn fail(&self, inner: &mut Inner, fault: &FeedError) {
         inner.fault = Some(self.link.environment.report(fault));
     }
 
@@ -126,7 +126,7 @@ impl Listener {
         match (step, &buffers.message(step)) {
             (_, Some(message)) => {
                 let call = || self.callback.call(self.link.handle, self.handle, message, held.as_deref());
-                if (if is_open { call() } else { Context::BeforeOpen.run(call) }) != code::OK {
+                if (if is_open { call() } else { CallContext::BeforeOpen.run(call) }) != code::OK {
                     self.shut(reason::USER, state::CLOSED);
                 } else if matches!(step, Step::Row) && self.link.environment.is_last_before_drop() {
                     return Played::Break;
@@ -142,9 +142,13 @@ impl Listener {
     /// One that was active leaves its last messages with the link.
     pub fn shut(&self, why: u32, end_state: u32) {
         let mut inner = lock(&self.inner);
-        let farewells = inner.opening.take().map(|mut opening| opening.farewell()).unwrap_or_default();
+        let close_messages = inner.opening.take().map(|mut opening| opening.close_message()).unwrap_or_default();
         if inner.state == state::ACTIVE {
-            self.link.add_farewells(self.handle, self.callback, farewells.into_iter().chain([Farewell::Close(why)]));
+            self.link.add_close_messages(
+                self.handle,
+                self.callback,
+                close_messages.into_iter().chain([CloseMessage::Close(why)]),
+            );
         }
         if inner.state != state::CLOSED {
             inner.state = end_state;
@@ -153,7 +157,7 @@ impl Listener {
     }
 
     pub fn close(&self) -> Result {
-        let _visit = self.link.visit_listener("cg_lsn_close")?;
+        let _call = self.link.enter_listener("cg_lsn_close")?;
         require_state(self.state() != state::CLOSED)?;
         self.link.environment.forbid_before_open("cg_lsn_close")?;
         self.shut(reason::USER, state::CLOSED);
@@ -162,7 +166,7 @@ impl Listener {
     }
 
     pub fn destroy(&self) -> Result {
-        let _visit = self.link.visit_listener("cg_lsn_destroy")?;
+        let _call = self.link.enter_listener("cg_lsn_destroy")?;
         self.link.environment.forbid_in_callback("cg_lsn_destroy")?;
         self.shut(reason::DONE, state::CLOSED);
         self.link.finish_closing();

@@ -9,10 +9,10 @@ use schemetool_runtime::cgate::{SchemeDesc, state};
 use crate::abi::descriptors::Descriptors;
 use crate::abi::handles::Handle;
 use crate::error::{Result, lock, require_state};
-use crate::exchange::reply_queue::Sender;
+use crate::exchange::reply_queue::PublisherState;
 use crate::objects::link::Link;
 use crate::services::{Post, Service};
-use crate::strict::threads::{Occupant, Visit};
+use crate::strict::threads::{ActiveThread, CallGuard};
 
 pub struct Publisher {
     handle: Handle,
@@ -20,7 +20,7 @@ pub struct Publisher {
     link: Arc<Link>,
     pub scheme: Scheme,
     pub descriptors: Arc<Descriptors>,
-    occupant: Occupant,
+    active_thread: ActiveThread,
     inner: Mutex<Inner>,
 }
 
@@ -32,28 +32,28 @@ struct Inner {
 }
 
 impl Inner {
-    fn tell_listener(&self, sender: Sender) {
-        self.service.mailbox().iter().for_each(|mailbox| mailbox.set_sender(sender));
+    fn tell_listener(&self, publisher_state: PublisherState) {
+        self.service.queue().iter().for_each(|queue| queue.set_publisher_state(publisher_state));
     }
 }
 
 impl Publisher {
     pub fn new(handle: Handle, name: &str, link: Arc<Link>, service: Box<dyn Service>) -> Self {
-        lock(&link.mailboxes).extend(service.mailbox().map(|mailbox| (name.into(), Arc::clone(mailbox))));
+        lock(&link.reply_queues).extend(service.queue().map(|queue| (name.into(), Arc::clone(queue))));
         Self {
             handle,
             name: name.into(),
             link,
             scheme: service.scheme().clone(),
             descriptors: Arc::new(Descriptors::new(service.scheme())),
-            occupant: Occupant::default(),
+            active_thread: ActiveThread::default(),
             inner: Mutex::new(Inner { state: state::CLOSED, service, fault: None }),
         }
     }
 
     /// Starts a call on it.
-    pub fn visit(&self, function: &str) -> Result<Visit<'_>> {
-        self.link.environment.visit(&self.occupant, function)
+    pub fn enter(&self, function: &str) -> Result<CallGuard<'_>> {
+        self.link.environment.enter(&self.active_thread, function)
     }
 
     pub fn state(&self) -> u32 {
@@ -65,17 +65,17 @@ impl Publisher {
     }
 
     pub fn described(&self) -> Result<*const SchemeDesc> {
-        let _visit = self.visit("cg_pub_getscheme")?;
+        let _call = self.enter("cg_pub_getscheme")?;
         require_state(self.state() == state::ACTIVE).map(|()| self.descriptors.root)
     }
 
     pub fn open(&self) -> Result {
-        let _visit = self.visit("cg_pub_open")?;
+        let _call = self.enter("cg_pub_open")?;
         let mut inner = lock(&self.inner);
         require_state(inner.state == state::CLOSED && self.link.is_active())?;
         inner.fault = inner.service.open(&self.link).err().map(|fault| self.link.environment.report(&fault));
         inner.state = if inner.fault.is_none() { state::ACTIVE } else { state::ERROR };
-        inner.tell_listener(Sender::Open);
+        inner.tell_listener(PublisherState::Open);
         Ok(())
     }
 
@@ -84,23 +84,23 @@ impl Publisher {
         let mut inner = lock(&self.inner);
         if inner.state != state::CLOSED {
             inner.state = end_state;
-            inner.tell_listener(Sender::Closed);
+            inner.tell_listener(PublisherState::Closed);
             self.link.note_change();
         }
     }
 
     pub fn close(&self) -> Result {
-        let _visit = self.visit("cg_pub_close")?;
+        let _call = self.enter("cg_pub_close")?;
         require_state(self.state() != state::CLOSED)?;
         self.link.environment.forbid_in_callback("cg_pub_close").map(|()| self.shut(state::CLOSED))
     }
 
     pub fn destroy(&self) -> Result {
-        let _visit = self.visit("cg_pub_destroy")?;
+        let _call = self.enter("cg_pub_destroy")?;
         self.link.environment.forbid_in_callback("cg_pub_destroy")?;
         self.shut(state::CLOSED);
-        lock(&self.inner).tell_listener(Sender::Destroyed);
-        lock(&self.link.mailboxes).remove(&self.name);
+        lock(&self.inner).tell_listener(PublisherState::Destroyed);
+        lock(&self.link.reply_queues).remove(&self.name);
         self.link.note_change();
         self.link.environment.forget(self.handle);
         Ok(())
@@ -116,7 +116,7 @@ impl Publisher {
     }
 
     pub fn post(&self, post: &Post<'_>) -> Result {
-        let _visit = self.visit("cg_pub_post")?;
+        let _call = self.enter("cg_pub_post")?;
         let mut inner = lock(&self.inner);
         require_state(inner.state == state::ACTIVE)?;
         inner.service.post(&self.link, post).map(|()| self.link.note_change())

@@ -17,11 +17,11 @@ pub enum Due {
     Unmarked(i64),
     At(i64),
     /// The same, where the stream's own time steps back.
-    Back(i64),
+    Rewound(i64),
     /// If no stream moves the clock that far, it comes at the instant.
     Reply(i64, Instant),
     /// The clock stops here until the program posts a command.
-    Held(i64),
+    Waiting(i64),
     Never,
 }
 
@@ -32,8 +32,8 @@ impl Due {
         match *self {
             Self::Now => (i64::MIN, 0),
             Self::Reply(time, _) => (time, 0),
-            Self::Snapshot(time) | Self::Unmarked(time) | Self::At(time) | Self::Back(time) => (time, 1),
-            Self::Held(time) => (time, 2),
+            Self::Snapshot(time) | Self::Unmarked(time) | Self::At(time) | Self::Rewound(time) => (time, 1),
+            Self::Waiting(time) => (time, 2),
             Self::Never => (i64::MAX, 3),
         }
     }
@@ -101,7 +101,7 @@ impl Clock {
     pub fn place(&self, due: &mut Due) -> bool {
         match (due, self.origin.load(Ordering::Relaxed)) {
             (Due::Reply(time, _), origin) => *time = time.saturating_add(origin),
-            (&mut (Due::Snapshot(time) | Due::Unmarked(time) | Due::At(time) | Due::Held(time)), 0)
+            (&mut (Due::Snapshot(time) | Due::Unmarked(time) | Due::At(time) | Due::Waiting(time)), 0)
                 if time != 0 && time != i64::MAX =>
             {
                 self.origin.store(time, Ordering::Relaxed);
@@ -122,12 +122,13 @@ impl Clock {
                 self.wait_for(time)?
             }
             Due::Reply(_, instant) => {
-                let can_jump = self.speed.is_none() && dues.iter().any(|due| matches!(due, Due::At(_) | Due::Back(_)));
+                let can_jump =
+                    self.speed.is_none() && dues.iter().any(|due| matches!(due, Due::At(_) | Due::Rewound(_)));
                 if !can_jump && !in_snapshot() {
                     not_before(instant)?;
                 }
             }
-            Due::Held(time) => return self.choose_while_held(time, dues),
+            Due::Waiting(time) => return self.choose_while_held(time, dues),
             Due::Never => return Err(Idle(None)),
             _ => {}
         }
@@ -160,9 +161,9 @@ impl Clock {
     #[inline]
     pub fn pass(&self, due: &Due, dues: &[Due]) {
         let time = due.rank().0;
-        let is_held = || dues.iter().any(|other| matches!(other, Due::Held(at) if *at < time));
+        let is_held = || dues.iter().any(|other| matches!(other, Due::Waiting(at) if *at < time));
         match due {
-            Due::Back(_) => {}
+            Due::Rewound(_) => {}
             Due::At(_) if time != 0 && time >= self.now() => {}
             Due::Snapshot(_) | Due::Unmarked(_) | Due::Reply(..) if time != 0 && time >= self.now() && !is_held() => {}
             _ => return,
@@ -171,7 +172,7 @@ impl Clock {
         self.since_origin.store(time.saturating_sub(self.origin.load(Ordering::Relaxed)), Ordering::Relaxed);
         if self.speed.is_some() && !matches!(due, Due::Reply(..)) {
             let anchor = &mut *lock(&self.anchor);
-            if anchor.is_none() || matches!(due, Due::Back(_)) || dues.iter().any(|due| due.is_snapshot()) {
+            if anchor.is_none() || matches!(due, Due::Rewound(_)) || dues.iter().any(|due| due.is_snapshot()) {
                 *anchor = Some((time, Instant::now()));
             }
         }

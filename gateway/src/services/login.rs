@@ -7,8 +7,8 @@ use schemetool_recording::feed::{Answer, Replies};
 use schemetool_runtime::cgate::api::system::*;
 
 use super::service::{Post, Service};
-use crate::error::{Fault, Result, invalid, lock};
-use crate::exchange::reply_queue::{Letter, Mailbox, Reply};
+use crate::error::{FeedError, Result, invalid, lock};
+use crate::exchange::reply_queue::{QueuedReply, Reply, ReplyQueue};
 use crate::objects::link::Link;
 use crate::schedule::clock::Due;
 
@@ -35,25 +35,25 @@ fn scheme(messages: &[(&str, &str)]) -> Scheme {
 /// What `p2sys.tsv` is written against. The received come first, and so keep their ids.
 static SCRIPTED: LazyLock<Scheme> = LazyLock::new(|| scheme(&[&RECEIVED[..], &SENT].concat()));
 
-pub fn mailbox() -> Arc<Mailbox> {
-    Mailbox::new(&scheme(&RECEIVED))
+pub fn queue() -> Arc<ReplyQueue> {
+    ReplyQueue::new(&scheme(&RECEIVED))
 }
 
-fn letter(id: u32, login: &[u8]) -> Letter {
+fn queued(id: u32, login: &[u8]) -> QueuedReply {
     let data = match id {
         ROUTER_CONNECTED => login.iter().copied().take(255).chain(std::iter::repeat(0)).take(256).collect(),
         CONNECTION_CONNECTED => 2i32.to_le_bytes().into(),
         _ => 1i32.to_le_bytes().into(),
     };
-    Letter { user_id: 0, reply: Some(Reply { table: id as usize - 1, id, data }) }
+    QueuedReply { user_id: 0, reply: Some(Reply { table: id as usize - 1, id, data }) }
 }
 
 /// What a listener hears when it opens.
-pub fn greet(link: &Link, mailbox: &Mailbox) {
+pub fn announce_state(link: &Link, queue: &ReplyQueue) {
     let login = lock(&link.environment.login);
-    mailbox.put(letter(CONNECTION_CONNECTED, &[]), Due::Now);
+    queue.put(queued(CONNECTION_CONNECTED, &[]), Due::Now);
     let id = if login.is_some() { ROUTER_CONNECTED } else { ROUTER_DISCONNECTED };
-    mailbox.put(letter(id, login.as_deref().unwrap_or_default()), Due::Now);
+    queue.put(queued(id, login.as_deref().unwrap_or_default()), Due::Now);
 }
 
 /// The `USERNAME` of a text that also has a `PASSWORD`.
@@ -63,28 +63,28 @@ fn user_name(data: &[u8]) -> Option<&[u8]> {
     value(b"PASSWORD=").and(value(b"USERNAME=")).filter(|name| !name.is_empty())
 }
 
-pub struct Router {
+pub struct LoginService {
     scheme: Scheme,
-    mailbox: Arc<Mailbox>,
+    queue: Arc<ReplyQueue>,
     script: Replies,
 }
 
-impl Router {
-    pub fn new(mailbox: &Arc<Mailbox>) -> Self {
-        Self { scheme: scheme(&SENT), mailbox: Arc::clone(mailbox), script: Replies::default() }
+impl LoginService {
+    pub fn new(queue: &Arc<ReplyQueue>) -> Self {
+        Self { scheme: scheme(&SENT), queue: Arc::clone(queue), script: Replies::default() }
     }
 }
 
-impl Service for Router {
+impl Service for LoginService {
     fn scheme(&self) -> &Scheme {
         &self.scheme
     }
 
-    fn mailbox(&self) -> Option<&Arc<Mailbox>> {
+    fn queue(&self) -> Option<&Arc<ReplyQueue>> {
         None
     }
 
-    fn open(&mut self, link: &Link) -> Result<(), Fault> {
+    fn open(&mut self, link: &Link) -> Result<(), FeedError> {
         link.environment.feeds.replies(NAME, &SCRIPTED).map(|script| self.script = script)
     }
 
@@ -98,7 +98,7 @@ impl Service for Router {
             Some(LOGIN) => LOGON_FAILED,
             _ => ROUTER_DISCONNECTED,
         };
-        let earlier = lock(&environment.tallies).entry(NAME.into()).or_default().next_answer(table.name());
+        let earlier = lock(&environment.flood_controls).entry(NAME.into()).or_default().next_answer(table.name());
         environment.memory.count_post(table.name());
         let (id, delay) = match self.script.answer(table.name(), earlier) {
             None => (usual, None),
@@ -108,7 +108,7 @@ impl Service for Router {
         };
         let user = user.unwrap_or_default();
         *lock(&environment.login) = (id == ROUTER_CONNECTED).then(|| user.into());
-        self.mailbox.put(letter(id, user), link.clock.after(delay.unwrap_or_default()));
+        self.queue.put(queued(id, user), link.clock.after(delay.unwrap_or_default()));
         Ok(())
     }
 }

@@ -16,7 +16,7 @@ pub const ALL: [&str; 2] = ["p2mq", "p2sys"];
 pub fn service(url: &Url<'_>, link: &Link) -> Result<Box<dyn Service>> {
     url::check_connection(url, link.system.is_some())?;
     Ok(match &link.system {
-        Some(mailbox) => Box::new(login::Router::new(mailbox)),
-        None => Box::new(scripted::Commands::new(url, link)?),
+        Some(queue) => Box::new(login::LoginService::new(queue)),
+        None => Box::new(scripted::ScriptedService::new(url, link)?),
     })
 }

@@ -11,9 +11,9 @@ use schemetool_runtime::cgate::url::Url;
 
 use super::service::{Post, Service};
 use crate::api::sent::Sent;
-use crate::error::{Fault, Result, invalid, lock};
+use crate::error::{FeedError, Result, invalid, lock};
 use crate::exchange::flood_control::WINDOW;
-use crate::exchange::reply_queue::{Letter, Mailbox, Reply};
+use crate::exchange::reply_queue::{QueuedReply, Reply, ReplyQueue};
 use crate::feeds::projection::Projection;
 use crate::objects::link::Link;
 use crate::url;
@@ -21,17 +21,17 @@ use crate::url;
 const DEFAULT_TIMEOUT_MS: u32 = 5000;
 const FLOOD_MESSAGE: &str = "too many commands in a second";
 
-pub struct Commands {
+pub struct ScriptedService {
     name: String,
     scheme: Scheme,
-    mailbox: Arc<Mailbox>,
+    queue: Arc<ReplyQueue>,
     timeout: Duration,
     replies: Replies,
     /// For each table that a reply may have: its id, and how it becomes the program's.
     tables: Vec<(u32, Option<Projection>)>,
 }
 
-impl Commands {
+impl ScriptedService {
     pub fn new(url: &Url<'_>, link: &Link) -> Result<Self> {
         let name = url.name.to_owned();
         let scheme = match url::scheme(url.settings, "scheme")? {
@@ -43,7 +43,7 @@ impl Commands {
         let timeout = url.settings.number("timeout").map_err(invalid)?.unwrap_or(DEFAULT_TIMEOUT_MS);
         Ok(Self {
             name,
-            mailbox: Mailbox::new(&scheme),
+            queue: ReplyQueue::new(&scheme),
             scheme,
             timeout: Duration::from_millis(timeout.into()),
             replies: Replies::default(),
@@ -97,17 +97,17 @@ impl Commands {
     }
 }
 
-impl Service for Commands {
+impl Service for ScriptedService {
     fn scheme(&self) -> &Scheme {
         &self.scheme
     }
 
-    fn mailbox(&self) -> Option<&Arc<Mailbox>> {
-        Some(&self.mailbox)
+    fn queue(&self) -> Option<&Arc<ReplyQueue>> {
+        Some(&self.queue)
     }
 
     /// The table is written against `SERVICE.ini` if there is one, since the program's scheme may be a part of it.
-    fn open(&mut self, link: &Link) -> Result<(), Fault> {
+    fn open(&mut self, link: &Link) -> Result<(), FeedError> {
         let feeds = &link.environment.feeds;
         let server = feeds.scheme(&self.name)?;
         let server = server.as_ref().unwrap_or(&self.scheme);
@@ -124,15 +124,15 @@ impl Service for Commands {
         let environment = &link.environment;
         let sent = || Sent { service: self.name.clone(), name: table.name().into(), data: post.data.into() };
         environment.log_sent(sent, || self.sent_line(table, post))?;
-        let mut tallies = lock(&environment.tallies);
-        let tally = tallies.entry(self.name.clone()).or_default();
-        let flood = self.replies.rate.and_then(|rate| tally.flood(rate, link.clock.now()));
+        let mut flood_controls = lock(&environment.flood_controls);
+        let flood_control = flood_controls.entry(self.name.clone()).or_default();
+        let flood = self.replies.rate.and_then(|rate| flood_control.flood(rate, link.clock.now()));
         if post.wants_reply {
             let (reply, delay) = match flood {
                 Some(queue_size) => (Some(self.flood_control(queue_size)), Duration::ZERO),
-                None => self.answer(self.replies.answer(table.name(), tally.next_answer(table.name()))),
+                None => self.answer(self.replies.answer(table.name(), flood_control.next_answer(table.name()))),
             };
-            self.mailbox.put(Letter { user_id: post.user_id, reply }, link.clock.after(delay));
+            self.queue.put(QueuedReply { user_id: post.user_id, reply }, link.clock.after(delay));
         }
         if flood.is_none() {
             environment.memory.count_post(table.name());

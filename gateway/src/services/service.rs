@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use schemetool_model::Scheme;
 
-use crate::error::{Fault, Result};
-use crate::exchange::reply_queue::Mailbox;
+use crate::error::{FeedError, Result};
+use crate::exchange::reply_queue::ReplyQueue;
 use crate::objects::link::Link;
 
 /// A message as the program posted it. Nothing of it has been checked.
@@ -19,9 +19,9 @@ pub trait Service: Send {
     fn scheme(&self) -> &Scheme;
 
     /// Where a reply listener finds its replies.
-    fn mailbox(&self) -> Option<&Arc<Mailbox>>;
+    fn queue(&self) -> Option<&Arc<ReplyQueue>>;
 
-    fn open(&mut self, link: &Link) -> Result<(), Fault>;
+    fn open(&mut self, link: &Link) -> Result<(), FeedError>;
 
     fn post(&mut self, link: &Link, post: &Post<'_>) -> Result;
 }

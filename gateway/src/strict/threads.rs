@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, Weak};
 use crate::error::lock;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Context {
+pub enum CallContext {
     Program,
     Callback,
     /// The callback of a listener that has not had its OPEN.
@@ -15,19 +15,19 @@ pub enum Context {
 }
 
 thread_local! {
-    static CONTEXT: Cell<Context> = const { Cell::new(Context::Program) };
+    static CONTEXT: Cell<CallContext> = const { Cell::new(CallContext::Program) };
     /// It ends with its thread.
     static ALIVE: Arc<()> = Arc::new(());
 }
 
-impl Context {
+impl CallContext {
     pub fn current() -> Self {
         CONTEXT.get()
     }
 
     /// The earlier context comes back even if a C++ callback throws.
     pub fn run<T>(self, body: impl FnOnce() -> T) -> T {
-        struct Restore(Context);
+        struct Restore(CallContext);
         impl Drop for Restore {
             fn drop(&mut self) {
                 CONTEXT.set(self.0);
@@ -40,45 +40,45 @@ impl Context {
 
 /// Which thread is inside a call on an object.
 #[derive(Default)]
-pub struct Occupant(AtomicUsize);
+pub struct ActiveThread(AtomicUsize);
 
 /// Lasts for a call. It is empty for one inside another.
 #[derive(Default)]
-pub struct Visit<'a>(Option<&'a Occupant>);
+pub struct CallGuard<'a>(Option<&'a ActiveThread>);
 
-impl Occupant {
+impl ActiveThread {
     /// `None` while another thread is inside.
-    pub fn enter(&self) -> Option<Visit<'_>> {
+    pub fn enter(&self) -> Option<CallGuard<'_>> {
         let this_thread = CONTEXT.with(|own| std::ptr::from_ref(own).addr());
         match self.0.compare_exchange(0, this_thread, Ordering::Acquire, Ordering::Relaxed) {
-            Ok(_) => Some(Visit(Some(self))),
-            Err(occupant) => (occupant == this_thread).then(Visit::default),
+            Ok(_) => Some(CallGuard(Some(self))),
+            Err(active_thread) => (active_thread == this_thread).then(CallGuard::default),
         }
     }
 }
 
-impl Drop for Visit<'_> {
+impl Drop for CallGuard<'_> {
     fn drop(&mut self) {
-        self.0.iter().for_each(|occupant| occupant.0.store(0, Ordering::Release));
+        self.0.iter().for_each(|active_thread| active_thread.0.store(0, Ordering::Release));
     }
 }
 
 /// The thread that last processed a connection.
 #[derive(Default)]
-pub struct Home(Mutex<Weak<()>>);
+pub struct OwnerThread(Mutex<Weak<()>>);
 
 fn this_thread() -> Weak<()> {
     ALIVE.try_with(Arc::downgrade).unwrap_or_default()
 }
 
-impl Home {
+impl OwnerThread {
     pub fn move_here(&self) {
         *lock(&self.0) = this_thread();
     }
 
     /// Whether it is another thread that still runs.
     pub fn is_elsewhere(&self) -> bool {
-        let home = lock(&self.0);
-        home.strong_count() > 0 && !home.ptr_eq(&this_thread())
+        let owner = lock(&self.0);
+        owner.strong_count() > 0 && !owner.ptr_eq(&this_thread())
     }
 }

@@ -9,4 +9,4 @@ mod stream;
 
 pub use replies::{Answer, Replies};
 pub use sheet::Text;
-pub use stream::{Action, Cue, Feed};
+pub use stream::{Action, Feed, ScriptStep};

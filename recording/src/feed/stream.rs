@@ -1,4 +1,4 @@
-//! A stream's table of rows and directives, as a recording with cues.
+//! A stream's table of rows and directives, as a recording with steps.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::sheet_syntax::TIME;
 
 /// What a script asks of the gateway that no stream sends.
 #[derive(Clone, Debug)]
-pub struct Cue {
+pub struct ScriptStep {
     /// How many of the recording's entries come before it.
     pub after: u64,
     pub time: i64,
@@ -34,7 +34,7 @@ pub enum Action {
 pub struct Feed {
     name: String,
     recording: Arc<[u8]>,
-    pub cues: Arc<[Cue]>,
+    pub steps: Arc<[ScriptStep]>,
 }
 
 impl Feed {
@@ -60,7 +60,7 @@ impl Feed {
             }
         }
         script.finish();
-        Ok(Self { name: text.name.clone(), recording: script.encoder.into_bytes().into(), cues: script.cues.into() })
+        Ok(Self { name: text.name.clone(), recording: script.encoder.into_bytes().into(), steps: script.steps.into() })
     }
 
     pub fn reader(&self) -> Result<Reader, Error> {
@@ -75,7 +75,7 @@ struct Highest {
     rev: i64,
 }
 
-/// A cue whose place the next line decides: before that line's commit would be inside the transaction.
+/// A step whose place the next line decides: before that line's commit would be inside the transaction.
 struct Unplaced {
     time: Option<i64>,
     action: Action,
@@ -92,7 +92,7 @@ struct Script<'a> {
     lives: HashSet<u32>,
     waits: HashMap<String, u64>,
     unplaced: Vec<Unplaced>,
-    cues: Vec<Cue>,
+    steps: Vec<ScriptStep>,
 }
 
 impl<'a> Script<'a> {
@@ -107,7 +107,7 @@ impl<'a> Script<'a> {
             lives: HashSet::new(),
             waits: HashMap::new(),
             unplaced: Vec::new(),
-            cues: Vec::new(),
+            steps: Vec::new(),
         }
     }
 
@@ -133,20 +133,20 @@ impl<'a> Script<'a> {
     }
 
     /// A drop has the time of what precedes it. A wait has that of what follows, so that other streams get that far.
-    fn place_cues(&mut self, next: i64) {
+    fn place_steps(&mut self, next: i64) {
         let previous = self.clock.unwrap_or(0);
         for Unplaced { time, action } in self.unplaced.drain(..) {
             let time = match action {
                 Action::Drop => time.unwrap_or(previous),
                 Action::Wait(..) => time.unwrap_or(next),
             };
-            self.cues.push(Cue { after: self.entries, time, action });
+            self.steps.push(ScriptStep { after: self.entries, time, action });
         }
     }
 
     fn move_to(&mut self, time: Option<i64>) {
         let time = time.or(self.clock);
-        self.place_cues(time.unwrap_or(0));
+        self.place_steps(time.unwrap_or(0));
         self.clock = time;
     }
 
@@ -221,7 +221,7 @@ impl<'a> Script<'a> {
     fn finish(&mut self) {
         self.start(1);
         self.commit();
-        self.place_cues(i64::MAX);
+        self.place_steps(i64::MAX);
     }
 }
 
