@@ -75,7 +75,8 @@ pub fn require_state(holds: bool) -> Result {
     if holds { Ok(()) } else { Err(code::INCORRECT_STATE) }
 }
 
-/// No lock is held while the program's callback runs, so the callback may call anything.
+/// A panic is reported by the call in which it happens, and later calls go on.
+#[inline]
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -16,7 +16,8 @@ mod options;
 mod schedule;
 mod services;
 mod strict;
+mod time;
 mod url;
 
-pub use api::gateway::{Builder, Gateway};
-pub use api::sent::Sent;
+pub use api::{Builder, Gateway};
+pub use exchange::sent::Sent;

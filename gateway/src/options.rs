@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::env;
+use std::num::NonZeroU64;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use schemetool_model::internal::Encoding;
+
+use crate::strict::rules::Strictness;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -17,12 +19,10 @@ pub struct Options {
     /// `None` is as fast as possible.
     pub speed: Option<f64>,
     pub sent: Option<PathBuf>,
-    /// The connection breaks after so many records; 0 for never.
-    pub drop_after: u64,
+    /// The connection breaks after so many records.
+    pub drop_after: Option<NonZeroU64>,
     pub encoding: Encoding,
-    pub is_strict: bool,
-    /// In place of the library's 30 seconds.
-    pub idle_limit: Option<Duration>,
+    pub strictness: Strictness,
 }
 
 pub fn is_speed(ratio: f64) -> bool {
@@ -38,26 +38,27 @@ fn parsed<T>(name: &str, expected: &str, parse: impl FnOnce(&str) -> Option<T>) 
     path(name).map(read).transpose()
 }
 
+fn is_on(name: &str) -> Result<bool, String> {
+    let read = |text: &str| matches!(text, "0" | "1").then_some(text == "1");
+    Ok(parsed(name, "0 or 1", read)?.unwrap_or(false))
+}
+
 impl Options {
     pub fn from_variables() -> Result<Self, String> {
         let speed = |text: &str| match text {
             "max" => Some(None),
             ratio => ratio.parse().ok().filter(|&ratio| is_speed(ratio)).map(Some),
         };
-        let count = |text: &str| text.parse().ok().filter(|&count| count > 0);
         Ok(Self {
             feeds: path("SCHEMETOOL_FEEDS"),
             files: HashMap::new(),
             recordings: HashMap::new(),
             speed: parsed("SCHEMETOOL_SPEED", "`max` or a positive number", speed)?.flatten(),
             sent: path("SCHEMETOOL_SENT"),
-            drop_after: parsed("SCHEMETOOL_DROP_AFTER", "a number from 1", count)?.unwrap_or(0),
+            drop_after: parsed("SCHEMETOOL_DROP_AFTER", "a number from 1", |text| text.parse().ok())?,
             encoding: parsed("SCHEMETOOL_ENCODING", "an encoding such as windows-1251", |name| name.parse().ok())?
                 .unwrap_or_default(),
-            is_strict: parsed("SCHEMETOOL_STRICT", "0 or 1", |text| {
-                ["0", "1"].iter().position(|known| *known == text)
-            })? == Some(1),
-            idle_limit: None,
+            strictness: if is_on("SCHEMETOOL_STRICT")? { Strictness::Fail } else { Strictness::Warn },
         })
     }
 }

@@ -84,10 +84,10 @@ fn record_all(session: &mut Session, recorder: &mut Recorder) {
 #[test]
 fn a_connection_that_is_not_processed_closes() {
     let work = Work::new();
-    let builder = Gateway::builder().file("S.ini", scenario::SCHEME).idle_limit(Duration::from_millis(500)).strict();
-    let (mut session, mut recorder) = start_recording(&builder.open().unwrap(), &work.path("s.rec"));
+    let gateway = Gateway::builder().file("S.ini", scenario::SCHEME).strict().open().unwrap();
+    let (mut session, mut recorder) = start_recording(&gateway, &work.path("s.rec"));
     record_all(&mut session, &mut recorder);
-    std::thread::sleep(Duration::from_millis(501));
+    gateway.skip_real_time(Duration::from_secs(31));
     session.turn(Duration::ZERO, &mut recorder).unwrap();
     assert!(recorder.check_caught_up().unwrap_err().to_string().contains("lost p2tcp://offline"));
 }

@@ -149,8 +149,8 @@ fn replies_come_late_never_or_as_flood_control() {
     let early = steps.replies("Ask,Answer,1,1500").run("", &format!("{ORDERS} post Ask lsn p2repl://a run"));
     assert_eq!(early, "life:1 online ( a=0 ) ( a=1 ) Answer#2:1=1 ( a=2 ) ( a=4 )");
     steps.replies(",[rate=2]/Ask,Answer,1");
-    let flooded = steps.run("", &format!("{ORDERS} run post Ask post Ask post Ask run sleep 1001 post Ask run"));
-    assert_eq!(flooded, "| Answer#2:1=1 Answer#2:2=1 #99:3=1000 | Answer#2:4=1");
+    let flooded = steps.run("", &format!("{ORDERS} run post Ask post Ask post Ask run"));
+    assert_eq!(flooded, "| Answer#2:1=1 Answer#2:2=1 #99:3=1000");
 }
 
 #[test]

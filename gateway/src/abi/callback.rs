@@ -8,19 +8,15 @@ use schemetool_runtime::cgate::api::{self, Data, Message};
 use schemetool_runtime::cgate::{DataMsg, Msg, StreamDataMsg, kind};
 use schemetool_runtime::stream::{Event, Row};
 
-use crate::abi::descriptors::Descriptors;
-use crate::abi::handles::Handle;
-
-// SAFETY: its pointers lead only into vectors that it owns, and that nothing changes once it is built.
-unsafe impl Send for Descriptors {}
-// SAFETY: as above.
-unsafe impl Sync for Descriptors {}
+use super::descriptors::Descriptors;
+use super::handles::Handle;
+use super::states::CloseCause;
 
 /// One of a closing listener's last messages.
 pub enum CloseMessage {
     State(String),
     Timeout(usize),
-    Close(u32),
+    Close(CloseCause),
 }
 
 impl CloseMessage {
@@ -28,7 +24,7 @@ impl CloseMessage {
         match *self {
             Self::State(ref state) => Message::Stream(Event::State(state)),
             Self::Timeout(user_id) => Message::Timeout(user_id),
-            Self::Close(why) => Message::Close(why),
+            Self::Close(cause) => Message::Close(cause.reason()),
         }
     }
 }
@@ -64,8 +60,7 @@ impl Callback {
         let user = std::ptr::with_exposed_provenance_mut(self.user);
         // SAFETY: the promise of `new`; and each message below outlives the call.
         let send = |message| unsafe { (self.function)(connection.to_pointer(), listener.to_pointer(), message, user) };
-        let table =
-            |index: usize| names.and_then(|names| names.tables.get(index).copied()).unwrap_or((0, c"".as_ptr()));
+        let table = |index: usize| names.and_then(|names| names.table(index)).unwrap_or((0, c"".as_ptr()));
         let send_row = |kind, Row { table: msg_index, rev, data, nulls }: Row<'_>| {
             let (msg_id, msg_name) = table(msg_index);
             let num_nulls = nulls.len();
@@ -89,8 +84,7 @@ impl Callback {
                 DataMsg { head: head(kind, bytes), msg_index, msg_id, msg_name, user_id, addr, ref_msg: null() };
             send((&raw mut full).cast())
         };
-        // In the largest struct, for a program that casts before it looks at the type. The data is
-        // from `malloc`, and so aligned.
+        // In the largest struct, for a program that casts before it looks at the type.
         let send_other = |kind, parts: &[&[u8]]| {
             send_row(kind, Row { table: usize::MAX, rev: 0, data: &parts.concat(), nulls: &[] })
         };

@@ -11,13 +11,29 @@ use schemetool_runtime::cgate::{
 
 /// Owns all that its pointers lead to, and never changes it.
 pub struct Descriptors {
-    pub root: *const SchemeDesc,
-    /// Each table's message id, or 0, and its name.
-    pub tables: Vec<(u32, *const c_char)>,
+    root: *const SchemeDesc,
+    tables: Vec<(u32, *const c_char)>,
     _arena: Arena,
 }
 
+// SAFETY: its pointers lead only into vectors that it owns, and that nothing changes once it is built.
+#[allow(unsafe_code)]
+unsafe impl Send for Descriptors {}
+// SAFETY: as above.
+#[allow(unsafe_code)]
+unsafe impl Sync for Descriptors {}
+
 impl Descriptors {
+    pub fn root(&self) -> *const SchemeDesc {
+        self.root
+    }
+
+    /// A table's message id, or 0, and its name.
+    #[inline]
+    pub fn table(&self, index: usize) -> Option<(u32, *const c_char)> {
+        self.tables.get(index).copied()
+    }
+
     pub fn new(scheme: &Scheme) -> Self {
         let mut arena = Arena(Vec::new());
         let messages: Vec<_> = scheme.tables().map(|table| arena.table(table)).collect();
@@ -120,7 +136,9 @@ impl Arena {
 
     fn field(&mut self, field: &Field) -> FieldDesc {
         let mut default = field.default().map(|_| field.initial_bytes());
-        default.iter_mut().for_each(|bytes| bytes.resize(field.size(), 0));
+        if let Some(bytes) = &mut default {
+            bytes.resize(field.size(), 0);
+        }
         FieldDesc {
             next: null(),
             id: 0,

@@ -30,10 +30,8 @@ impl Handle {
         std::ptr::without_provenance_mut(self.0)
     }
 
-    pub fn register<T: Any + Send + Sync>(self, object: T) -> Arc<T> {
-        let object = Arc::new(object);
-        lock(&OBJECTS).insert(self, object.clone());
-        object
+    pub fn register<T: Any + Send + Sync>(self, object: T) {
+        lock(&OBJECTS).insert(self, Arc::new(object));
     }
 
     pub fn get<T: Any + Send + Sync>(self) -> Result<Arc<T>> {

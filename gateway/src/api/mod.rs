@@ -1,4 +1,7 @@
 //! The public Rust API.
 
-pub mod gateway;
-pub mod sent;
+mod builder;
+mod gateway;
+
+pub use builder::Builder;
+pub use gateway::Gateway;

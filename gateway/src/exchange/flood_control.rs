@@ -1,6 +1,6 @@
-//! What a service has been sent, through any publisher.
+//! The exchange's limit on a login's commands.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
@@ -9,23 +9,14 @@ pub const WINDOW: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct FloodControl {
-    answered: HashMap<String, usize>,
     /// When each command of the last second came, also in the feeds' time.
     recent: VecDeque<(Instant, i64)>,
 }
 
 impl FloodControl {
-    /// How many answers the request has had before this one.
-    pub fn next_answer(&mut self, request: &str) -> usize {
-        let count = self.answered.entry(request.into()).or_default();
-        std::mem::replace(count, *count + 1)
-    }
-
     /// Counts a command. If that is above the rate, it gives how many came in the last second.
     /// Refused ones count too, so a sender that stays above its rate gets nothing through.
-    pub fn flood(&mut self, rate: NonZeroU32, feed_time: i64) -> Option<usize> {
-        let now = Instant::now();
-        let feed_time = feed_time.max(0);
+    pub fn count(&mut self, rate: NonZeroU32, now: Instant, feed_time: i64) -> Option<usize> {
         let is_old = |&mut (instant, time): &mut (Instant, i64)| {
             now - instant >= WINDOW || u128::from(feed_time.abs_diff(time)) >= WINDOW.as_nanos()
         };
@@ -33,4 +24,15 @@ impl FloodControl {
         self.recent.push_back((now, feed_time));
         Some(self.recent.len()).filter(|&count| count > rate.get() as usize)
     }
+}
+
+#[test]
+fn a_second_is_over_by_either_clock() {
+    let start = crate::time::RealTime::default().now();
+    let mut control = FloodControl::default();
+    let mut count = |real_millis, feed_millis: i64| {
+        control.count(NonZeroU32::MIN, start + Duration::from_millis(real_millis), feed_millis * 1_000_000)
+    };
+    assert_eq!([count(0, 0), count(999, 0), count(1998, 999)], [None, Some(2), Some(2)]);
+    assert_eq!([count(2998, 999), count(2998, 1999), count(2998, 1999)], [None, None, Some(2)]);
 }

@@ -1,31 +1,26 @@
 //! What outlasts `cg_env_close`: it belongs to the process, or to one gateway inside it.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use crate::error::lock;
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Memory {
     /// The records delivered while `SCHEMETOOL_DROP_AFTER` was set.
-    pub records: AtomicU64,
+    pub records: u64,
     /// Whether any feed has been played to its end.
-    pub has_reached_an_end: AtomicBool,
-    pub warnings: Mutex<HashSet<String>>,
-    /// Each `[drop]` that has happened, by its stream and its place among the steps.
-    pub drops: Mutex<HashSet<(String, usize)>>,
+    pub has_reached_an_end: bool,
+    /// Each `[drop]` that has happened, by its stream and its place among the script's steps.
+    pub drops: HashSet<(String, usize)>,
     /// For each order log, the life and revision up to which an order book has followed it.
-    pub books: Mutex<HashMap<String, (u32, i64)>>,
-    posts: Mutex<HashMap<String, u64>>,
+    pub books: HashMap<String, (u32, i64)>,
+    posts: HashMap<String, u64>,
 }
 
 impl Memory {
-    pub fn count_post(&self, request: &str) {
-        *lock(&self.posts).entry(request.into()).or_default() += 1;
+    pub fn count_post(&mut self, request: &str) {
+        *self.posts.entry(request.into()).or_default() += 1;
     }
 
     pub fn posts(&self, request: &str) -> u64 {
-        lock(&self.posts).get(request).copied().unwrap_or(0)
+        self.posts.get(request).copied().unwrap_or(0)
     }
 }

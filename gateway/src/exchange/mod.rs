@@ -1,5 +1,78 @@
-//! What outlasts a connection.
+//! The exchange's side of the gateway. All connections share it, and it outlasts each of them.
 
 pub mod flood_control;
 pub mod memory;
 pub mod reply_queue;
+pub mod sent;
+
+use std::collections::HashMap;
+use std::num::NonZeroU64;
+use std::time::Instant;
+
+use self::flood_control::FloodControl;
+use self::memory::Memory;
+use self::sent::SentLog;
+use crate::feeds::catalog::Catalog;
+use crate::log::Host;
+use crate::options::Options;
+use crate::schedule::Clock;
+use crate::strict::rules::Strictness;
+
+pub struct Exchange {
+    pub catalog: Catalog,
+    pub memory: Memory,
+    /// By name.
+    pub services: HashMap<String, ServiceState>,
+    /// The router's, if it is logged in.
+    pub login: Option<Vec<u8>>,
+    pub sent: SentLog,
+    pub host: Host,
+    drop_after: Option<NonZeroU64>,
+}
+
+/// What a listener or a service works with, during one call of the library.
+pub struct Context<'a> {
+    pub exchange: &'a mut Exchange,
+    /// That of its connection.
+    pub clock: &'a mut Clock,
+    pub strictness: Strictness,
+    pub now: Instant,
+}
+
+/// What a service has been sent, through any publisher.
+#[derive(Default)]
+pub struct ServiceState {
+    pub flood_control: FloodControl,
+    /// By request.
+    answers: HashMap<String, usize>,
+}
+
+impl ServiceState {
+    /// How many answers the request has had before this one.
+    pub fn next_answer(&mut self, request: &str) -> usize {
+        let count = self.answers.entry(request.into()).or_default();
+        std::mem::replace(count, *count + 1)
+    }
+}
+
+impl Exchange {
+    pub fn new(options: Options, host: Host, memory: Memory) -> Result<Self, String> {
+        Ok(Self {
+            catalog: Catalog::new(options.feeds, options.files, options.recordings, options.encoding)?,
+            memory,
+            services: HashMap::new(),
+            login: None,
+            sent: SentLog::open(options.sent.as_deref(), host)?,
+            host,
+            drop_after: options.drop_after,
+        })
+    }
+
+    /// Counts a record. True once, for the one after which the connection is to break.
+    #[inline]
+    pub fn is_last_before_drop(&mut self) -> bool {
+        let Some(limit) = self.drop_after else { return false };
+        self.memory.records += 1;
+        self.memory.records == limit.get()
+    }
+}

@@ -1,17 +1,17 @@
 //! Replies on their way from a publisher to its listener.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 
 use schemetool_model::Scheme;
 
 use crate::abi::descriptors::Descriptors;
 use crate::error::lock;
-use crate::schedule::clock::Due;
+use crate::schedule::Due;
 
 pub struct Reply {
-    /// In the listener's scheme; `usize::MAX` for a table that it lacks.
-    pub table: usize,
+    /// The index in the listener's scheme, if that has the table.
+    pub table: Option<usize>,
     pub id: u32,
     pub data: Vec<u8>,
 }
@@ -31,69 +31,96 @@ pub enum PublisherState {
     Destroyed,
 }
 
+/// Where a connection's listeners find their replies.
+pub enum ReplyQueues {
+    /// By the name of their publisher.
+    ByPublisher(HashMap<String, Arc<ReplyQueue>>),
+    /// On a `p2sys` connection, what the router says.
+    System(Arc<ReplyQueue>),
+}
+
+impl ReplyQueues {
+    pub fn of(&self, publisher: &str) -> Option<&Arc<ReplyQueue>> {
+        match self {
+            Self::ByPublisher(queues) => queues.get(publisher),
+            Self::System(_) => None,
+        }
+    }
+
+    pub fn system(&self) -> Option<&Arc<ReplyQueue>> {
+        match self {
+            Self::ByPublisher(_) => None,
+            Self::System(queue) => Some(queue),
+        }
+    }
+}
+
+/// A publisher and its listener share it, and either may outlive the other.
 pub struct ReplyQueue {
     pub descriptors: Arc<Descriptors>,
-    inner: Mutex<Inner>,
+    content: Mutex<Content>,
 }
 
 #[derive(Default)]
-struct Inner {
-    publisher_state: PublisherState,
+struct Content {
+    publisher: PublisherState,
     has_listener: bool,
     posts: u64,
     /// By when each is due, and then in the order of posting.
-    waiting: BTreeMap<(i64, u64), (Due, QueuedReply)>,
+    replies: BTreeMap<(i64, u64), (Due, QueuedReply)>,
     /// Requests that were unanswered when their publisher closed.
     cut_off: VecDeque<usize>,
 }
 
 impl ReplyQueue {
     pub fn new(scheme: &Scheme) -> Arc<Self> {
-        Arc::new(Self { descriptors: Arc::new(Descriptors::new(scheme)), inner: Mutex::default() })
+        Arc::new(Self { descriptors: Arc::new(Descriptors::new(scheme)), content: Mutex::default() })
     }
 
     pub fn publisher_state(&self) -> PublisherState {
-        lock(&self.inner).publisher_state
+        lock(&self.content).publisher
     }
 
     /// Unless it opens, its unanswered requests time out.
-    pub fn set_publisher_state(&self, publisher_state: PublisherState) {
-        let inner = &mut *lock(&self.inner);
-        inner.publisher_state = publisher_state;
-        if publisher_state != PublisherState::Open {
-            let mut unanswered = Vec::from_iter(std::mem::take(&mut inner.waiting));
+    pub fn set_publisher_state(&self, state: PublisherState) {
+        let content = &mut *lock(&self.content);
+        content.publisher = state;
+        if state != PublisherState::Open {
+            let mut unanswered = Vec::from_iter(std::mem::take(&mut content.replies));
             unanswered.sort_by_key(|&((_, post), _)| post);
-            inner.cut_off.extend(unanswered.into_iter().map(|(_, (_, queued))| queued.user_id));
+            content.cut_off.extend(unanswered.into_iter().map(|(_, (_, queued))| queued.user_id));
         }
     }
 
-    /// Letters are kept only while a listener is there to take them. It gives the requests that are cut off.
+    /// Replies are kept only while a listener is there to take them. It gives the requests that are cut off.
     pub fn set_listening(&self, is_listening: bool) -> Vec<usize> {
-        let mut inner = lock(&self.inner);
-        inner.has_listener = is_listening;
-        inner.waiting.clear();
-        inner.cut_off.drain(..).collect()
+        let mut content = lock(&self.content);
+        content.has_listener = is_listening;
+        content.replies.clear();
+        content.cut_off.drain(..).collect()
     }
 
-    pub fn put(&self, queued: QueuedReply, due: Due) {
-        let inner = &mut *lock(&self.inner);
-        if inner.has_listener {
-            inner.posts += 1;
-            inner.waiting.insert((due.rank().0, inner.posts), (due, queued));
+    pub fn put(&self, reply: QueuedReply, due: Due) {
+        let content = &mut *lock(&self.content);
+        if content.has_listener {
+            content.posts += 1;
+            content.replies.insert((due.rank(0).0, content.posts), (due, reply));
         }
     }
 
     pub fn due(&self) -> Due {
-        let inner = lock(&self.inner);
-        if !inner.cut_off.is_empty() || inner.publisher_state == PublisherState::Destroyed {
+        let content = lock(&self.content);
+        if !content.cut_off.is_empty() || content.publisher == PublisherState::Destroyed {
             return Due::Now;
         }
-        inner.waiting.first_key_value().map_or(Due::Never, |(_, &(due, _))| due)
+        content.replies.first_key_value().map_or(Due::Never, |(_, &(due, _))| due)
     }
 
     pub fn take(&self) -> Option<QueuedReply> {
-        let mut inner = lock(&self.inner);
-        let timeout = inner.cut_off.pop_front().map(|user_id| QueuedReply { user_id, reply: None });
-        timeout.or_else(|| inner.waiting.pop_first().map(|(_, (_, queued))| queued))
+        let mut content = lock(&self.content);
+        match content.cut_off.pop_front() {
+            Some(user_id) => Some(QueuedReply { user_id, reply: None }),
+            None => content.replies.pop_first().map(|(_, (_, queued))| queued),
+        }
     }
 }

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use schemetool_model::internal::{Encoding, open_file, read_bounded};
 use schemetool_model::{Scheme, SchemeFile, Selection};
 use schemetool_recording::feed::{Feed, Replies, ScriptStep, Text};
 use schemetool_recording::file::Reader;
 
-use crate::error::{FeedError, lock};
+use crate::error::FeedError;
 use crate::log;
 
 pub struct Catalog {
@@ -18,7 +18,7 @@ pub struct Catalog {
     recordings: HashMap<String, PathBuf>,
     /// Of the tables.
     encoding: Encoding,
-    parsed: Mutex<HashMap<String, Feed>>,
+    parsed: HashMap<String, Feed>,
 }
 
 /// A stream's feed, ready to be played.
@@ -46,7 +46,7 @@ impl Catalog {
             Some(other) if !other.is_dir() => {
                 Err(format!("the feeds must be in a folder, and {} is none", other.display()))
             }
-            folder => Ok(Self { folder, files, recordings, encoding, parsed: Mutex::default() }),
+            folder => Ok(Self { folder, files, recordings, encoding, parsed: HashMap::new() }),
         }
     }
 
@@ -89,7 +89,7 @@ impl Catalog {
         Ok(Text::decode(&label, &bytes.unwrap_or_default(), self.encoding)?)
     }
 
-    pub fn stream(&self, name: &str) -> Result<OpenFeed, FeedError> {
+    pub fn stream(&mut self, name: &str) -> Result<OpenFeed, FeedError> {
         let named = self.recordings.get(name).map(|path| (String::new(), Place::OnDisk(path.clone())));
         let (reader, steps) = match named.map_or_else(|| self.find(name, "rec"), Ok)? {
             (label, Place::Given(bytes)) => (Reader::from_bytes(&label, bytes.to_vec())?, Arc::default()),
@@ -101,19 +101,21 @@ impl Catalog {
                 (feed.reader()?, feed.steps)
             }
         };
-        reader.warning().iter().for_each(|warning| log::own(&warning.to_string()));
+        if let Some(warning) = reader.warning() {
+            log::own(&warning.to_string());
+        }
         Ok(OpenFeed { name: name.into(), reader, steps })
     }
 
     /// Only the first opening reads the files.
-    fn parsed(&self, name: &str) -> Result<Option<Feed>, FeedError> {
-        let mut parsed = lock(&self.parsed);
-        if !parsed.contains_key(name)
+    fn parsed(&mut self, name: &str) -> Result<Option<Feed>, FeedError> {
+        if !self.parsed.contains_key(name)
             && let Some(scheme) = self.scheme(name)?
         {
-            parsed.insert(name.into(), Feed::parse(&scheme, &self.table(name)?)?);
+            let feed = Feed::parse(&scheme, &self.table(name)?)?;
+            self.parsed.insert(name.into(), feed);
         }
-        Ok(parsed.get(name).cloned())
+        Ok(self.parsed.get(name).cloned())
     }
 
     pub fn replies(&self, service: &str, scheme: &Scheme) -> Result<Replies, FeedError> {

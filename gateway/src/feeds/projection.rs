@@ -3,10 +3,8 @@
 use std::ops::Range;
 
 use schemetool_model::{Scheme, Table};
-use schemetool_runtime::stream::Row;
 
 use crate::error::FeedError;
-use crate::listeners::kind::{Buffers, Step};
 
 /// How a server's table becomes the client's.
 pub struct Projection {
@@ -57,27 +55,20 @@ impl Projection {
     }
 
     #[inline]
-    pub fn row(&self, row: &Row<'_>, buffers: &mut Buffers) -> Step {
-        self.data(row.data, &mut buffers.data);
-        self.nulls(row.nulls, &mut buffers.nulls);
-        buffers.table = self.index;
-        buffers.rev = row.rev;
-        Step::Row
-    }
-
-    #[inline]
     pub fn data(&self, source: &[u8], out: &mut Vec<u8>) {
         out.clear();
         if self.is_identity {
             return out.extend_from_slice(source);
         }
         out.resize(self.size, 0);
-        self.copies.iter().for_each(|(run, to)| out[*to..][..run.len()].copy_from_slice(&source[run.clone()]));
+        for (run, to) in &self.copies {
+            out[*to..][..run.len()].copy_from_slice(&source[run.clone()]);
+        }
     }
 
     /// The client always gets a full map, even where none was recorded.
     #[inline]
-    fn nulls(&self, source: &[u8], out: &mut Vec<u8>) {
+    pub fn nulls(&self, source: &[u8], out: &mut Vec<u8>) {
         out.clear();
         match source {
             [] => out.resize(self.positions.len(), 0),

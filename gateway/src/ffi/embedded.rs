@@ -9,7 +9,7 @@ use schemetool_runtime::cgate::api::{self, Listening, Offline, Publishing};
 use super::objects::*;
 use super::outgoing::*;
 use crate::abi::handles::Handle;
-use crate::objects::connection::Connection;
+use crate::objects::calls::ConnectionRef;
 use crate::objects::environment::Environment;
 
 pub struct InProcess(pub Arc<Environment>);
@@ -52,6 +52,6 @@ unsafe impl Embedded for InProcess {
     }
 
     fn new_connection(&self, url: &CStr) -> Result<api::Handle, u32> {
-        Connection::create(&self.0, &url.to_string_lossy()).map(Handle::to_pointer)
+        ConnectionRef::create(&self.0, &url.to_string_lossy()).map(Handle::to_pointer)
     }
 }

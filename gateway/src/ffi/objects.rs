@@ -8,50 +8,53 @@ use schemetool_runtime::cgate::{SchemeDesc, api, code};
 use super::{Out, Text, export};
 use crate::abi::callback::Callback;
 use crate::abi::handles::Handle;
-use crate::objects::connection::Connection;
-use crate::objects::listener::Listener;
-use crate::objects::publisher::Publisher;
+use crate::objects::calls::{ConnectionRef, ListenerRef, PublisherRef};
 
 export! {
-    fn cg_conn_open(handle: Handle, _settings: Text) { handle.get::<Connection>()?.open() }
-    fn cg_conn_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<Connection>()?.state())) }
+    fn cg_conn_open(handle: Handle, _settings: Text) { handle.get::<ConnectionRef>()?.open() }
+    fn cg_conn_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<ConnectionRef>()?.state()? as u32)) }
 
     fn cg_lsn_new(parent: Handle, url: Text, function: Option<api::Callback>, user: *mut c_void, out: Out<api::Handle>) {
         // SAFETY: the program gives the two for this purpose.
         let callback = || function.map(|function| unsafe { Callback::new(function, user) }).ok_or(code::INVALID_ARGUMENT);
-        out.set(|| parent.get::<Connection>()?.add_listener(&url.get()?, callback()?).map(Handle::to_pointer))
+        out.set(|| parent.get::<ConnectionRef>()?.add_listener(&url.get()?, callback()?).map(Handle::to_pointer))
     }
-    fn cg_lsn_open(handle: Handle, settings: Text) { handle.get::<Listener>()?.open(&settings.or_empty()) }
-    fn cg_lsn_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<Listener>()?.state())) }
-    fn cg_lsn_getscheme(handle: Handle, out: Out<*const SchemeDesc>) { out.set(|| handle.get::<Listener>()?.scheme()) }
+    fn cg_lsn_open(handle: Handle, settings: Text) { handle.get::<ListenerRef>()?.open(&settings.or_empty()) }
+    fn cg_lsn_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<ListenerRef>()?.state()? as u32)) }
+    fn cg_lsn_getscheme(handle: Handle, out: Out<*const SchemeDesc>) { out.set(|| handle.get::<ListenerRef>()?.scheme()) }
 
     fn cg_pub_new(parent: Handle, url: Text, out: Out<api::Handle>) {
-        out.set(|| parent.get::<Connection>()?.add_publisher(&url.get()?).map(Handle::to_pointer))
+        out.set(|| parent.get::<ConnectionRef>()?.add_publisher(&url.get()?).map(Handle::to_pointer))
     }
-    fn cg_pub_open(handle: Handle, _settings: Text) { handle.get::<Publisher>()?.open() }
-    fn cg_pub_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<Publisher>()?.state())) }
-    fn cg_pub_getscheme(handle: Handle, out: Out<*const SchemeDesc>) { out.set(|| handle.get::<Publisher>()?.described()) }
-    fn cg_pub_close(handle: Handle) { handle.get::<Publisher>()?.close() }
-    fn cg_pub_destroy(handle: Handle) { handle.get::<Publisher>()?.destroy() }
+    fn cg_pub_open(handle: Handle, _settings: Text) { handle.get::<PublisherRef>()?.open() }
+    fn cg_pub_getstate(handle: Handle, out: Out<u32>) { out.set(|| Ok(handle.get::<PublisherRef>()?.state()? as u32)) }
+    fn cg_pub_getscheme(handle: Handle, out: Out<*const SchemeDesc>) {
+        out.set(|| handle.get::<PublisherRef>()?.with_scheme("cg_pub_getscheme", |_, descriptors| Ok(descriptors.root())))
+    }
+    fn cg_pub_close(handle: Handle) { handle.get::<PublisherRef>()?.close() }
+    fn cg_pub_destroy(handle: Handle) { handle.get::<PublisherRef>()?.destroy() }
 }
 
 export! {
     calls_back
     fn cg_conn_process(handle: Handle, timeout_ms: u32, _reserved: *mut c_void) {
-        handle.get::<Connection>()?.process(Duration::from_millis(timeout_ms.into()))
+        handle.get::<ConnectionRef>()?.process(Duration::from_millis(timeout_ms.into()))
     }
-    fn cg_conn_close(handle: Handle) { handle.get::<Connection>()?.close() }
-    fn cg_conn_destroy(handle: Handle) { handle.get::<Connection>()?.destroy() }
-    fn cg_lsn_close(handle: Handle) { handle.get::<Listener>()?.close() }
-    fn cg_lsn_destroy(handle: Handle) { handle.get::<Listener>()?.destroy() }
+    fn cg_conn_close(handle: Handle) { handle.get::<ConnectionRef>()?.close() }
+    fn cg_conn_destroy(handle: Handle) { handle.get::<ConnectionRef>()?.destroy() }
+    fn cg_lsn_close(handle: Handle) { handle.get::<ListenerRef>()?.close() }
+    fn cg_lsn_destroy(handle: Handle) { handle.get::<ListenerRef>()?.destroy() }
 }
 
 /// The text lasts until the object is opened again or destroyed.
 #[cfg_attr(feature = "c-library", unsafe(no_mangle))]
 pub(super) extern "C-unwind" fn schemetool_gateway_fault(object: api::Handle) -> *const c_char {
     let handle = Handle::from_pointer(object);
-    let of_publisher = |_| handle.get::<Publisher>().ok()?.fault();
-    handle.get::<Listener>().map_or_else(of_publisher, |listener| listener.fault()).unwrap_or(std::ptr::null())
+    let fault = match handle.get::<ListenerRef>() {
+        Ok(listener) => listener.fault(),
+        Err(_) => handle.get::<PublisherRef>().and_then(|publisher| publisher.fault()),
+    };
+    fault.ok().flatten().unwrap_or(std::ptr::null())
 }
 
 #[cfg_attr(feature = "c-library", unsafe(no_mangle))]

@@ -7,14 +7,14 @@ use std::sync::{Arc, Mutex};
 
 use schemetool_model::{Scheme, Table};
 use schemetool_runtime::cgate::api::{NEED_REPLY, key};
-use schemetool_runtime::cgate::{DataMsg, Msg, code, kind, state};
+use schemetool_runtime::cgate::{DataMsg, Msg, code, kind};
 
 use super::{Out, Text, export};
 use crate::abi::descriptors::Descriptors;
 use crate::abi::handles::Handle;
-use crate::error::{Result, lock, require_state};
-use crate::objects::publisher::Publisher;
-use crate::services::Post;
+use crate::error::{Result, lock};
+use crate::objects::calls::PublisherRef;
+use crate::services::kind::Post;
 
 /// What a lent message points into.
 struct Lent {
@@ -43,22 +43,29 @@ unsafe fn find_table(scheme: &Scheme, key_kind: u32, key: *const c_void) -> Opti
     }
 }
 
+fn record_with_defaults(table: &Table) -> Vec<u8> {
+    let mut data = vec![0; table.size()];
+    for field in table.fields() {
+        let bytes = field.initial_bytes();
+        data[field.offset()..][..bytes.len()].copy_from_slice(&bytes);
+    }
+    data
+}
+
 export! {
     fn cg_pub_msgnew(owner: Handle, key_kind: u32, key: *const c_void, out: Out<*mut DataMsg>) {
-        let publisher = owner.get::<Publisher>()?;
-        out.set(|| {
-            let _call = publisher.enter("cg_pub_msgnew")?;
-            require_state(publisher.state() == state::ACTIVE)?;
+        let lend = |scheme: &Scheme, descriptors: &Arc<Descriptors>| {
             // SAFETY: the key is the program's, for this kind.
-            let table = unsafe { find_table(&publisher.scheme, key_kind, key) }.ok_or(code::INVALID_ARGUMENT)?;
-            let mut data = Publisher::new_record(table);
-            let (msg_id, msg_name) = publisher.descriptors.tables[table.index()];
+            let table = unsafe { find_table(scheme, key_kind, key) }.ok_or(code::INVALID_ARGUMENT)?;
+            let (msg_id, msg_name) = descriptors.table(table.index()).ok_or(code::INVALID_ARGUMENT)?;
+            let mut data = record_with_defaults(table);
             let head = Msg { kind: kind::DATA, data_size: data.len(), data: data.as_mut_ptr().cast(), owner_id: 0 };
             let message = DataMsg { head, msg_index: table.index(), msg_id, msg_name, user_id: 0, addr: null(), ref_msg: null() };
             let message = Box::into_raw(Box::new(message));
-            lock(&LENT).insert(message.addr(), Lent { owner, _data: data, _name: Arc::clone(&publisher.descriptors) });
+            lock(&LENT).insert(message.addr(), Lent { owner, _data: data, _name: Arc::clone(descriptors) });
             Ok(message)
-        })
+        };
+        out.set(|| owner.get::<PublisherRef>()?.with_scheme("cg_pub_msgnew", lend))
     }
 
     fn cg_pub_post(owner: Handle, message: *mut DataMsg, flags: u32) {
@@ -68,7 +75,7 @@ export! {
         // SAFETY: the data is ours, or the program's own if it changed the pointer and the size.
         let data = (!head.data.is_null()).then(|| unsafe { std::slice::from_raw_parts(head.data.cast(), head.data_size) });
         let wants_reply = flags & NEED_REPLY != 0;
-        owner.get::<Publisher>()?.post(&Post { table: *msg_index, data: data.unwrap_or_default(), user_id: *user_id, wants_reply })
+        owner.get::<PublisherRef>()?.post(&Post { table: *msg_index, data: data.unwrap_or_default(), user_id: *user_id, wants_reply })
     }
 
     fn cg_pub_msgfree(owner: Handle, message: *mut DataMsg) {

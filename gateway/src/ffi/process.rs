@@ -1,7 +1,7 @@
 //! The one environment of a process that loads the gateway as its library.
 
 use std::ffi::{c_int, c_void};
-use std::sync::{Arc, LazyLock, Mutex, Once};
+use std::sync::{Arc, Mutex, Once};
 
 use schemetool_runtime::cgate::url::Settings;
 use schemetool_runtime::cgate::{api, code};
@@ -10,8 +10,8 @@ use super::{Out, Text, export};
 use crate::abi::handles::Handle;
 use crate::error::{Result, invalid, lock, require_state};
 use crate::exchange::memory::Memory;
-use crate::log;
-use crate::objects::connection::Connection;
+use crate::log::{self, Host};
+use crate::objects::calls::ConnectionRef;
 use crate::objects::environment::Environment;
 use crate::options::Options;
 use crate::strict::rules;
@@ -19,7 +19,8 @@ use crate::strict::rules;
 /// The version whose structs the gateway has: its CLEARDELETED carries flags.
 const VERSION: [c_int; 3] = [6, 0, 0];
 
-static MEMORY: LazyLock<Arc<Memory>> = LazyLock::new(Arc::default);
+/// What the last environment left to the next.
+static MEMORY: Mutex<Option<Memory>> = Mutex::new(None);
 static OPEN: Mutex<Option<Arc<Environment>>> = Mutex::new(None);
 
 pub(super) fn current() -> Result<Arc<Environment>> {
@@ -33,8 +34,9 @@ fn open(settings: &str) -> Result {
     require_state(open.is_none())?;
     let options = Options::from_variables().map_err(invalid)?;
     options.feeds.as_ref().ok_or_else(|| invalid("set SCHEMETOOL_FEEDS to the folder of feeds"))?;
-    let environment = Environment::new(options, Some(Arc::clone(&MEMORY))).map_err(invalid)?;
-    environment.forbid_in_callback("cg_env_open")?;
+    let memory = lock(&MEMORY).clone().unwrap_or_default();
+    let environment = Environment::new(options, Host::CLibrary, memory).map_err(invalid)?;
+    environment.strictness.forbid_in_callback("cg_env_open")?;
     super::log::configure(Settings(settings))?;
     *open = Some(Arc::new(environment));
     Ok(())
@@ -42,8 +44,9 @@ fn open(settings: &str) -> Result {
 
 fn close() -> Result {
     let environment = current()?;
-    environment.forbid_in_callback("cg_env_close")?;
-    environment.forbid_if(!environment.objects().is_empty(), "cg_env_close", rules::OBJECTS_FIRST)?;
+    environment.strictness.forbid_in_callback("cg_env_close")?;
+    environment.strictness.forbid_if(environment.lock().objects() > 0, "cg_env_close", rules::OBJECTS_FIRST)?;
+    *lock(&MEMORY) = Some(environment.lock().exchange.memory.clone());
     super::log::switch_off();
     require_state(lock(&OPEN).take().is_some())
 }
@@ -53,13 +56,16 @@ export! {
     fn cg_env_close() { close() }
     fn cg_env_getcomp_ver(name: Text, major: Out<c_int>, minor: Out<c_int>, patch: Out<c_int>) {
         name.get()?;
-        [&major, &minor, &patch].into_iter().zip(VERSION).try_for_each(|(out, number)| out.set(|| Ok(number)))
+        for (out, number) in [&major, &minor, &patch].into_iter().zip(VERSION) {
+            out.set(|| Ok(number))?;
+        }
+        Ok(())
     }
     // When the library calls it is unconfirmed, so the gateway never does.
     fn cg_env_register_exithandler(handler: *const c_void, _user: *mut c_void) {
         if handler.is_null() { Err(code::INVALID_ARGUMENT) } else { Ok(()) }
     }
     fn cg_conn_new(url: Text, out: Out<api::Handle>) {
-        out.set(|| Connection::create(&current()?, &url.get()?).map(Handle::to_pointer))
+        out.set(|| ConnectionRef::create(&current()?, &url.get()?).map(Handle::to_pointer))
     }
 }

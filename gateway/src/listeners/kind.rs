@@ -1,4 +1,4 @@
-//! What every kind of listener does. The kinds are in `kinds`.
+//! What every kind of listener does.
 
 use std::sync::Arc;
 
@@ -8,26 +8,39 @@ use schemetool_runtime::stream::{Event, Row};
 
 use crate::abi::callback::CloseMessage;
 use crate::abi::descriptors::Descriptors;
+use crate::abi::states::CloseCause;
 use crate::error::{FeedError, OpenError};
-use crate::objects::link::Link;
-use crate::schedule::clock::Due;
+use crate::exchange::Context;
+use crate::exchange::reply_queue::ReplyQueues;
+use crate::feeds::projection::Projection;
+use crate::schedule::Due;
 
 /// What a listener's URL asks for.
-pub trait ListenerKind: Send + Sync {
-    fn open(&self, link: &Link, settings: Settings<'_>) -> Result<Box<dyn OpenListener>, OpenError>;
+pub trait ListenerKind: Send {
+    fn open(
+        &self,
+        settings: Settings<'_>,
+        queues: &ReplyQueues,
+        context: &mut Context<'_>,
+    ) -> Result<Box<dyn OpenListener>, OpenError>;
+
+    /// The name of the publisher whose replies it takes.
+    fn publisher(&self) -> Option<&str> {
+        None
+    }
 }
 
 /// A listener between its opening and its closing.
 pub trait OpenListener: Send {
     fn descriptors(&self) -> &Arc<Descriptors>;
 
-    fn due(&mut self) -> Result<Due, FeedError>;
+    fn due(&mut self, context: &mut Context<'_>) -> Result<Due, FeedError>;
 
     /// Takes the step that is due.
-    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, FeedError>;
+    fn step(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError>;
 
-    /// What the program is told before CLOSE.
-    fn close_message(&mut self) -> Vec<CloseMessage>;
+    /// Gives what the program is told before CLOSE.
+    fn close(&mut self, context: &mut Context<'_>) -> Vec<CloseMessage>;
 }
 
 /// Room for a message on its way to a callback. It belongs to the call that delivers, so it
@@ -36,7 +49,7 @@ pub trait OpenListener: Send {
 pub struct Buffers {
     pub table: usize,
     pub rev: i64,
-    /// From `malloc`, and so aligned for any record.
+    /// In the C library it is from `malloc`, and so aligned for any record. The Rust client needs no alignment.
     pub data: Vec<u8>,
     pub nulls: Vec<u8>,
     pub other: Option<Message<'static>>,
@@ -53,13 +66,22 @@ pub enum Step {
     Other,
     /// It moved on, with nothing for the program.
     Skip,
-    /// It closes, for this reason.
-    Close(u32),
+    Close(CloseCause),
     /// The connection breaks.
     Break,
 }
 
 impl Buffers {
+    /// A server's row, as the program's scheme has it.
+    #[inline]
+    pub fn deliver_row(&mut self, row: &Row<'_>, projection: &Projection) -> Step {
+        projection.data(row.data, &mut self.data);
+        projection.nulls(row.nulls, &mut self.nulls);
+        self.table = projection.index;
+        self.rev = row.rev;
+        Step::Row
+    }
+
     pub fn deliver(&mut self, message: Message<'static>) -> Step {
         self.other = Some(message);
         Step::Other

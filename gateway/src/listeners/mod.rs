@@ -1,4 +1,4 @@
-//! The kinds of listener.
+//! The kinds of listener. A new kind is a file here that implements the traits in `kind`, and a line in [`kind_of`].
 
 mod book_snapshot;
 pub mod kind;
@@ -6,27 +6,25 @@ mod ordbook;
 mod repl;
 mod replay;
 mod replies;
-mod reply_listener;
-mod system;
 
 use std::sync::Arc;
 
 use schemetool_runtime::cgate::url::Url;
 
-use crate::abi::handles::Handle;
+use self::kind::ListenerKind;
 use crate::error::Result;
-use crate::listeners::kind::ListenerKind;
-use crate::objects::link::Link;
+use crate::exchange::Context;
+use crate::exchange::reply_queue::ReplyQueues;
 use crate::url;
 
-pub const ALL: [&str; 4] = ["p2repl", "p2ordbook", "p2mqreply", "p2sys"];
+pub const KINDS: [&str; 4] = ["p2repl", "p2ordbook", "p2mqreply", "p2sys"];
 
-pub fn source(url: &Url<'_>, link: &Link, listener: Handle) -> Result<Box<dyn ListenerKind>> {
-    url::check_connection(url, link.system.is_some())?;
-    Ok(match (&link.system, url.kind) {
-        (Some(queue), _) => Box::new(system::SystemListener(Arc::clone(queue))),
+pub fn kind_of(url: &Url<'_>, queues: &ReplyQueues, context: &Context<'_>) -> Result<Box<dyn ListenerKind>> {
+    url::check_connection(url, queues.system().is_some())?;
+    Ok(match (queues.system(), url.kind) {
+        (Some(queue), _) => Box::new(replies::SystemListener(Arc::clone(queue))),
         (_, "p2repl") => Box::new(repl::ReplListener::new(url)?),
         (_, "p2ordbook") => Box::new(ordbook::OrdBookListener::new(url)?),
-        _ => Box::new(replies::ReplyListener::new(url, link, listener)?),
+        _ => Box::new(replies::ReplyListener::new(url, queues, context)?),
     })
 }

@@ -10,17 +10,17 @@ use schemetool_runtime::cgate::url::{Settings, Url};
 use schemetool_runtime::stream::{Event, Mode, RESTART, Row};
 
 use super::book_snapshot::{Binding, BookSnapshot, LogPosition, Order};
+use super::kind::{Buffers, ListenerKind, OpenListener, Step};
 use super::replay::Replay;
 use crate::abi::callback::CloseMessage;
 use crate::abi::descriptors::Descriptors;
-use crate::error::{FeedError, OpenError, Result, invalid, lock};
-use crate::exchange::memory::Memory;
+use crate::error::{FeedError, OpenError, Result, invalid};
+use crate::exchange::Context;
+use crate::exchange::reply_queue::ReplyQueues;
 use crate::feeds::position::FeedPosition;
 use crate::feeds::projection::Projection;
 use crate::feeds::view::View;
-use crate::listeners::kind::{Buffers, ListenerKind, OpenListener, Step};
-use crate::objects::link::Link;
-use crate::schedule::clock::Due;
+use crate::schedule::Due;
 use crate::url;
 
 pub struct OrdBookListener {
@@ -106,16 +106,20 @@ impl OrdBookListener {
 }
 
 impl ListenerKind for OrdBookListener {
-    fn open(&self, link: &Link, _: Settings<'_>) -> Result<Box<dyn OpenListener>, OpenError> {
-        let environment = &link.environment;
-        let reached = lock(&environment.memory.books).get(&self.log).copied();
-        let published = BookSnapshot::find(&mut environment.feeds.stream(&self.snapshot)?, &self.binding, reached)?;
-        let mut feed = environment.feeds.stream(&self.log)?;
+    fn open(
+        &self,
+        _: Settings<'_>,
+        _: &ReplyQueues,
+        context: &mut Context<'_>,
+    ) -> Result<Box<dyn OpenListener>, OpenError> {
+        let exchange = &mut *context.exchange;
+        let reached = exchange.memory.books.get(&self.log).copied();
+        let published = BookSnapshot::find(&mut exchange.catalog.stream(&self.snapshot)?, &self.binding, reached)?;
+        let mut feed = exchange.catalog.stream(&self.log)?;
         let included = self.included(&mut feed.reader, published.mark)?;
         let position = FeedPosition::seek(&mut feed.reader, |at| at.entries >= included, |_| ())?;
         let known = BTreeMap::from([(self.log_table.clone(), published.mark.rev)]);
-        let memory = Arc::clone(&environment.memory);
-        let mut log = Replay::new(feed, position, &known, Arc::clone(&self.log_view), Mode::Both, environment)?;
+        let mut log = Replay::new(feed, position, &known, Arc::clone(&self.log_view), Mode::Both)?;
         log.is_online = true;
         let scheme = self.joint_scheme(&log.client, &self.snapshot_view.of(&published.scheme)?.0)?;
         let index = |table: &str| scheme.table(table).map_or(usize::MAX, Table::index);
@@ -132,7 +136,6 @@ impl ListenerKind for OrdBookListener {
             log_table: index(&self.log_table),
             reached: (log.position.life(), published.mark.rev),
             log,
-            memory,
         }))
     }
 }
@@ -150,7 +153,6 @@ struct OpenOrdBook {
     log_table: usize,
     /// The life and revision of the last row of the log.
     reached: (u32, i64),
-    memory: Arc<Memory>,
 }
 
 impl OpenListener for OpenOrdBook {
@@ -158,28 +160,28 @@ impl OpenListener for OpenOrdBook {
         &self.descriptors
     }
 
-    fn due(&mut self) -> Result<Due, FeedError> {
+    fn due(&mut self, context: &mut Context<'_>) -> Result<Due, FeedError> {
         match self.orders {
             _ if !self.open_messages.is_empty() => Ok(Due::Now),
             Some(_) => Ok(Due::Snapshot(self.time)),
-            None => self.log.due(),
+            None => self.log.due(context),
         }
     }
 
-    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, FeedError> {
+    fn step(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError> {
         if let Some(message) = self.open_messages.pop_front() {
             return Ok(buffers.deliver(message));
         }
         Ok(match self.orders.as_mut().map(Iterator::next) {
             Some(Some(Order { rev, data, nulls })) => {
-                self.projection.row(&Row { table: 0, rev, data: &data, nulls: &nulls }, buffers)
+                buffers.deliver_row(&Row { table: 0, rev, data: &data, nulls: &nulls }, &self.projection)
             }
             Some(None) => {
                 self.orders = None;
                 buffers.deliver(Message::Stream(Event::Online))
             }
             None => {
-                let step = self.log.step(buffers)?;
+                let step = self.log.step(buffers, context)?;
                 if matches!(step, Step::Row) && buffers.table == self.log_table {
                     self.reached = (self.log.position.life(), buffers.rev);
                 }
@@ -188,8 +190,8 @@ impl OpenListener for OpenOrdBook {
         })
     }
 
-    fn close_message(&mut self) -> Vec<CloseMessage> {
-        lock(&self.memory.books).insert(self.name.clone(), self.reached);
+    fn close(&mut self, context: &mut Context<'_>) -> Vec<CloseMessage> {
+        context.exchange.memory.books.insert(self.name.clone(), self.reached);
         Vec::new()
     }
 }

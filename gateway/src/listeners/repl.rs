@@ -9,17 +9,18 @@ use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::{Settings, Url};
 use schemetool_runtime::stream::{Event, Mode, RESTART, Resume};
 
+use super::kind::{Buffers, ListenerKind, OpenListener, Step};
 use super::replay::Replay;
 use crate::abi::callback::CloseMessage;
 use crate::abi::descriptors::Descriptors;
 use crate::error::{FeedError, OpenError, Result, invalid};
+use crate::exchange::Context;
+use crate::exchange::reply_queue::ReplyQueues;
 use crate::feeds::position::FeedPosition;
 use crate::feeds::resume;
 use crate::feeds::view::View;
-use crate::listeners::kind::{Buffers, ListenerKind, OpenListener, Step};
-use crate::objects::link::Link;
-use crate::schedule::clock::Due;
-use crate::strict::rules;
+use crate::schedule::Due;
+use crate::strict::rules::{self, Strictness};
 use crate::url;
 
 pub struct ReplListener {
@@ -38,20 +39,25 @@ impl ReplListener {
     }
 }
 
-fn check_rules(link: &Link, settings: Settings<'_>) -> Result {
+fn check_rules(strictness: Strictness, settings: Settings<'_>) -> Result {
     let has_revisions = settings.pairs().any(|(key, value)| key.starts_with("rev.") && !value.is_empty());
     let has_life = settings.get("lifenum").is_some();
     match settings.get("replstate") {
-        Some(_) => link.environment.forbid_if(has_revisions || has_life, "cg_lsn_open", rules::STATE_ALONE),
-        None => link.environment.forbid_if(has_revisions && !has_life, "cg_lsn_open", rules::REVISIONS_NEED_LIFE),
+        Some(_) => strictness.forbid_if(has_revisions || has_life, "cg_lsn_open", rules::STATE_ALONE),
+        None => strictness.forbid_if(has_revisions && !has_life, "cg_lsn_open", rules::REVISIONS_NEED_LIFE),
     }
 }
 
 impl ListenerKind for ReplListener {
-    fn open(&self, link: &Link, settings: Settings<'_>) -> Result<Box<dyn OpenListener>, OpenError> {
+    fn open(
+        &self,
+        settings: Settings<'_>,
+        _: &ReplyQueues,
+        context: &mut Context<'_>,
+    ) -> Result<Box<dyn OpenListener>, OpenError> {
         let mode = Mode::of(settings).map_err(invalid)?;
-        check_rules(link, settings)?;
-        let mut feed = link.environment.feeds.stream(&self.name)?;
+        check_rules(context.strictness, settings)?;
+        let mut feed = context.exchange.catalog.stream(&self.name)?;
         let resume = Resume::of(settings).map_err(OpenError::Position)?;
         let start = resume::find(&mut feed.reader, resume, |table| self.view.takes(table))?;
         let is_far_enough =
@@ -59,7 +65,7 @@ impl ListenerKind for ReplListener {
         let mut oldest = OldestServed::default();
         let position = FeedPosition::seek(&mut feed.reader, is_far_enough, |entry| oldest.pass(entry))?;
         let new_life = Some(position.life()).filter(|&life| Some(life) != start.life);
-        let replay = Replay::new(feed, position, &start.revisions, Arc::clone(&self.view), mode, &link.environment)?;
+        let replay = Replay::new(feed, position, &start.revisions, Arc::clone(&self.view), mode)?;
         let clears = replay.client.tables().map(|table| Event::ClearDeleted(table.index(), oldest.of(table.name())));
         let life = new_life.map(|life| Message::Stream(Event::Life(life, 0)));
         let open_messages = life.into_iter().chain([Message::Open]).chain(clears.map(Message::Stream)).collect();
@@ -106,18 +112,18 @@ impl OpenListener for OpenRepl {
         &self.descriptors
     }
 
-    fn due(&mut self) -> Result<Due, FeedError> {
-        if self.open_messages.is_empty() { self.replay.due() } else { Ok(Due::Now) }
+    fn due(&mut self, context: &mut Context<'_>) -> Result<Due, FeedError> {
+        if self.open_messages.is_empty() { self.replay.due(context) } else { Ok(Due::Now) }
     }
 
-    fn step(&mut self, buffers: &mut Buffers) -> Result<Step, FeedError> {
+    fn step(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError> {
         match self.open_messages.pop_front() {
             Some(message) => Ok(buffers.deliver(message)),
-            None => self.replay.step(buffers),
+            None => self.replay.step(buffers, context),
         }
     }
 
-    fn close_message(&mut self) -> Vec<CloseMessage> {
+    fn close(&mut self, _: &mut Context<'_>) -> Vec<CloseMessage> {
         vec![CloseMessage::State(self.replay.state())]
     }
 }

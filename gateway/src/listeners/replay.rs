@@ -2,30 +2,27 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use schemetool_model::{Scheme, Table};
 use schemetool_recording::feed::{Action, ScriptStep};
 use schemetool_recording::file::Entry;
 use schemetool_runtime::cgate::api::Message;
-use schemetool_runtime::cgate::reason;
 use schemetool_runtime::stream::{Event, Mode, Revisions};
 
-use crate::error::{FeedError, lock};
-use crate::exchange::memory::Memory;
+use crate::abi::states::CloseCause;
+use crate::error::FeedError;
+use crate::exchange::Context;
 use crate::feeds::catalog::OpenFeed;
 use crate::feeds::position::FeedPosition;
 use crate::feeds::projection::Projection;
 use crate::feeds::resume;
 use crate::feeds::view::View;
 use crate::listeners::kind::{Buffers, Step};
-use crate::objects::environment::Environment;
-use crate::schedule::clock::Due;
+use crate::schedule::{Due, UNDATED};
 
 pub struct Replay {
     feed: OpenFeed,
     view: Arc<View>,
-    memory: Arc<Memory>,
     /// The scheme that the program sees.
     pub client: Scheme,
     projections: Vec<Option<Projection>>,
@@ -38,7 +35,6 @@ pub struct Replay {
     known: Revisions,
     next_step: usize,
     last_time: i64,
-    is_paced: bool,
     /// Whether this life has an ONLINE to come, once that has been looked up.
     is_snapshot_marked: Option<bool>,
 }
@@ -51,7 +47,6 @@ impl Replay {
         known: &BTreeMap<String, i64>,
         view: Arc<View>,
         mode: Mode,
-        environment: &Environment,
     ) -> Result<Self, FeedError> {
         let server = position.server.as_ref().ok_or_else(|| FeedError("the recording has no scheme yet".into()))?;
         let (client, projections) = view.of(server)?;
@@ -64,8 +59,6 @@ impl Replay {
             last_time: i64::MIN,
             feed,
             view,
-            memory: Arc::clone(&environment.memory),
-            is_paced: environment.speed.is_some(),
             is_snapshot_marked: None,
             client,
             projections,
@@ -93,8 +86,8 @@ impl Replay {
     #[inline]
     fn at(&self, time: i64) -> Due {
         match time {
-            _ if !self.is_online && (time == 0 || self.is_snapshot_marked != Some(false)) => Due::Snapshot(time),
-            _ if time != 0 && time < self.last_time => Due::Rewound(time),
+            _ if !self.is_online && (time == UNDATED || self.is_snapshot_marked != Some(false)) => Due::Snapshot(time),
+            _ if time != UNDATED && time < self.last_time => Due::Rewound(time),
             _ if !self.is_online => Due::Unmarked(time),
             _ => Due::At(time),
         }
@@ -118,19 +111,19 @@ impl Replay {
     }
 
     #[inline]
-    pub fn due(&mut self) -> Result<Due, FeedError> {
+    pub fn due(&mut self, context: &mut Context<'_>) -> Result<Due, FeedError> {
         if self.is_at_snapshots_end() {
             return Ok(Due::Now);
         }
-        if self.is_paced && !self.is_online && self.is_snapshot_marked.is_none() {
+        if context.clock.is_paced() && !self.is_online && self.is_snapshot_marked.is_none() {
             self.is_snapshot_marked = Some(self.find_online()?);
         }
         while let Some(script_step) = self.script_step() {
             match &script_step.action {
-                Action::Wait(request, posts) if self.memory.posts(request) < *posts => {
+                Action::Wait(request, posts) if context.exchange.memory.posts(request) < *posts => {
                     return Ok(Due::Waiting(script_step.time));
                 }
-                Action::Drop if !lock(&self.memory.drops).contains(&(self.feed.name.clone(), self.next_step)) => {
+                Action::Drop if !context.exchange.memory.drops.contains(&(self.feed.name.clone(), self.next_step)) => {
                     return Ok(self.at(script_step.time));
                 }
                 _ => self.next_step += 1,
@@ -139,21 +132,21 @@ impl Replay {
         Ok(match self.feed.reader.next_time()? {
             Some(time) => self.at(time),
             None => {
-                self.memory.has_reached_an_end.store(true, Ordering::Relaxed);
+                context.exchange.memory.has_reached_an_end = true;
                 if self.is_online { Due::Never } else { Due::Now }
             }
         })
     }
 
     #[inline]
-    pub fn step(&mut self, buffers: &mut Buffers) -> Result<Step, FeedError> {
+    pub fn step(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError> {
         if self.is_at_snapshots_end() {
             return Ok(match std::mem::replace(&mut self.is_online, true) {
                 false => buffers.deliver(Message::Stream(Event::Online)),
-                true => Step::Close(reason::SNAPSHOT_DONE),
+                true => Step::Close(CloseCause::SnapshotDone),
             });
         } else if self.script_step().is_some() {
-            let is_first = lock(&self.memory.drops).insert((self.feed.name.clone(), self.next_step));
+            let is_first = context.exchange.memory.drops.insert((self.feed.name.clone(), self.next_step));
             return Ok(if is_first { Step::Break } else { Step::Skip });
         }
         let next = self.feed.reader.next_entry();
@@ -163,7 +156,7 @@ impl Replay {
         };
         let life = self.position.life();
         self.position.pass(entry);
-        if *time != 0 {
+        if *time != UNDATED {
             self.last_time = *time;
         }
         if !self.position.in_transaction {
@@ -176,7 +169,7 @@ impl Replay {
                 let (client, projections) = self.view.of(server)?;
                 self.projections = projections;
                 self.known.set_tables(server.tables().map(Table::name));
-                return Ok(if client == self.client { Step::Skip } else { Step::Close(reason::ERROR) });
+                return Ok(if client == self.client { Step::Skip } else { Step::Close(CloseCause::Failure) });
             }
         };
         self.known.expire(event);
@@ -188,7 +181,9 @@ impl Replay {
             }
             _ if self.mode == Mode::Online && !self.is_online => Step::Skip,
             Event::Row(ref row) if self.known.covers(row) => Step::Skip,
-            Event::Row(ref row) => self.projections[row.table].as_ref().map_or(Step::Skip, |own| own.row(row, buffers)),
+            Event::Row(ref row) => {
+                self.projections[row.table].as_ref().map_or(Step::Skip, |own| buffers.deliver_row(row, own))
+            }
             Event::ClearDeleted(table, rev) => match &self.projections[table] {
                 Some(own) => buffers.deliver(Message::Stream(Event::ClearDeleted(own.index, rev))),
                 None => Step::Skip,

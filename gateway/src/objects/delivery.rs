@@ -1,13 +1,24 @@
 //! One call of `cg_conn_process`: the listeners' messages, in the clock's order.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use schemetool_runtime::cgate::code;
+
+use super::connection::Connection;
+use super::environment::Environment;
+use crate::abi::callback::Callback;
 use crate::abi::descriptors::Descriptors;
-use crate::listeners::kind::Buffers;
-use crate::objects::link::Link;
-use crate::objects::listener::{Listener, Played};
-use crate::schedule::clock::{Due, Idle};
+use crate::abi::handles::Handle;
+use crate::abi::states::{CloseCause, ObjectState};
+use crate::error::{Result, require_state};
+use crate::exchange::Context;
+use crate::listeners::kind::{Buffers, Step};
+use crate::schedule::{Due, Idle};
+use crate::strict::threads::{CallContext, OwnerThread};
+
+/// How soon a waiting `process` notices what another thread has posted.
+const LONGEST_SLEEP: Duration = Duration::from_millis(5);
 
 /// The most messages in one call, so that the program's own loop gets its turn.
 const BATCH: usize = 256;
@@ -15,56 +26,163 @@ const BATCH: usize = 256;
 /// It also gets one whenever the feeds' time moves so far, so that it acts before the future comes, at any speed.
 const MOMENT_NANOS: i64 = 1_000_000;
 
-pub enum Outcome {
+enum Outcome {
     Delivered,
-    /// Nothing is due before this, or ever.
-    Idle(Option<Instant>),
+    Idle(Idle),
     /// The connection is to break.
     Break,
 }
 
+/// A connection's listeners, and when each is due. It holds until a call of the library changes anything.
 #[derive(Default)]
 struct Schedule {
-    /// The link's count of changes when this was made.
+    /// The environment's count of changes when this was made.
     changes: Option<u64>,
-    listeners: Vec<(Arc<Listener>, Option<Arc<Descriptors>>)>,
+    targets: Vec<Target>,
     dues: Vec<Due>,
 }
 
-/// Delivers what is due. Every call of the library meanwhile comes from a callback.
-pub fn deliver(link: &Link, listeners: impl Fn() -> Vec<Arc<Listener>>) -> Outcome {
-    let mut schedule = Schedule::default();
-    let mut buffers = Buffers::default();
-    let mut delivered = 0;
-    let mut moment = link.clock.now();
-    loop {
-        while schedule.changes != Some(link.changes()) {
-            delivered += link.deliver_close_messages();
-            schedule.changes = Some(link.changes());
-            schedule.listeners = listeners().into_iter().map(|listener| (listener, None)).collect();
-            schedule.dues = schedule.listeners.iter().map(|(listener, _)| listener.due()).collect();
-        }
-        let at = match link.clock.choose(&schedule.dues) {
-            Err(Idle(until)) if delivered == 0 => return Outcome::Idle(until),
-            Ok(at) if delivered < BATCH => at,
-            _ => return Outcome::Delivered,
-        };
-        let due = &schedule.dues[at];
-        match *due {
-            Due::Now => {}
-            Due::Snapshot(time) => moment = moment.max(time),
-            Due::Unmarked(time) if moment == i64::MIN => moment = time,
-            _ if delivered == 0 => moment = due.rank().0,
-            Due::At(time) | Due::Unmarked(time) | Due::Reply(time, _)
-                if time.saturating_sub(moment.max(0)) < MOMENT_NANOS => {}
-            _ => return Outcome::Delivered,
-        }
-        link.clock.pass(due, &schedule.dues);
-        let (listener, descriptors) = &mut schedule.listeners[at];
-        match listener.play(&mut buffers, descriptors, &mut schedule.dues[at]) {
-            Played::Nothing => {}
-            Played::Message => delivered += 1,
-            Played::Break => return Outcome::Break,
+/// What a callback needs. It is kept outside the lock, since the callback may destroy its listener.
+struct Target {
+    listener: Handle,
+    callback: Callback,
+    descriptors: Option<Arc<Descriptors>>,
+}
+
+impl Schedule {
+    fn fill(&mut self, connection: &mut Connection, context: &mut Context<'_>) {
+        self.targets.clear();
+        self.dues.clear();
+        for listener in &mut connection.listeners {
+            let descriptors = listener.descriptors.clone();
+            self.targets.push(Target { listener: listener.handle, callback: listener.callback, descriptors });
+            self.dues.push(listener.due(context));
         }
     }
+}
+
+/// What this call has delivered so far.
+struct Batch {
+    messages: usize,
+    /// The feeds' time that the program has reached.
+    moment: Option<i64>,
+}
+
+impl Batch {
+    /// Whether a step that is due at `time` belongs to this call.
+    #[inline]
+    fn takes(&mut self, due: &Due, time: i64) -> bool {
+        match due {
+            _ if self.messages >= BATCH => return false,
+            Due::Now => {}
+            Due::Snapshot(_) => self.moment = self.moment.max(Some(time)),
+            Due::Unmarked(_) if self.moment.is_none() => self.moment = Some(time),
+            _ if self.messages == 0 => self.moment = Some(time),
+            Due::At(_) | Due::Unmarked(_) | Due::Reply(_) => {
+                return time.saturating_sub(self.moment.unwrap_or(0)) < MOMENT_NANOS;
+            }
+            _ => return false,
+        }
+        true
+    }
+}
+
+pub fn process(environment: &Environment, handle: Handle, timeout: Duration) -> Result {
+    let mut now = environment.real_time.now();
+    let deadline = now + timeout;
+    loop {
+        start(environment, handle, now)?;
+        match CallContext::Callback.run(|| deliver(environment, handle, now))? {
+            Outcome::Delivered => return Ok(()),
+            Outcome::Idle(_) if now >= deadline => return Err(code::TIMEOUT),
+            Outcome::Idle(Idle(until)) => {
+                environment.real_time.sleep_until(until.unwrap_or(deadline).min(deadline).min(now + LONGEST_SLEEP));
+                now = environment.real_time.now();
+            }
+            Outcome::Break => {
+                let mut state = environment.lock_to_change();
+                let (connection, mut context) = state.connection(handle, now)?;
+                connection.close(CloseCause::Failure, &mut context);
+                return Err(code::INTERNAL);
+            }
+        }
+    }
+}
+
+fn start(environment: &Environment, handle: Handle, now: Instant) -> Result {
+    let mut state = environment.lock();
+    let (connection, mut context) = state.connection(handle, now)?;
+    connection.owner = OwnerThread::this();
+    connection.close_if_neglected(&mut context);
+    connection.last_processed = now;
+    require_state(connection.is_active())
+}
+
+/// Delivers what is due. Every call of the library from this thread meanwhile comes from a callback.
+fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Outcome> {
+    let mut schedule = Schedule::default();
+    let mut buffers = Buffers::default();
+    let mut state = environment.lock();
+    let mut batch = Batch { messages: 0, moment: state.connection(handle, now)?.1.clock.time() };
+    loop {
+        let changes = state.changes;
+        // A callback may have destroyed it.
+        let Ok((connection, mut context)) = state.connection(handle, now) else { return Ok(Outcome::Delivered) };
+        if !connection.close_messages.is_empty() {
+            drop(state);
+            batch.messages += deliver_close_messages(environment, handle);
+            state = environment.lock_to_change();
+            continue;
+        }
+        if schedule.changes.replace(changes) != Some(changes) {
+            schedule.fill(connection, &mut context);
+        }
+        let at = match context.clock.choose(&schedule.dues, now) {
+            Ok(at) if batch.takes(&schedule.dues[at], context.clock.time_of(&schedule.dues[at])) => at,
+            Err(idle) if batch.messages == 0 => return Ok(Outcome::Idle(idle)),
+            _ => return Ok(Outcome::Delivered),
+        };
+        context.clock.advance(&schedule.dues[at], &schedule.dues, now);
+        let listener = &mut connection.listeners[at];
+        let target = &schedule.targets[at];
+        let step = listener.step(&mut buffers, &mut context);
+        match step {
+            Step::Break => return Ok(Outcome::Break),
+            Step::Close(cause) => {
+                connection.close_listener(target.listener, cause, &mut context)?;
+                schedule.changes = None;
+                batch.messages += 1;
+                continue;
+            }
+            _ => schedule.dues[at] = listener.due(&mut context),
+        }
+        let Some(message) = buffers.message(step) else { continue };
+        let has_opened = listener.state() == ObjectState::Active;
+        drop(state);
+        let call = || target.callback.call(handle, target.listener, &message, target.descriptors.as_deref());
+        let result = if has_opened { call() } else { CallContext::BeforeOpen.run(call) };
+        state = environment.lock();
+        batch.messages += 1;
+        if result != code::OK {
+            if let Ok((connection, mut context)) = state.connection(handle, now) {
+                _ = connection.close_listener(target.listener, CloseCause::User, &mut context);
+            }
+            schedule.changes = None;
+        } else if matches!(step, Step::Row) && state.exchange.is_last_before_drop() {
+            return Ok(Outcome::Break);
+        }
+    }
+}
+
+/// Gives how many there were.
+pub fn deliver_close_messages(environment: &Environment, handle: Handle) -> usize {
+    let next = || environment.lock().find(handle).ok()?.close_messages.pop_front();
+    CallContext::Callback.run(|| {
+        let mut count = 0;
+        while let Some((listener, callback, message)) = next() {
+            callback.call(handle, listener, &message.message(), None);
+            count += 1;
+        }
+        count
+    })
 }

@@ -1,144 +1,139 @@
-//! What the connections of one gateway share.
+//! One gateway: the exchange and every connection to it, behind one lock.
 
-use std::collections::{BTreeSet, HashMap};
-use std::ffi::CString;
-use std::fs::File;
-use std::io::Write;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard};
+use std::time::Instant;
 
 use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::Settings;
 
+use super::connection::Connection;
 use crate::abi::handles::Handle;
-use crate::api::sent::Sent;
-use crate::error::{FeedError, Result, invalid, lock};
-use crate::exchange::flood_control::FloodControl;
+use crate::error::{Result, invalid, lock};
 use crate::exchange::memory::Memory;
-use crate::feeds::catalog::Catalog;
-use crate::log;
+use crate::exchange::{Context, Exchange};
+use crate::log::Host;
 use crate::options::Options;
-use crate::strict::rules::{self, Rule};
-use crate::strict::threads::{ActiveThread, CallContext, CallGuard};
+use crate::schedule::Clock;
+use crate::strict::rules::Strictness;
+use crate::time::RealTime;
 
 pub struct Environment {
-    pub feeds: Catalog,
-    pub memory: Arc<Memory>,
-    /// `None` is as fast as possible.
-    pub speed: Option<f64>,
-    /// How long a connection lasts with no `cg_conn_process`.
-    pub idle_limit: Duration,
-    /// By service.
-    pub flood_controls: Mutex<HashMap<String, FloodControl>>,
-    /// The router's, if it is logged in.
-    pub login: Mutex<Option<Vec<u8>>>,
-    is_strict: bool,
-    is_in_process: bool,
-    /// In process, every command.
-    pub sent: Mutex<Vec<Sent>>,
-    sent_file: Option<File>,
-    /// The connection breaks after so many records; 0 for never.
-    drop_after: u64,
-    names: Mutex<HashMap<String, Handle>>,
-    unnamed: AtomicU64,
+    pub strictness: Strictness,
+    pub real_time: RealTime,
+    state: Mutex<State>,
+}
+
+/// Its lock is never held while a program's callback runs, so a callback may call anything.
+pub struct State {
+    pub exchange: Exchange,
+    /// In the order of their making. One that is destroyed stays until its children are too.
+    pub(super) connections: Vec<(Connection, Clock)>,
+    /// Grows with each call that may change what is due.
+    pub(super) changes: u64,
+    speed: Option<f64>,
+    strictness: Strictness,
+    names: BTreeMap<String, Handle>,
+    unnamed: u64,
 }
 
 impl Environment {
-    /// With no `memory`, it is a gateway in process, which has its own.
-    pub fn new(options: Options, memory: Option<Arc<Memory>>) -> Result<Self, String> {
-        let open = |path: &std::path::Path| {
-            let opened = File::options().append(true).create(true).open(path);
-            opened.map_err(|cause| format!("cannot write {}: {cause}", path.display()))
+    pub fn new(options: Options, host: Host, memory: Memory) -> Result<Self, String> {
+        let Options { speed, strictness, .. } = options;
+        let state = State {
+            exchange: Exchange::new(options, host, memory)?,
+            connections: Vec::new(),
+            changes: 0,
+            speed,
+            strictness,
+            names: BTreeMap::new(),
+            unnamed: 0,
         };
-        Ok(Self {
-            feeds: Catalog::new(options.feeds, options.files, options.recordings, options.encoding)?,
-            is_in_process: memory.is_none(),
-            memory: memory.unwrap_or_default(),
-            speed: options.speed,
-            idle_limit: options.idle_limit.unwrap_or(Duration::from_secs(30)),
-            flood_controls: Mutex::default(),
-            login: Mutex::default(),
-            is_strict: options.is_strict,
-            sent: Mutex::default(),
-            sent_file: options.sent.as_deref().map(open).transpose()?,
-            drop_after: options.drop_after,
-            names: Mutex::default(),
-            unnamed: 0.into(),
-        })
+        Ok(Self { strictness, real_time: RealTime::default(), state: Mutex::new(state) })
     }
 
-    /// Has `make` register an object, under the `name` of its URL.
-    pub fn create(&self, settings: Settings<'_>, make: impl FnOnce(Handle, &str) -> Result) -> Result<Handle> {
-        let default = || format!("noname_{}", self.unnamed.fetch_add(1, Ordering::Relaxed) + 1);
-        let name = settings.get("name").map_or_else(default, String::from);
-        let handle = Handle::new();
-        if !self.claim(&name, handle) {
+    #[inline]
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// For a call that may change what is due.
+    pub fn lock_to_change(&self) -> MutexGuard<'_, State> {
+        let mut state = self.lock();
+        state.changes += 1;
+        state
+    }
+}
+
+impl State {
+    /// A connection, and what its listeners and publishers work with.
+    #[inline]
+    pub(super) fn connection(&mut self, handle: Handle, now: Instant) -> Result<(&mut Connection, Context<'_>)> {
+        let found = self.connections.iter_mut().find(|(connection, _)| connection.handle == handle);
+        let (connection, clock) = found.ok_or(code::INVALID_ARGUMENT)?;
+        Ok((connection, Context { exchange: &mut self.exchange, clock, strictness: self.strictness, now }))
+    }
+
+    pub(super) fn find(&mut self, handle: Handle) -> Result<&mut Connection> {
+        let mut connections = self.connections.iter_mut().map(|(connection, _)| connection);
+        connections.find(|connection| connection.handle == handle).ok_or(code::INVALID_ARGUMENT)
+    }
+
+    pub(super) fn add_connection(&mut self, connection: Connection) {
+        self.connections.push((connection, Clock::new(self.speed)));
+    }
+
+    /// Has `make` add an object, under the `name` of its URL.
+    pub(super) fn create(
+        &mut self,
+        settings: Settings<'_>,
+        make: impl FnOnce(&mut Self, Handle, &str) -> Result,
+    ) -> Result<Handle> {
+        let name = match settings.get("name") {
+            Some(name) => name.into(),
+            None => {
+                self.unnamed += 1;
+                format!("noname_{}", self.unnamed)
+            }
+        };
+        if self.names.contains_key(&name) {
             return Err(invalid(format_args!("another object has the name `{name}`")));
         }
-        make(handle, &name).inspect_err(|_| self.forget(handle)).map(|()| handle)
+        let handle = Handle::new();
+        make(self, handle, &name)?;
+        self.names.insert(name, handle);
+        Ok(handle)
     }
 
-    /// False if another object has the name.
-    pub fn claim(&self, name: &str, owner: Handle) -> bool {
-        *lock(&self.names).entry(name.into()).or_insert(owner) == owner
-    }
-
-    /// Ends an object's handle, and frees its names.
-    pub fn forget(&self, handle: Handle) {
-        lock(&self.names).retain(|_, owner| *owner != handle);
+    /// Ends an object's handle, and frees its name.
+    pub(super) fn remove(&mut self, handle: Handle) {
         handle.unregister();
+        self.names.retain(|_, owner| *owner != handle);
+        let has_name = |handle| self.names.values().any(|owner| *owner == handle);
+        self.connections.retain(|(connection, _)| has_name(connection.handle) || connection.has_children());
     }
 
-    /// Its connections, listeners and publishers.
-    pub fn objects(&self) -> BTreeSet<Handle> {
-        lock(&self.names).values().copied().collect()
+    /// How many connections, listeners and publishers there are.
+    pub fn objects(&self) -> usize {
+        self.names.len()
     }
 
-    /// Fails if the gateway is strict, and otherwise warns once.
-    pub fn forbid_if(&self, is_broken: bool, function: &str, Rule(code, rule): Rule) -> Result {
-        if is_broken && self.is_strict {
-            log::own(&format!("error: {function}: {rule}"));
-            return Err(code);
-        } else if is_broken && lock(&self.memory.warnings).insert(format!("{function}: {rule}")) {
-            log::own(&format!("warning: {function}: {rule}; with SCHEMETOOL_STRICT=1 this call fails"));
+    /// The latest time that any connection has played.
+    pub fn time(&self) -> Option<i64> {
+        self.connections.iter().filter_map(|(_, clock)| clock.time()).max()
+    }
+
+    /// Whether a feed has ended, and every listener is open and has nothing more to come.
+    pub fn is_played_out(&mut self, now: Instant) -> bool {
+        if !self.exchange.memory.has_reached_an_end {
+            return false;
         }
-        Ok(())
-    }
-
-    pub fn forbid_in_callback(&self, function: &str) -> Result {
-        self.forbid_if(CallContext::current() != CallContext::Program, function, rules::NOT_IN_CALLBACK)
-    }
-
-    pub fn forbid_before_open(&self, function: &str) -> Result {
-        self.forbid_if(CallContext::current() == CallContext::BeforeOpen, function, rules::CLOSE_FROM_OPEN_ON)
-    }
-
-    /// Starts a call on an object.
-    pub fn enter<'a>(&self, object: &'a ActiveThread, function: &str) -> Result<CallGuard<'a>> {
-        let enter = object.enter();
-        self.forbid_if(enter.is_none(), function, rules::ONE_THREAD).map(|()| enter.unwrap_or_default())
-    }
-
-    /// A client in process asks for a fault and returns it, so there it is not logged too.
-    pub fn report(&self, fault: &FeedError) -> CString {
-        if !self.is_in_process {
-            log::own(&fault.0);
+        for (connection, clock) in &mut self.connections {
+            let mut context = Context { exchange: &mut self.exchange, clock, strictness: self.strictness, now };
+            if !connection.listeners.iter_mut().all(|listener| listener.is_played_out(&mut context)) {
+                return false;
+            }
         }
-        CString::new(fault.0.replace('\0', "")).unwrap_or_default()
-    }
-
-    /// Counts a record. True once, for the one after which the connection is to break.
-    #[inline]
-    pub fn is_last_before_drop(&self) -> bool {
-        self.drop_after != 0 && self.memory.records.fetch_add(1, Ordering::Relaxed) + 1 == self.drop_after
-    }
-
-    pub fn log_sent(&self, sent: impl FnOnce() -> Sent, line: impl FnOnce() -> Vec<u8>) -> Result {
-        lock(&self.sent).extend(self.is_in_process.then(sent));
-        self.sent_file.as_ref().map_or(Ok(()), |mut file| file.write_all(&line())).map_err(|cause| {
-            log::own(&format!("cannot write SCHEMETOOL_SENT: {cause}"));
-            code::INTERNAL
-        })
+        true
     }
 }

@@ -1,176 +1,129 @@
 //! A listener's states, whichever kind it is.
 
-use std::ffi::{CString, c_char};
-use std::sync::{Arc, Mutex};
+use std::ffi::CString;
+use std::sync::Arc;
 
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::Settings;
-use schemetool_runtime::cgate::{SchemeDesc, code, reason, state};
 
 use crate::abi::callback::{Callback, CloseMessage};
 use crate::abi::descriptors::Descriptors;
 use crate::abi::handles::Handle;
-use crate::error::{FeedError, OpenError, Result, lock, require_state};
+use crate::abi::states::{CloseCause, ObjectState};
+use crate::error::{OpenError, Result, require_state};
+use crate::exchange::Context;
+use crate::exchange::reply_queue::ReplyQueues;
 use crate::listeners::kind::{Buffers, ListenerKind, OpenListener, Step};
 use crate::log;
-use crate::objects::link::Link;
-use crate::schedule::clock::Due;
-use crate::strict::threads::CallContext;
+use crate::schedule::Due;
 
-#[derive(Default)]
-struct Inner {
-    state: u32,
-    opening: Option<Box<dyn OpenListener>>,
-    /// Kept past a close, in case the program still looks at them.
-    descriptors: Option<Arc<Descriptors>>,
-    /// What is wrong with the feed, since the last opening.
-    fault: Option<CString>,
+enum ListenerState {
+    Closed,
+    Error,
+    /// The program has not had OPEN yet.
+    Opening(Box<dyn OpenListener>),
+    Active(Box<dyn OpenListener>),
 }
 
 pub struct Listener {
-    handle: Handle,
-    link: Arc<Link>,
-    source: Box<dyn ListenerKind>,
-    callback: Callback,
-    inner: Mutex<Inner>,
-}
-
-/// What came of a step.
-pub enum Played {
-    Nothing,
-    Message,
-    /// The connection is to break.
-    Break,
+    pub handle: Handle,
+    pub kind: Box<dyn ListenerKind>,
+    pub callback: Callback,
+    state: ListenerState,
+    /// Kept past a close, in case the program still looks at them.
+    pub descriptors: Option<Arc<Descriptors>>,
+    /// What is wrong with the feed, since the last opening. If it is open, its next step closes it.
+    pub fault: Option<CString>,
 }
 
 impl Listener {
-    pub fn new(handle: Handle, link: Arc<Link>, source: Box<dyn ListenerKind>, callback: Callback) -> Self {
-        Self { handle, link, source, callback, inner: Mutex::default() }
-    }
-
-    pub fn state(&self) -> u32 {
-        lock(&self.inner).state
-    }
-
-    pub fn fault(&self) -> Option<*const c_char> {
-        lock(&self.inner).fault.as_deref().map(|fault| fault.as_ptr())
-    }
-
-    pub fn scheme(&self) -> Result<*const SchemeDesc> {
-        let _call = self.link.enter_listener("cg_lsn_getscheme")?;
-        let inner = lock(&self.inner);
-        let descriptors = inner.descriptors.as_ref().filter(|_| inner.state == state::ACTIVE);
-        descriptors.map(|descriptors| descriptors.root).ok_or(code::INCORRECT_STATE)
-    }
-
-    pub fn open(&self, settings: &str) -> Result {
-        let _call = self.link.enter_listener("cg_lsn_open")?;
-        let mut inner = lock(&self.inner);
-        require_state(inner.state == state::CLOSED && self.link.is_active())?;
-        inner.fault = None;
-        match self.source.open(&self.link, Settings(settings)) {
-            Ok(opening) => {
-                inner.descriptors = Some(Arc::clone(opening.descriptors()));
-                inner.opening = Some(opening);
-            }
-            Err(OpenError::Call(code)) => return Err(code),
-            Err(OpenError::Position(cause)) => log::own(&cause),
-            Err(OpenError::Feed(fault)) => self.fail(&mut inner, &fault),
-        }
-        inner.state = if inner.opening.is_some() { state::OPENING } else { state::ERROR };
-        self.link.note_change();
-        Ok(())
-    }
-
-    #[cold]
-    fn fail(&self, inner: &mut Inner, fault: &FeedError) {
-        inner.fault = Some(self.link.environment.report(fault));
-    }
-
-    pub fn due(&self) -> Due {
-        self.next_due(&mut lock(&self.inner))
+    pub fn new(handle: Handle, kind: Box<dyn ListenerKind>, callback: Callback) -> Self {
+        Self { handle, kind, callback, state: ListenerState::Closed, descriptors: None, fault: None }
     }
 
     #[inline]
-    fn next_due(&self, inner: &mut Inner) -> Due {
-        let mut due = match &mut inner.opening {
-            None => Due::Never,
-            Some(_) if inner.fault.is_some() => Due::Now,
-            Some(opening) => opening.due().inspect_err(|fault| self.fail(inner, fault)).unwrap_or(Due::Now),
-        };
-        if self.link.clock.place(&mut due) {
-            self.link.note_change();
+    pub fn state(&self) -> ObjectState {
+        match self.state {
+            ListenerState::Closed => ObjectState::Closed,
+            ListenerState::Error => ObjectState::Error,
+            ListenerState::Opening(_) => ObjectState::Opening,
+            ListenerState::Active(_) => ObjectState::Active,
         }
+    }
+
+    pub fn open(&mut self, settings: &str, queues: &ReplyQueues, context: &mut Context<'_>) -> Result {
+        require_state(self.state() == ObjectState::Closed)?;
+        self.fault = None;
+        self.state = match self.kind.open(Settings(settings), queues, context) {
+            Ok(open) => {
+                self.descriptors = Some(Arc::clone(open.descriptors()));
+                ListenerState::Opening(open)
+            }
+            Err(OpenError::Call(code)) => return Err(code),
+            Err(OpenError::Position(cause)) => {
+                log::own(&cause);
+                ListenerState::Error
+            }
+            Err(OpenError::Feed(fault)) => {
+                self.fault = Some(context.exchange.host.report(&fault.0));
+                ListenerState::Error
+            }
+        };
+        Ok(())
+    }
+
+    #[inline]
+    pub fn due(&mut self, context: &mut Context<'_>) -> Due {
+        let (ListenerState::Opening(open) | ListenerState::Active(open)) = &mut self.state else { return Due::Never };
+        if self.fault.is_some() {
+            return Due::Now;
+        }
+        let due = open.due(context).unwrap_or_else(|fault| {
+            self.fault = Some(context.exchange.host.report(&fault.0));
+            Due::Now
+        });
+        context.clock.observe(&due);
         due
     }
 
-    /// Takes the step that is due, and says when the next is. `held` keeps the names of a message alive.
+    /// Takes the step that is due.
     #[inline]
-    pub fn play(&self, buffers: &mut Buffers, held: &mut Option<Arc<Descriptors>>, next: &mut Due) -> Played {
-        let mut guard = lock(&self.inner);
-        let inner = &mut *guard;
-        if held.is_none() {
-            held.clone_from(&inner.descriptors);
+    pub fn step(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Step {
+        let (ListenerState::Opening(open) | ListenerState::Active(open)) = &mut self.state else { return Step::Skip };
+        if self.fault.is_some() {
+            return Step::Close(CloseCause::Failure);
         }
-        let step = match &mut inner.opening {
-            None => Step::Skip,
-            Some(_) if inner.fault.is_some() => Step::Close(reason::ERROR),
-            Some(opening) => opening.step(buffers).inspect_err(|fault| self.fail(inner, fault)).unwrap_or(Step::Skip),
-        };
+        let step = open.step(buffers, context).unwrap_or_else(|fault| {
+            self.fault = Some(context.exchange.host.report(&fault.0));
+            Step::Skip
+        });
         if let (Step::Other, Some(Message::Open)) = (step, &buffers.other) {
-            inner.state = state::ACTIVE;
+            self.state = match std::mem::replace(&mut self.state, ListenerState::Closed) {
+                ListenerState::Opening(open) => ListenerState::Active(open),
+                other => other,
+            };
         }
-        let is_open = inner.state == state::ACTIVE;
-        *next = self.next_due(inner);
-        drop(guard);
-        match (step, &buffers.message(step)) {
-            (_, Some(message)) => {
-                let call = || self.callback.call(self.link.handle, self.handle, message, held.as_deref());
-                if (if is_open { call() } else { CallContext::BeforeOpen.run(call) }) != code::OK {
-                    self.shut(reason::USER, state::CLOSED);
-                } else if matches!(step, Step::Row) && self.link.environment.is_last_before_drop() {
-                    return Played::Break;
-                }
+        step
+    }
+
+    pub fn is_played_out(&mut self, context: &mut Context<'_>) -> bool {
+        self.state() == ObjectState::Active && self.due(context) == Due::Never
+    }
+
+    /// Gives the last messages of one that was active.
+    pub fn close(&mut self, cause: CloseCause, context: &mut Context<'_>) -> Vec<(Handle, Callback, CloseMessage)> {
+        let is_failure = cause.end_state() == ObjectState::Error && self.state() != ObjectState::Closed;
+        let end_state = if is_failure { ListenerState::Error } else { ListenerState::Closed };
+        match std::mem::replace(&mut self.state, end_state) {
+            ListenerState::Closed | ListenerState::Error => Vec::new(),
+            ListenerState::Opening(mut open) => {
+                open.close(context);
+                Vec::new()
             }
-            (Step::Close(why), _) => self.shut(why, if why == reason::ERROR { state::ERROR } else { state::CLOSED }),
-            (Step::Break, _) => return Played::Break,
-            _ => return Played::Nothing,
+            ListenerState::Active(mut open) => {
+                let messages = open.close(context).into_iter().chain([CloseMessage::Close(cause)]);
+                messages.map(|message| (self.handle, self.callback, message)).collect()
+            }
         }
-        Played::Message
-    }
-
-    /// One that was active leaves its last messages with the link.
-    pub fn shut(&self, why: u32, end_state: u32) {
-        let mut inner = lock(&self.inner);
-        let close_messages = inner.opening.take().map(|mut opening| opening.close_message()).unwrap_or_default();
-        if inner.state == state::ACTIVE {
-            self.link.add_close_messages(
-                self.handle,
-                self.callback,
-                close_messages.into_iter().chain([CloseMessage::Close(why)]),
-            );
-        }
-        if inner.state != state::CLOSED {
-            inner.state = end_state;
-        }
-        self.link.note_change();
-    }
-
-    pub fn close(&self) -> Result {
-        let _call = self.link.enter_listener("cg_lsn_close")?;
-        require_state(self.state() != state::CLOSED)?;
-        self.link.environment.forbid_before_open("cg_lsn_close")?;
-        self.shut(reason::USER, state::CLOSED);
-        self.link.finish_closing();
-        Ok(())
-    }
-
-    pub fn destroy(&self) -> Result {
-        let _call = self.link.enter_listener("cg_lsn_destroy")?;
-        self.link.environment.forbid_in_callback("cg_lsn_destroy")?;
-        self.shut(reason::DONE, state::CLOSED);
-        self.link.finish_closing();
-        self.link.environment.forget(self.handle);
-        Ok(())
     }
 }

@@ -1,8 +1,8 @@
-//! The library's objects, and their states.
+//! The library's objects: their states, and what each call does to them.
 
-pub mod connection;
-pub mod delivery;
+pub mod calls;
+mod connection;
+mod delivery;
 pub mod environment;
-pub mod link;
-pub mod listener;
-pub mod publisher;
+mod listener;
+mod publisher;

@@ -1,134 +1,100 @@
-//! The one clock of a connection: which of its listeners goes next, and when.
+//! The feeds' clock: which listener goes next, and how long it waits in real time.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::error::lock;
-
-/// When a listener's next step is due. Times are the feeds', in nanoseconds; 0 is none.
-#[derive(Clone, Copy)]
-#[repr(u64)]
-pub enum Due {
-    Now,
-    /// In order, but not paced.
-    Snapshot(i64),
-    /// In a snapshot that its feed does not mark. It is paced, unless the clock is held.
-    Unmarked(i64),
-    At(i64),
-    /// The same, where the stream's own time steps back.
-    Rewound(i64),
-    /// If no stream moves the clock that far, it comes at the instant.
-    Reply(i64, Instant),
-    /// The clock stops here until the program posts a command.
-    Waiting(i64),
-    Never,
-}
-
-impl Due {
-    /// The lowest goes first.
-    #[inline]
-    pub fn rank(&self) -> (i64, u8) {
-        match *self {
-            Self::Now => (i64::MIN, 0),
-            Self::Reply(time, _) => (time, 0),
-            Self::Snapshot(time) | Self::Unmarked(time) | Self::At(time) | Self::Rewound(time) => (time, 1),
-            Self::Waiting(time) => (time, 2),
-            Self::Never => (i64::MAX, 3),
-        }
-    }
-
-    fn is_snapshot(&self) -> bool {
-        matches!(self, Self::Snapshot(_))
-    }
-}
+use super::due::{Delay, Due, UNDATED, earliest};
 
 /// Nothing is due before this, or ever.
+#[derive(Debug, PartialEq)]
 pub struct Idle(pub Option<Instant>);
 
 pub struct Clock {
     /// `None` is as fast as possible.
     speed: Option<f64>,
-    now: AtomicI64,
-    /// The first time that any stream has had, or 0. Replies count from it, since one may be posted before that.
-    origin: AtomicI64,
-    since_origin: AtomicI64,
-    /// A time in the feeds, and when it was played.
-    anchor: Mutex<Option<(i64, Instant)>>,
+    /// The latest time that has been played.
+    time: Option<i64>,
+    /// The first time that any stream has had.
+    origin: Option<i64>,
+    /// How far the clock has come from its start.
+    elapsed: i64,
+    /// A time in the feeds, and when it was played. Pacing counts from it.
+    anchor: Option<(i64, Instant)>,
 }
 
-/// Of equals, the listener that was made first.
-#[inline]
-fn earliest(dues: &[Due], is_wanted: impl Fn(&Due) -> bool) -> Option<usize> {
-    let wanted = (0..dues.len()).filter(|&at| is_wanted(&dues[at]));
-    wanted.reduce(|best, at| if dues[at].rank() < dues[best].rank() { at } else { best })
+fn not_before(instant: Instant, now: Instant) -> Result<(), Idle> {
+    if instant > now { Err(Idle(Some(instant))) } else { Ok(()) }
 }
 
-fn not_before(instant: Instant) -> Result<(), Idle> {
-    if instant > Instant::now() { Err(Idle(Some(instant))) } else { Ok(()) }
+fn has_snapshot(dues: &[Due]) -> bool {
+    dues.iter().any(|due| matches!(due, Due::Snapshot(_)))
 }
 
 impl Clock {
     pub fn new(speed: Option<f64>) -> Self {
-        Self { speed, now: i64::MIN.into(), origin: 0.into(), since_origin: 0.into(), anchor: Mutex::default() }
+        Self { speed, time: None, origin: None, elapsed: 0, anchor: None }
     }
 
-    /// The latest time that has been played.
     #[inline]
-    pub fn now(&self) -> i64 {
-        self.now.load(Ordering::Relaxed)
+    pub fn time(&self) -> Option<i64> {
+        self.time
+    }
+
+    pub fn is_paced(&self) -> bool {
+        self.speed.is_some()
+    }
+
+    #[inline]
+    fn origin(&self) -> i64 {
+        self.origin.unwrap_or(0)
+    }
+
+    /// The feeds' time at which it comes.
+    #[inline]
+    pub fn time_of(&self, due: &Due) -> i64 {
+        due.rank(self.origin()).0
     }
 
     /// What comes next is not waited for.
-    pub fn restart(&self) {
-        *lock(&self.anchor) = None;
+    pub fn restart_pacing(&mut self) {
+        self.anchor = None;
     }
 
-    /// When a reply is due that takes so long from now. It has yet to be [placed](Self::place).
-    pub fn after(&self, delay: Duration) -> Due {
+    /// When a reply is due that takes so long from now.
+    pub fn after(&self, delay: Duration, now: Instant) -> Due {
         if delay.is_zero() {
             return Due::Now;
         }
-        let wait = delay.div_f64(self.speed.unwrap_or(1.0).max(1.0));
-        Due::Reply(
-            self.since_origin.load(Ordering::Relaxed).saturating_add(delay.as_nanos() as i64),
-            Instant::now() + wait,
-        )
+        let real_delay = delay.div_f64(self.speed.unwrap_or(1.0).max(1.0));
+        Due::Reply(Delay { elapsed: self.elapsed.saturating_add(delay.as_nanos() as i64), latest: now + real_delay })
     }
 
-    /// Makes a reply's time one of the feeds'. True if that has become another for every reply.
+    /// The first time that a stream shows is the clock's start.
     #[inline]
-    pub fn place(&self, due: &mut Due) -> bool {
-        match (due, self.origin.load(Ordering::Relaxed)) {
-            (Due::Reply(time, _), origin) => *time = time.saturating_add(origin),
-            (&mut (Due::Snapshot(time) | Due::Unmarked(time) | Due::At(time) | Due::Waiting(time)), 0)
-                if time != 0 && time != i64::MAX =>
-            {
-                self.origin.store(time, Ordering::Relaxed);
-                return true;
-            }
-            _ => {}
+    pub fn observe(&mut self, due: &Due) {
+        if self.origin.is_none()
+            && let Due::Snapshot(time) | Due::Unmarked(time) | Due::At(time) | Due::Waiting(time) = *due
+            && time != UNDATED
+            && time != i64::MAX
+        {
+            self.origin = Some(time);
         }
-        false
     }
 
     /// The listener whose step is due.
     #[inline]
-    pub fn choose(&self, dues: &[Due]) -> Result<usize, Idle> {
-        let at = earliest(dues, |_| true).ok_or(Idle(None))?;
-        let in_snapshot = || dues.iter().any(|due| due.is_snapshot());
+    pub fn choose(&mut self, dues: &[Due], now: Instant) -> Result<usize, Idle> {
+        let at = earliest(dues, self.origin(), |_| true).ok_or(Idle(None))?;
         match dues[at] {
-            Due::At(time) | Due::Unmarked(time) if self.speed.is_some() && time > self.now() && !in_snapshot() => {
-                self.wait_for(time)?
+            Due::At(time) | Due::Unmarked(time) if self.is_paced() && Some(time) > self.time && !has_snapshot(dues) => {
+                self.wait_for(time, now)?;
             }
-            Due::Reply(_, instant) => {
-                let can_jump =
-                    self.speed.is_none() && dues.iter().any(|due| matches!(due, Due::At(_) | Due::Rewound(_)));
-                if !can_jump && !in_snapshot() {
-                    not_before(instant)?;
+            Due::Reply(delay) => {
+                let can_jump = !self.is_paced() && dues.iter().any(|due| matches!(due, Due::At(_) | Due::Rewound(_)));
+                if !can_jump && !has_snapshot(dues) {
+                    not_before(delay.latest, now)?;
                 }
             }
-            Due::Waiting(time) => return self.choose_while_held(time, dues),
+            Due::Waiting(time) => return self.choose_while_waiting(time, dues, now),
             Due::Never => return Err(Idle(None)),
             _ => {}
         }
@@ -137,44 +103,103 @@ impl Clock {
 
     /// Snapshots and replies still come, since the program may need them before it posts.
     #[cold]
-    fn choose_while_held(&self, time: i64, dues: &[Due]) -> Result<usize, Idle> {
-        if self.wait_for(time).is_ok() {
-            self.restart();
+    fn choose_while_waiting(&mut self, time: i64, dues: &[Due], now: Instant) -> Result<usize, Idle> {
+        if self.wait_for(time, now).is_ok() {
+            self.restart_pacing();
         }
-        match earliest(dues, |due| matches!(due, Due::Snapshot(_) | Due::Unmarked(_)))
-            .or_else(|| earliest(dues, |due| matches!(due, Due::Reply(..))))
-            .map(|at| (at, dues[at]))
-        {
-            Some((at, Due::Reply(_, instant))) => not_before(instant).map(|()| at),
-            Some((at, _)) => Ok(at),
-            None => Err(Idle(None)),
+        if let Some(at) = earliest(dues, self.origin(), |due| matches!(due, Due::Snapshot(_) | Due::Unmarked(_))) {
+            return Ok(at);
         }
+        let at = earliest(dues, self.origin(), |due| matches!(due, Due::Reply(_))).ok_or(Idle(None))?;
+        if let Due::Reply(delay) = dues[at] {
+            not_before(delay.latest, now)?;
+        }
+        Ok(at)
     }
 
-    fn wait_for(&self, time: i64) -> Result<(), Idle> {
-        let (Some(speed), Some((first, started))) = (self.speed, *lock(&self.anchor)) else { return Ok(()) };
-        let delay = Duration::try_from_secs_f64(time.saturating_sub(first).max(0) as f64 / 1e9 / speed);
-        not_before(delay.ok().and_then(|delay| started.checked_add(delay)).ok_or(Idle(None))?)
+    fn wait_for(&self, time: i64, now: Instant) -> Result<(), Idle> {
+        let (Some(speed), Some((first, started))) = (self.speed, self.anchor) else { return Ok(()) };
+        let seconds = time.saturating_sub(first).max(0) as f64 / 1e9 / speed;
+        let instant = Duration::try_from_secs_f64(seconds).ok().and_then(|delay| started.checked_add(delay));
+        not_before(instant.ok_or(Idle(None))?, now)
     }
 
     /// Moves to the step that was chosen.
     #[inline]
-    pub fn pass(&self, due: &Due, dues: &[Due]) {
-        let time = due.rank().0;
-        let is_held = || dues.iter().any(|other| matches!(other, Due::Waiting(at) if *at < time));
-        match due {
-            Due::Rewound(_) => {}
-            Due::At(_) if time != 0 && time >= self.now() => {}
-            Due::Snapshot(_) | Due::Unmarked(_) | Due::Reply(..) if time != 0 && time >= self.now() && !is_held() => {}
-            _ => return,
-        }
-        self.now.store(time, Ordering::Relaxed);
-        self.since_origin.store(time.saturating_sub(self.origin.load(Ordering::Relaxed)), Ordering::Relaxed);
-        if self.speed.is_some() && !matches!(due, Due::Reply(..)) {
-            let anchor = &mut *lock(&self.anchor);
-            if anchor.is_none() || matches!(due, Due::Rewound(_)) || dues.iter().any(|due| due.is_snapshot()) {
-                *anchor = Some((time, Instant::now()));
+    pub fn advance(&mut self, due: &Due, dues: &[Due], now: Instant) {
+        let time = self.time_of(due);
+        let is_later = time != UNDATED && Some(time) >= self.time;
+        let moves = match due {
+            Due::Rewound(_) => true,
+            Due::At(_) => is_later,
+            Due::Snapshot(_) | Due::Unmarked(_) | Due::Reply(_) => {
+                is_later && !dues.iter().any(|other| matches!(other, Due::Waiting(stop) if *stop < time))
             }
+            Due::Now | Due::Waiting(_) | Due::Never => false,
+        };
+        if !moves {
+            return;
         }
+        self.elapsed = time.saturating_sub(self.origin());
+        if self.origin.is_some() {
+            self.time = Some(time);
+        }
+        if self.is_paced()
+            && !matches!(due, Due::Reply(_))
+            && (self.anchor.is_none() || matches!(due, Due::Rewound(_)) || has_snapshot(dues))
+        {
+            self.anchor = Some((time, now));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::RealTime;
+
+    const SECOND: i64 = 1_000_000_000;
+    const NOON: i64 = 1_709_283_600 * SECOND;
+
+    fn play(clock: &mut Clock, dues: &[Due], now: Instant) -> Result<usize, Idle> {
+        for due in dues {
+            clock.observe(due);
+        }
+        let at = clock.choose(dues, now)?;
+        clock.advance(&dues[at], dues, now);
+        Ok(at)
+    }
+
+    #[test]
+    fn a_row_waits_for_its_share_of_real_time() {
+        let start = RealTime::default().now();
+        let mut clock = Clock::new(Some(2.0));
+        assert_eq!(play(&mut clock, &[Due::At(NOON)], start), Ok(0));
+        let next = [Due::At(NOON + 20 * SECOND), Due::Unmarked(NOON + 10 * SECOND)];
+        let due_at = start + Duration::from_secs(5);
+        assert_eq!(play(&mut clock, &next, start), Err(Idle(Some(due_at))));
+        assert_eq!(play(&mut clock, &next, due_at), Ok(1));
+        assert_eq!(clock.time(), Some(NOON + 10 * SECOND));
+    }
+
+    #[test]
+    fn a_reply_takes_real_time_unless_a_stream_moves_the_clock() {
+        let start = RealTime::default().now();
+        let mut clock = Clock::new(None);
+        let reply = clock.after(Duration::from_secs(3), start);
+        assert_eq!(play(&mut clock, &[reply], start), Err(Idle(Some(start + Duration::from_secs(3)))));
+        assert_eq!(play(&mut clock, &[reply, Due::At(NOON)], start), Ok(1));
+        assert_eq!(play(&mut clock, &[reply, Due::At(NOON + 4 * SECOND)], start), Ok(0));
+        assert_eq!(clock.time(), Some(NOON + 3 * SECOND));
+    }
+
+    #[test]
+    fn a_wait_stops_the_clock_but_not_a_snapshot() {
+        let now = RealTime::default().now();
+        let mut clock = Clock::new(None);
+        let later = NOON + SECOND;
+        assert_eq!(play(&mut clock, &[Due::Waiting(NOON), Due::At(later)], now), Err(Idle(None)));
+        assert_eq!(play(&mut clock, &[Due::Waiting(NOON), Due::Snapshot(later)], now), Ok(1));
+        assert_eq!(clock.time(), None);
     }
 }

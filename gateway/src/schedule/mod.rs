@@ -1,3 +1,7 @@
-//! When a message is due.
+//! When a message is due, and which goes next.
 
-pub mod clock;
+mod clock;
+mod due;
+
+pub use clock::{Clock, Idle};
+pub use due::{Due, UNDATED};

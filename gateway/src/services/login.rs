@@ -6,11 +6,11 @@ use schemetool_model::{Scheme, SchemeFile, Selection};
 use schemetool_recording::feed::{Answer, Replies};
 use schemetool_runtime::cgate::api::system::*;
 
-use super::service::{Post, Service};
-use crate::error::{FeedError, Result, invalid, lock};
+use super::kind::{Post, Service};
+use crate::error::{FeedError, Result, invalid};
 use crate::exchange::reply_queue::{QueuedReply, Reply, ReplyQueue};
-use crate::objects::link::Link;
-use crate::schedule::clock::Due;
+use crate::exchange::{Context, Exchange};
+use crate::schedule::Due;
 
 const NAME: &str = "p2sys";
 
@@ -35,7 +35,7 @@ fn scheme(messages: &[(&str, &str)]) -> Scheme {
 /// What `p2sys.tsv` is written against. The received come first, and so keep their ids.
 static SCRIPTED: LazyLock<Scheme> = LazyLock::new(|| scheme(&[&RECEIVED[..], &SENT].concat()));
 
-pub fn queue() -> Arc<ReplyQueue> {
+pub fn reply_queue() -> Arc<ReplyQueue> {
     ReplyQueue::new(&scheme(&RECEIVED))
 }
 
@@ -45,12 +45,12 @@ fn queued(id: u32, login: &[u8]) -> QueuedReply {
         CONNECTION_CONNECTED => 2i32.to_le_bytes().into(),
         _ => 1i32.to_le_bytes().into(),
     };
-    QueuedReply { user_id: 0, reply: Some(Reply { table: id as usize - 1, id, data }) }
+    QueuedReply { user_id: 0, reply: Some(Reply { table: Some(id as usize - 1), id, data }) }
 }
 
 /// What a listener hears when it opens.
-pub fn announce_state(link: &Link, queue: &ReplyQueue) {
-    let login = lock(&link.environment.login);
+pub fn announce_state(exchange: &Exchange, queue: &ReplyQueue) {
+    let login = &exchange.login;
     queue.put(queued(CONNECTION_CONNECTED, &[]), Due::Now);
     let id = if login.is_some() { ROUTER_CONNECTED } else { ROUTER_DISCONNECTED };
     queue.put(queued(id, login.as_deref().unwrap_or_default()), Due::Now);
@@ -80,26 +80,27 @@ impl Service for LoginService {
         &self.scheme
     }
 
-    fn queue(&self) -> Option<&Arc<ReplyQueue>> {
+    fn reply_queue(&self) -> Option<&Arc<ReplyQueue>> {
         None
     }
 
-    fn open(&mut self, link: &Link) -> Result<(), FeedError> {
-        link.environment.feeds.replies(NAME, &SCRIPTED).map(|script| self.script = script)
+    fn open(&mut self, context: &mut Context<'_>) -> Result<(), FeedError> {
+        self.script = context.exchange.catalog.replies(NAME, &SCRIPTED)?;
+        Ok(())
     }
 
     /// Nothing is logged, since a login has a password.
-    fn post(&mut self, link: &Link, post: &Post<'_>) -> Result {
+    fn post(&mut self, post: &Post<'_>, context: &mut Context<'_>) -> Result {
         let table = self.scheme.table_at(post.table).ok_or_else(|| invalid("`p2sys` has no message of that index"))?;
-        let environment = &link.environment;
+        let exchange = &mut *context.exchange;
         let user = user_name(post.data);
         let usual = match table.msg_id() {
             Some(LOGIN) if user.is_some() => ROUTER_CONNECTED,
             Some(LOGIN) => LOGON_FAILED,
             _ => ROUTER_DISCONNECTED,
         };
-        let earlier = lock(&environment.flood_controls).entry(NAME.into()).or_default().next_answer(table.name());
-        environment.memory.count_post(table.name());
+        let earlier = exchange.services.entry(NAME.into()).or_default().next_answer(table.name());
+        exchange.memory.count_post(table.name());
         let (id, delay) = match self.script.answer(table.name(), earlier) {
             None => (usual, None),
             Some(Answer { reply: None, .. }) => return Ok(()),
@@ -107,8 +108,8 @@ impl Service for LoginService {
             Some(_) => return Err(invalid("p2sys.tsv answers with a message that only a program sends")),
         };
         let user = user.unwrap_or_default();
-        *lock(&environment.login) = (id == ROUTER_CONNECTED).then(|| user.into());
-        self.queue.put(queued(id, user), link.clock.after(delay.unwrap_or_default()));
+        exchange.login = (id == ROUTER_CONNECTED).then(|| user.into());
+        self.queue.put(queued(id, user), context.clock.after(delay.unwrap_or_default(), context.now));
         Ok(())
     }
 }

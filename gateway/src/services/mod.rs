@@ -1,22 +1,23 @@
-//! What a publisher posts to.
+//! What a publisher posts to. A new kind is a file here that implements the trait in `kind`, and a line in [`service_of`].
 
+pub mod kind;
 pub mod login;
 mod scripted;
-mod service;
 
 use schemetool_runtime::cgate::url::Url;
 
-pub use self::service::{Post, Service};
+use self::kind::Service;
 use crate::error::Result;
-use crate::objects::link::Link;
+use crate::exchange::Context;
+use crate::exchange::reply_queue::ReplyQueues;
 use crate::url;
 
-pub const ALL: [&str; 2] = ["p2mq", "p2sys"];
+pub const KINDS: [&str; 2] = ["p2mq", "p2sys"];
 
-pub fn service(url: &Url<'_>, link: &Link) -> Result<Box<dyn Service>> {
-    url::check_connection(url, link.system.is_some())?;
-    Ok(match &link.system {
+pub fn service_of(url: &Url<'_>, queues: &ReplyQueues, context: &Context<'_>) -> Result<Box<dyn Service>> {
+    url::check_connection(url, queues.system().is_some())?;
+    Ok(match queues.system() {
         Some(queue) => Box::new(login::LoginService::new(queue)),
-        None => Box::new(scripted::ScriptedService::new(url, link)?),
+        None => Box::new(scripted::ScriptedService::new(url, &context.exchange.catalog)?),
     })
 }

@@ -4,18 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use schemetool_model::{Scheme, Table};
-use schemetool_recording::JsonRecord;
 use schemetool_recording::feed::{Answer, Replies};
 use schemetool_runtime::cgate::api::reply;
 use schemetool_runtime::cgate::url::Url;
 
-use super::service::{Post, Service};
-use crate::api::sent::Sent;
-use crate::error::{FeedError, Result, invalid, lock};
+use super::kind::{Post, Service};
+use crate::error::{FeedError, Result, invalid};
+use crate::exchange::Context;
 use crate::exchange::flood_control::WINDOW;
 use crate::exchange::reply_queue::{QueuedReply, Reply, ReplyQueue};
+use crate::feeds::catalog::Catalog;
 use crate::feeds::projection::Projection;
-use crate::objects::link::Link;
 use crate::url;
 
 const DEFAULT_TIMEOUT_MS: u32 = 5000;
@@ -32,11 +31,11 @@ pub struct ScriptedService {
 }
 
 impl ScriptedService {
-    pub fn new(url: &Url<'_>, link: &Link) -> Result<Self> {
+    pub fn new(url: &Url<'_>, catalog: &Catalog) -> Result<Self> {
         let name = url.name.to_owned();
         let scheme = match url::scheme(url.settings, "scheme")? {
             Some(own) => Some(own),
-            None => link.environment.feeds.scheme(&name).map_err(invalid)?,
+            None => catalog.scheme(&name).map_err(invalid)?,
         };
         let scheme =
             scheme.ok_or_else(|| invalid(format_args!("the publisher has no `scheme`, and there is no {name}.ini")))?;
@@ -51,25 +50,15 @@ impl ScriptedService {
         })
     }
 
-    fn sent_line(&self, table: &Table, post: &Post<'_>) -> Vec<u8> {
-        let service = serde_json::Value::from(self.name.as_str());
-        let name = table.name();
-        let id = table.msg_id().unwrap_or(0);
-        let user_id = post.user_id as u32;
-        let start =
-            format!("{{\"service\":{service},\"table\":\"{name}\",\"msg_id\":{id},\"user_id\":{user_id},\"fields\":");
-        [start.as_bytes(), &JsonRecord::new(table).to_vec(post.data), b"}\n"].concat()
-    }
-
     /// The reply, or none for a timeout; and how long it takes.
     fn answer(&self, answer: Option<&Answer>) -> (Option<Reply>, Duration) {
         match answer {
             Some(Answer { reply: Some((table, data)), delay }) if delay.is_none_or(|delay| delay <= self.timeout) => {
                 let (id, projection) = &self.tables[*table];
-                let mut reply = Reply { table: usize::MAX, id: *id, data: data.clone() };
+                let mut reply = Reply { table: None, id: *id, data: data.clone() };
                 if let Some(projection) = projection {
                     projection.data(data, &mut reply.data);
-                    reply.table = projection.index;
+                    reply.table = Some(projection.index);
                 }
                 (Some(reply), delay.unwrap_or_default())
             }
@@ -84,7 +73,7 @@ impl ScriptedService {
             let mut data =
                 [&(queue_size as u32).to_le_bytes(), &penalty.to_le_bytes(), FLOOD_MESSAGE.as_bytes()].concat();
             data.resize(140, 0);
-            return Reply { table: usize::MAX, id: reply::FLOOD_CONTROL, data };
+            return Reply { table: None, id: reply::FLOOD_CONTROL, data };
         };
         let mut data = vec![0; table.size()];
         let values = [queue_size.to_string(), penalty.to_string(), FLOOD_MESSAGE.into()];
@@ -93,7 +82,7 @@ impl ScriptedService {
             let bytes = field.field_type().encode(&value).unwrap_or_default();
             data[field.offset()..][..bytes.len()].copy_from_slice(&bytes);
         }
-        Reply { table: table.index(), id: reply::FLOOD_CONTROL, data }
+        Reply { table: Some(table.index()), id: reply::FLOOD_CONTROL, data }
     }
 }
 
@@ -102,40 +91,39 @@ impl Service for ScriptedService {
         &self.scheme
     }
 
-    fn queue(&self) -> Option<&Arc<ReplyQueue>> {
+    fn reply_queue(&self) -> Option<&Arc<ReplyQueue>> {
         Some(&self.queue)
     }
 
     /// The table is written against `SERVICE.ini` if there is one, since the program's scheme may be a part of it.
-    fn open(&mut self, link: &Link) -> Result<(), FeedError> {
-        let feeds = &link.environment.feeds;
-        let server = feeds.scheme(&self.name)?;
+    fn open(&mut self, context: &mut Context<'_>) -> Result<(), FeedError> {
+        let catalog = &context.exchange.catalog;
+        let server = catalog.scheme(&self.name)?;
         let server = server.as_ref().unwrap_or(&self.scheme);
         let ids = server.tables().map(|table| table.msg_id().unwrap_or(0));
         self.tables = ids.zip(Projection::all(server, &self.scheme)?).collect();
-        self.replies = feeds.replies(&self.name, server)?;
+        self.replies = catalog.replies(&self.name, server)?;
         Ok(())
     }
 
-    fn post(&mut self, link: &Link, post: &Post<'_>) -> Result {
+    fn post(&mut self, post: &Post<'_>, context: &mut Context<'_>) -> Result {
         let fits = |table: &&Table| (table.unpadded_size()..=table.size()).contains(&post.data.len());
         let table = self.scheme.table_at(post.table).filter(fits);
         let table = table.ok_or_else(|| invalid("the posted message's index and size are not those of a table"))?;
-        let environment = &link.environment;
-        let sent = || Sent { service: self.name.clone(), name: table.name().into(), data: post.data.into() };
-        environment.log_sent(sent, || self.sent_line(table, post))?;
-        let mut flood_controls = lock(&environment.flood_controls);
-        let flood_control = flood_controls.entry(self.name.clone()).or_default();
-        let flood = self.replies.rate.and_then(|rate| flood_control.flood(rate, link.clock.now()));
+        let exchange = &mut *context.exchange;
+        exchange.sent.add(&self.name, table, post.user_id, post.data)?;
+        let state = exchange.services.entry(self.name.clone()).or_default();
+        let feed_time = context.clock.time().unwrap_or(0);
+        let flood = self.replies.rate.and_then(|rate| state.flood_control.count(rate, context.now, feed_time));
         if post.wants_reply {
             let (reply, delay) = match flood {
                 Some(queue_size) => (Some(self.flood_control(queue_size)), Duration::ZERO),
-                None => self.answer(self.replies.answer(table.name(), flood_control.next_answer(table.name()))),
+                None => self.answer(self.replies.answer(table.name(), state.next_answer(table.name()))),
             };
-            self.queue.put(QueuedReply { user_id: post.user_id, reply }, link.clock.after(delay));
+            self.queue.put(QueuedReply { user_id: post.user_id, reply }, context.clock.after(delay, context.now));
         }
         if flood.is_none() {
-            environment.memory.count_post(table.name());
+            exchange.memory.count_post(table.name());
         }
         Ok(())
     }

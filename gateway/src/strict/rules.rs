@@ -1,6 +1,47 @@
 //! Calls that the library forbids, with an outcome that is unconfirmed.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use schemetool_runtime::cgate::code::{INCORRECT_STATE, INVALID_ARGUMENT};
+
+use super::threads::CallContext;
+use crate::error::{Result, lock};
+use crate::log;
+
+/// What a forbidden call does.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Strictness {
+    /// It works, with a warning for the first one.
+    #[default]
+    Warn,
+    Fail,
+}
+
+impl Strictness {
+    pub fn forbid_if(self, is_broken: bool, function: &str, Rule(code, rule): Rule) -> Result {
+        static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+        if !is_broken {
+            return Ok(());
+        }
+        if let Self::Fail = self {
+            log::own(&format!("error: {function}: {rule}"));
+            return Err(code);
+        }
+        if lock(&WARNED).insert(format!("{function}: {rule}")) {
+            log::own(&format!("warning: {function}: {rule}; with SCHEMETOOL_STRICT=1 this call fails"));
+        }
+        Ok(())
+    }
+
+    pub fn forbid_in_callback(self, function: &str) -> Result {
+        self.forbid_if(CallContext::current() != CallContext::Program, function, NOT_IN_CALLBACK)
+    }
+
+    pub fn forbid_before_open(self, function: &str) -> Result {
+        self.forbid_if(CallContext::current() == CallContext::BeforeOpen, function, CLOSE_FROM_OPEN_ON)
+    }
+}
 
 /// What a strict gateway returns, and the rule in words.
 #[derive(Clone, Copy)]
@@ -11,8 +52,8 @@ pub const STATE_ALONE: Rule = Rule(INVALID_ARGUMENT, "`replstate` goes with neit
 pub const MAKE_PUBLISHER_FIRST: Rule = Rule(INVALID_ARGUMENT, "a reply listener is made after its publisher");
 pub const ONE_REPLY_LISTENER: Rule = Rule(INVALID_ARGUMENT, "a publisher has one reply listener");
 pub const OPEN_PUBLISHER_FIRST: Rule = Rule(INCORRECT_STATE, "a reply listener is opened after its publisher");
-pub const NOT_IN_CALLBACK: Rule = Rule(INCORRECT_STATE, "it may not be called in a callback");
-pub const CLOSE_FROM_OPEN_ON: Rule = Rule(INCORRECT_STATE, "a callback may close only from OPEN on");
+const NOT_IN_CALLBACK: Rule = Rule(INCORRECT_STATE, "it may not be called in a callback");
+const CLOSE_FROM_OPEN_ON: Rule = Rule(INCORRECT_STATE, "a callback may close only from OPEN on");
 pub const CHILDREN_FIRST: Rule =
     Rule(INCORRECT_STATE, "listeners and publishers are destroyed before their connection");
 #[cfg(feature = "c-library")]

@@ -2,9 +2,7 @@
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, Weak};
-
-use crate::error::lock;
+use std::sync::{Arc, Weak};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum CallContext {
@@ -59,26 +57,23 @@ impl ActiveThread {
 
 impl Drop for CallGuard<'_> {
     fn drop(&mut self) {
-        self.0.iter().for_each(|active_thread| active_thread.0.store(0, Ordering::Release));
+        if let Some(active_thread) = self.0 {
+            active_thread.0.store(0, Ordering::Release);
+        }
     }
 }
 
 /// The thread that last processed a connection.
 #[derive(Default)]
-pub struct OwnerThread(Mutex<Weak<()>>);
-
-fn this_thread() -> Weak<()> {
-    ALIVE.try_with(Arc::downgrade).unwrap_or_default()
-}
+pub struct OwnerThread(Weak<()>);
 
 impl OwnerThread {
-    pub fn move_here(&self) {
-        *lock(&self.0) = this_thread();
+    pub fn this() -> Self {
+        Self(ALIVE.try_with(Arc::downgrade).unwrap_or_default())
     }
 
     /// Whether it is another thread that still runs.
     pub fn is_elsewhere(&self) -> bool {
-        let owner = lock(&self.0);
-        owner.strong_count() > 0 && !owner.ptr_eq(&this_thread())
+        self.0.strong_count() > 0 && !self.0.ptr_eq(&Self::this().0)
     }
 }

@@ -1,0 +1,91 @@
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use schemetool_model::Error;
+
+use super::gateway::Gateway;
+use crate::exchange::memory::Memory;
+use crate::log::Host;
+use crate::objects::environment::Environment;
+use crate::options::{Options, is_speed};
+use crate::strict::rules::Strictness;
+
+impl Gateway {
+    /// Starts with no feeds, at full speed. No variable is read.
+    pub fn builder() -> Builder {
+        Builder(Options::default())
+    }
+}
+
+/// The settings of a [`Gateway`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Builder(Options);
+
+impl Builder {
+    /// Starts from the `SCHEMETOOL_…` variables, as the C library does.
+    ///
+    /// # Errors
+    /// If one has a value that it does not take.
+    pub fn from_variables() -> Result<Self, Error> {
+        Options::from_variables().map(Self).map_err(Error::new)
+    }
+
+    /// The folder of feeds.
+    pub fn feeds(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.0.feeds = Some(folder.into());
+        self
+    }
+
+    /// A feed's file as a value, such as `TRADES.tsv` and its text. It hides one of that name in the folder.
+    pub fn file(mut self, name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
+        self.0.files.insert(name.into(), content.into());
+        self
+    }
+
+    /// Serves a stream from this recording, whatever the folder has.
+    pub fn recording(mut self, stream: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        self.0.recordings.insert(stream.into(), path.into());
+        self
+    }
+
+    /// A ratio to the recorded pace.
+    pub fn speed(mut self, ratio: f64) -> Self {
+        self.0.speed = Some(ratio);
+        self
+    }
+
+    /// Breaks the connection once, after so many records.
+    pub fn drop_after(mut self, records: u64) -> Self {
+        self.0.drop_after = NonZeroU64::new(records);
+        self
+    }
+
+    /// The encoding of feed tables, such as `windows-1251`, in place of UTF-8.
+    ///
+    /// # Errors
+    /// If that is no encoding's name.
+    pub fn encoding(mut self, name: &str) -> Result<Self, Error> {
+        self.0.encoding = name.parse().map_err(Error::new)?;
+        Ok(self)
+    }
+
+    /// A call that the library forbids fails, where it would otherwise warn.
+    pub fn strict(mut self) -> Self {
+        self.0.strictness = Strictness::Fail;
+        self
+    }
+
+    /// Feeds are read only when a stream or service opens.
+    ///
+    /// # Errors
+    /// If the folder is none, or the speed is no positive number.
+    pub fn open(self) -> Result<Gateway, Error> {
+        if !self.0.speed.is_none_or(is_speed) {
+            return Err(Error::new("the speed must be a positive number"));
+        }
+        let environment = Environment::new(self.0, Host::InProcess, Memory::default()).map_err(Error::new)?;
+        Ok(Gateway(Arc::new(environment)))
+    }
+}
