@@ -119,7 +119,9 @@ impl Connection {
         Ok(())
     }
 
+    /// The program may now free what its callback uses, so messages that still wait are dropped.
     pub fn remove_listener(&mut self, handle: Handle) {
+        self.close_messages.retain(|&(listener, ..)| listener != handle);
         self.listeners.retain(|listener| listener.handle != handle);
     }
 
