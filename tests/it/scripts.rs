@@ -209,6 +209,16 @@ fn the_router_logs_in_and_out_or_refuses() {
 }
 
 #[test]
+fn a_message_whose_size_was_raised_is_refused() {
+    let steps = Steps::new();
+    for publisher in ["pub p2mq://O", "conn p2sys://router pub p2sys://"] {
+        let ran = steps.0.run("", &format!("./program {publisher} oversize 1"));
+        assert!(ran.stderr.contains("but the message has"), "{}", ran.stderr);
+        assert_eq!(ran.ok(), "CG_ERR_INVALIDARGUMENT ");
+    }
+}
+
+#[test]
 fn a_faulty_directive_is_named() {
     let steps = Steps::new();
     for (rows, cause) in [

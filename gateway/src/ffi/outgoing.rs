@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr::null;
 use std::sync::{Arc, Mutex};
 
@@ -12,22 +13,26 @@ use schemetool_runtime::cgate::{DataMsg, Msg, code, kind};
 use super::{Out, Text, export};
 use crate::abi::descriptors::Descriptors;
 use crate::abi::handles::Handle;
-use crate::error::{Result, lock};
+use crate::error::{Result, invalid, lock};
 use crate::objects::calls::PublisherRef;
 use crate::services::kind::Post;
 
 /// What a lent message points into.
 struct Lent {
     owner: Handle,
-    _data: Vec<u8>,
+    data: Vec<u8>,
     _name: Arc<Descriptors>,
 }
 
 /// By the message's address, so that a foreign or freed one is an error.
 static LENT: Mutex<BTreeMap<usize, Lent>> = Mutex::new(BTreeMap::new());
 
-fn require_lent(owner: Handle, message: *mut DataMsg) -> Result {
-    lock(&LENT).get(&message.addr()).filter(|lent| lent.owner == owner).map(drop).ok_or(code::INVALID_ARGUMENT)
+/// Gives the addresses of the bytes that were lent with it.
+fn require_lent(owner: Handle, message: *mut DataMsg) -> Result<Range<usize>> {
+    let all = lock(&LENT);
+    let lent = all.get(&message.addr()).filter(|lent| lent.owner == owner).ok_or(code::INVALID_ARGUMENT)?;
+    let bytes = lent.data.as_ptr_range();
+    Ok(bytes.start.addr()..bytes.end.addr())
 }
 
 /// # Safety
@@ -62,17 +67,20 @@ export! {
             let head = Msg { kind: kind::DATA, data_size: data.len(), data: data.as_mut_ptr().cast(), owner_id: 0 };
             let message = DataMsg { head, msg_index: table.index(), msg_id, msg_name, user_id: 0, addr: null(), ref_msg: null() };
             let message = Box::into_raw(Box::new(message));
-            lock(&LENT).insert(message.addr(), Lent { owner, _data: data, _name: Arc::clone(descriptors) });
+            lock(&LENT).insert(message.addr(), Lent { owner, data, _name: Arc::clone(descriptors) });
             Ok(message)
         };
         out.set(|| owner.get::<PublisherRef>()?.with_scheme("cg_pub_msgnew", lend))
     }
 
     fn cg_pub_post(owner: Handle, message: *mut DataMsg, flags: u32) {
-        require_lent(owner, message)?;
+        let lent = require_lent(owner, message)?;
         // SAFETY: it is lent, so it is alive.
         let DataMsg { head, msg_index, user_id, .. } = unsafe { &*message };
-        // SAFETY: the data is ours, or the program's own if it changed the pointer and the size.
+        if lent.contains(&head.data.addr()) && head.data_size > lent.end - head.data.addr() {
+            return Err(invalid(format_args!("`data_size` is {}, but the message has {} bytes", head.data_size, lent.len())));
+        }
+        // SAFETY: the data is within what was lent, or is the program's own if it changed the pointer.
         let data = (!head.data.is_null()).then(|| unsafe { std::slice::from_raw_parts(head.data.cast(), head.data_size) });
         let wants_reply = flags & NEED_REPLY != 0;
         owner.get::<PublisherRef>()?.post(&Post { table: *msg_index, data: data.unwrap_or_default(), user_id: *user_id, wants_reply })
