@@ -20,6 +20,7 @@ mod interop;
 mod java;
 mod live;
 mod mantissas;
+mod one_market;
 mod pascal;
 mod random;
 mod reading;

@@ -3,8 +3,9 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use schemetool_client::Library;
-use schemetool_recording::instant::from_nanos;
+use schemetool_recording::instant::{from_nanos, to_nanos};
 use schemetool_runtime::Message;
+use schemetool_runtime::stream::Event;
 
 use crate::exchange::sent::Sent;
 use crate::ffi::InProcess;
@@ -35,6 +36,14 @@ impl Gateway {
     /// The feeds' time, as far as they have been played: in a handler, when its row arrived.
     pub fn time(&self) -> Option<SystemTime> {
         self.0.lock().time().map(from_nanos)
+    }
+
+    /// Adds events to a stream's log. Its open listeners get them in their turn.
+    #[doc(hidden)]
+    pub fn append(&self, stream: &str, time: SystemTime, events: &[Event<'_>]) -> Result<(), String> {
+        let mut state = self.0.lock_to_change();
+        let log = state.exchange.catalog.stream(stream).map_err(|fault| fault.0)?;
+        log.append(to_nanos(time), events).map_err(|fault| fault.0)
     }
 
     /// Lets a test pass real time without waiting.

@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use schemetool_model::internal::{Encoding, open_file, read_bounded};
 use schemetool_model::{Scheme, SchemeFile, Selection};
-use schemetool_recording::feed::{Feed, Replies, ScriptStep, Text};
-use schemetool_recording::file::Reader;
+use schemetool_recording::feed::{Feed, Replies, Text};
 
+use super::stream_log::{Recorded, StreamLog};
 use crate::error::FeedError;
-use crate::log;
 
 pub struct Catalog {
     folder: Option<PathBuf>,
@@ -18,14 +17,7 @@ pub struct Catalog {
     recordings: HashMap<String, PathBuf>,
     /// Of the tables.
     encoding: Encoding,
-    parsed: HashMap<String, Feed>,
-}
-
-/// A stream's feed, ready to be played.
-pub struct OpenFeed {
-    pub name: String,
-    pub reader: Reader,
-    pub steps: Arc<[ScriptStep]>,
+    logs: HashMap<String, Arc<StreamLog>>,
 }
 
 /// Where a file is, if anywhere.
@@ -46,7 +38,7 @@ impl Catalog {
             Some(other) if !other.is_dir() => {
                 Err(format!("the feeds must be in a folder, and {} is none", other.display()))
             }
-            folder => Ok(Self { folder, files, recordings, encoding, parsed: HashMap::new() }),
+            folder => Ok(Self { folder, files, recordings, encoding, logs: HashMap::new() }),
         }
     }
 
@@ -89,33 +81,29 @@ impl Catalog {
         Ok(Text::decode(&label, &bytes.unwrap_or_default(), self.encoding)?)
     }
 
-    pub fn stream(&mut self, name: &str) -> Result<OpenFeed, FeedError> {
-        let named = self.recordings.get(name).map(|path| (String::new(), Place::OnDisk(path.clone())));
-        let (reader, steps) = match named.map_or_else(|| self.find(name, "rec"), Ok)? {
-            (label, Place::Given(bytes)) => (Reader::from_bytes(&label, bytes.to_vec())?, Arc::default()),
-            (_, Place::OnDisk(path)) => (Reader::open(&path)?, Arc::default()),
-            (recording, Place::Nowhere) => {
-                let feed = self
-                    .parsed(name)?
-                    .ok_or_else(|| FeedError(format!("there is neither {recording} nor {name}.ini")))?;
-                (feed.reader()?, feed.steps)
-            }
-        };
-        if let Some(warning) = reader.warning() {
-            log::own(&warning.to_string());
+    /// Only the first opening looks for the stream's files, and parses its table.
+    pub fn stream(&mut self, name: &str) -> Result<Arc<StreamLog>, FeedError> {
+        if let Some(log) = self.logs.get(name) {
+            return Ok(Arc::clone(log));
         }
-        Ok(OpenFeed { name: name.into(), reader, steps })
+        let log = StreamLog::new(name, self.recorded(name)?);
+        self.logs.insert(name.into(), Arc::clone(&log));
+        Ok(log)
     }
 
-    /// Only the first opening reads the files.
-    fn parsed(&mut self, name: &str) -> Result<Option<Feed>, FeedError> {
-        if !self.parsed.contains_key(name)
-            && let Some(scheme) = self.scheme(name)?
-        {
-            let feed = Feed::parse(&scheme, &self.table(name)?)?;
-            self.parsed.insert(name.into(), feed);
+    fn recorded(&self, name: &str) -> Result<Recorded, FeedError> {
+        if let Some(path) = self.recordings.get(name) {
+            return Ok(Recorded::File(path.clone()));
         }
-        Ok(self.parsed.get(name).cloned())
+        Ok(match self.find(name, "rec")? {
+            (label, Place::Given(bytes)) => Recorded::Bytes(label, bytes.into()),
+            (_, Place::OnDisk(path)) => Recorded::File(path),
+            (label, Place::Nowhere) => {
+                let scheme = self.scheme(name)?;
+                let scheme = scheme.ok_or_else(|| FeedError(format!("there is neither {label} nor {name}.ini")))?;
+                Recorded::Table(Feed::parse(&scheme, &self.table(name)?)?)
+            }
+        })
     }
 
     pub fn replies(&self, service: &str, scheme: &Scheme) -> Result<Replies, FeedError> {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use schemetool_model::Scheme;
-use schemetool_recording::file::{Entry, Reader};
+use schemetool_recording::file::Entry;
 use schemetool_runtime::stream::Event;
 
+use super::stream_log::LogCursor;
 use crate::error::FeedError;
 
 /// The life number of a feed that has none.
@@ -23,14 +24,14 @@ pub struct FeedPosition {
 impl FeedPosition {
     /// Reads from the start, past the first scheme and until `is_far_enough`. `on_entry` sees what is passed.
     pub fn seek(
-        reader: &mut Reader,
+        cursor: &mut LogCursor,
         is_far_enough: impl Fn(&Self) -> bool,
         mut on_entry: impl FnMut(&Entry<'_>),
     ) -> Result<Self, FeedError> {
-        reader.rewind()?;
+        cursor.rewind()?;
         let mut position = Self::default();
         while position.server.is_none() || !is_far_enough(&position) {
-            let Some((_, entry)) = reader.next_entry()? else { break };
+            let Some((_, entry)) = cursor.next_entry()? else { break };
             position.pass(&entry);
             on_entry(&entry);
         }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use schemetool_recording::file::Reader;
 use schemetool_runtime::stream::{Position, Resume, Revisions};
 
 use super::position::FeedPosition;
+use super::stream_log::LogCursor;
 use crate::error::OpenError;
 
 #[derive(Default)]
@@ -34,18 +34,18 @@ fn parse_state(state: &str) -> Option<Start> {
 }
 
 /// `is_wanted` tells the tables that the program takes.
-pub fn find(reader: &mut Reader, resume: Resume, is_wanted: impl Fn(&str) -> bool) -> Result<Start, OpenError> {
+pub fn find(cursor: &mut LogCursor, resume: Resume, is_wanted: impl Fn(&str) -> bool) -> Result<Start, OpenError> {
     let refuse = |cause: &str| OpenError::Position(cause.into());
     match resume {
         Resume::Anew | Resume::Revisions(Some(0), _) => Ok(Start::default()),
-        Resume::Revisions(life, revisions) => search(reader, life, revisions, is_wanted),
+        Resume::Revisions(life, revisions) => search(cursor, life, revisions, is_wanted),
         Resume::State(state) => {
             let start = parse_state(&state).ok_or_else(|| refuse("`replstate` is not one that this gateway gave"))?;
-            let there = FeedPosition::seek(reader, |position| position.entries >= start.entries, |_| ())?;
+            let there = FeedPosition::seek(cursor, |position| position.entries >= start.entries, |_| ())?;
             if Some(there.life()) == start.life && there.entries >= start.entries && there.is_settled() {
                 return Ok(start);
             }
-            let other_life = search(reader, start.life, BTreeMap::new(), is_wanted)?;
+            let other_life = search(cursor, start.life, BTreeMap::new(), is_wanted)?;
             let changed = "the feed has changed: `replstate` is no longer at one of its commits";
             if other_life.life.is_none() { Ok(other_life) } else { Err(refuse(changed)) }
         }
@@ -55,18 +55,18 @@ pub fn find(reader: &mut Reader, resume: Resume, is_wanted: impl Fn(&str) -> boo
 /// The first commit that leaves exactly these revisions; or else the start of the life, with the
 /// revisions as a filter; or else, for a life that the feed lacks, the start of a later one.
 fn search(
-    reader: &mut Reader,
+    cursor: &mut LogCursor,
     life: Option<u32>,
     revisions: BTreeMap<String, i64>,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Result<Start, OpenError> {
-    reader.rewind()?;
+    cursor.rewind()?;
     let mut position = FeedPosition::default();
     let mut committed = Position::default();
     let mut wanted_life = life;
     let mut life_start = None;
     let mut later_life_start = None;
-    while let Some((_, entry)) = reader.next_entry()? {
+    while let Some((_, entry)) = cursor.next_entry()? {
         entry.advance(&mut committed);
         position.pass(&entry);
         if !position.is_settled() {

@@ -9,8 +9,8 @@ use schemetool_runtime::Value;
 use schemetool_runtime::stream::{Event, Row, deletes_row};
 
 use crate::error::FeedError;
-use crate::feeds::catalog::OpenFeed;
 use crate::feeds::position::FeedPosition;
+use crate::feeds::stream_log::LogCursor;
 
 /// Where a snapshot has its orders, and the last revision of the log that they include.
 pub struct Binding {
@@ -97,9 +97,9 @@ impl SnapshotBuilder<'_> {
 
 impl BookSnapshot {
     /// The first whole one from the stream's ONLINE on; or the last that the log has `reached`, as after a break.
-    pub fn find(feed: &mut OpenFeed, binding: &Binding, reached: Option<(u32, i64)>) -> Result<Self, FeedError> {
-        let name = &feed.name;
-        let mut position = FeedPosition::seek(&mut feed.reader, |_| true, |_| ())?;
+    pub fn find(cursor: &mut LogCursor, binding: &Binding, reached: Option<(u32, i64)>) -> Result<Self, FeedError> {
+        let name = cursor.log.name.clone();
+        let mut position = FeedPosition::seek(cursor, |_| true, |_| ())?;
         let scheme = position.server.clone().ok_or_else(|| FeedError(format!("{name} has no scheme yet")))?;
         let table =
             |wanted: &str| scheme.table(wanted).ok_or_else(|| FeedError(format!("{name} has no table `{wanted}`")));
@@ -123,7 +123,7 @@ impl BookSnapshot {
         let mut time = 0;
         let mut is_over = false;
         while !is_over && (found.is_none() || reached.is_some()) {
-            match feed.reader.next_entry()? {
+            match cursor.next_entry()? {
                 Some((at, entry @ Entry::Event(event))) => {
                     time = at;
                     position.pass(&entry);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use schemetool_model::{Scheme, Selection, Table};
-use schemetool_recording::file::{Entry, Reader};
+use schemetool_recording::file::Entry;
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::{Settings, Url};
 use schemetool_runtime::stream::{Event, Mode, RESTART, Row};
@@ -19,6 +19,7 @@ use crate::exchange::Context;
 use crate::exchange::reply_queue::ReplyQueues;
 use crate::feeds::position::FeedPosition;
 use crate::feeds::projection::Projection;
+use crate::feeds::stream_log::LogCursor;
 use crate::feeds::view::View;
 use crate::schedule::Due;
 use crate::url;
@@ -57,8 +58,8 @@ impl OrdBookListener {
     }
 
     /// How many of the log's entries a snapshot includes: up to the last commit of a revision that it has.
-    fn included(&self, reader: &mut Reader, mark: LogPosition) -> Result<u64, FeedError> {
-        let mut position = FeedPosition::seek(reader, |at| mark.life.is_none_or(|life| life == at.life()), |_| ())?;
+    fn included(&self, cursor: &mut LogCursor, mark: LogPosition) -> Result<u64, FeedError> {
+        let mut position = FeedPosition::seek(cursor, |at| mark.life.is_none_or(|life| life == at.life()), |_| ())?;
         let life = position.life();
         if let Some(wanted) = mark.life.filter(|&wanted| wanted != life) {
             return Err(FeedError(format!(
@@ -68,7 +69,7 @@ impl OrdBookListener {
         }
         let mut included = position.entries;
         let mut highest = None;
-        while let Some((_, entry)) = reader.next_entry()? {
+        while let Some((_, entry)) = cursor.next_entry()? {
             position.pass(&entry);
             let is_log = |table| {
                 position.server.as_ref().and_then(|server| server.table_at(table)).map(Table::name)
@@ -114,12 +115,13 @@ impl ListenerKind for OrdBookListener {
     ) -> Result<Box<dyn OpenListener>, OpenError> {
         let exchange = &mut *context.exchange;
         let reached = exchange.memory.books.get(&self.log).copied();
-        let published = BookSnapshot::find(&mut exchange.catalog.stream(&self.snapshot)?, &self.binding, reached)?;
-        let mut feed = exchange.catalog.stream(&self.log)?;
-        let included = self.included(&mut feed.reader, published.mark)?;
-        let position = FeedPosition::seek(&mut feed.reader, |at| at.entries >= included, |_| ())?;
+        let published =
+            BookSnapshot::find(&mut exchange.catalog.stream(&self.snapshot)?.cursor()?, &self.binding, reached)?;
+        let mut cursor = exchange.catalog.stream(&self.log)?.cursor()?;
+        let included = self.included(&mut cursor, published.mark)?;
+        let position = FeedPosition::seek(&mut cursor, |at| at.entries >= included, |_| ())?;
         let known = BTreeMap::from([(self.log_table.clone(), published.mark.rev)]);
-        let mut log = Replay::new(feed, position, &known, Arc::clone(&self.log_view), Mode::Both)?;
+        let mut log = Replay::new(cursor, position, &known, Arc::clone(&self.log_view), Mode::Both)?;
         log.is_online = true;
         let scheme = self.joint_scheme(&log.client, &self.snapshot_view.of(&published.scheme)?.0)?;
         let index = |table: &str| scheme.table(table).map_or(usize::MAX, Table::index);

@@ -57,15 +57,15 @@ impl ListenerKind for ReplListener {
     ) -> Result<Box<dyn OpenListener>, OpenError> {
         let mode = Mode::of(settings).map_err(invalid)?;
         check_rules(context.strictness, settings)?;
-        let mut feed = context.exchange.catalog.stream(&self.name)?;
+        let mut cursor = context.exchange.catalog.stream(&self.name)?.cursor()?;
         let resume = Resume::of(settings).map_err(OpenError::Position)?;
-        let start = resume::find(&mut feed.reader, resume, |table| self.view.takes(table))?;
+        let start = resume::find(&mut cursor, resume, |table| self.view.takes(table))?;
         let is_far_enough =
             |at: &FeedPosition| at.entries >= start.entries && (mode != Mode::Online || at.is_past_snapshot);
         let mut oldest = OldestServed::default();
-        let position = FeedPosition::seek(&mut feed.reader, is_far_enough, |entry| oldest.pass(entry))?;
+        let position = FeedPosition::seek(&mut cursor, is_far_enough, |entry| oldest.pass(entry))?;
         let new_life = Some(position.life()).filter(|&life| Some(life) != start.life);
-        let replay = Replay::new(feed, position, &start.revisions, Arc::clone(&self.view), mode)?;
+        let replay = Replay::new(cursor, position, &start.revisions, Arc::clone(&self.view), mode)?;
         let clears = replay.client.tables().map(|table| Event::ClearDeleted(table.index(), oldest.of(table.name())));
         let life = new_life.map(|life| Message::Stream(Event::Life(life, 0)));
         let open_messages = life.into_iter().chain([Message::Open]).chain(clears.map(Message::Stream)).collect();

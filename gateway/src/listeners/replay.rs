@@ -12,16 +12,16 @@ use schemetool_runtime::stream::{Event, Mode, Revisions};
 use crate::abi::states::CloseCause;
 use crate::error::FeedError;
 use crate::exchange::Context;
-use crate::feeds::catalog::OpenFeed;
 use crate::feeds::position::FeedPosition;
 use crate::feeds::projection::Projection;
 use crate::feeds::resume;
+use crate::feeds::stream_log::LogCursor;
 use crate::feeds::view::View;
 use crate::listeners::kind::{Buffers, Step};
 use crate::schedule::{Due, UNDATED};
 
 pub struct Replay {
-    feed: OpenFeed,
+    cursor: LogCursor,
     view: Arc<View>,
     /// The scheme that the program sees.
     pub client: Scheme,
@@ -40,9 +40,9 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// The feed's reader stands at `position`. Rows up to the `known` revisions are left out.
+    /// The cursor stands at `position`. Rows up to the `known` revisions are left out.
     pub fn new(
-        feed: OpenFeed,
+        cursor: LogCursor,
         position: FeedPosition,
         known: &BTreeMap<String, i64>,
         view: Arc<View>,
@@ -53,11 +53,11 @@ impl Replay {
         let mut known = Revisions::from_names(known);
         known.set_tables(server.tables().map(Table::name));
         Ok(Self {
-            next_step: feed.steps.partition_point(|script_step| script_step.after < position.entries),
+            next_step: cursor.log.script().partition_point(|script_step| script_step.after < position.entries),
             settled: position.entries,
             is_online: false,
             last_time: i64::MIN,
-            feed,
+            cursor,
             view,
             is_snapshot_marked: None,
             client,
@@ -74,7 +74,7 @@ impl Replay {
 
     #[inline]
     fn script_step(&self) -> Option<&ScriptStep> {
-        self.feed.steps.get(self.next_step).filter(|script_step| script_step.after <= self.position.entries)
+        self.cursor.log.script().get(self.next_step).filter(|script_step| script_step.after <= self.position.entries)
     }
 
     /// Whether ONLINE comes next, or the close that follows it.
@@ -96,17 +96,17 @@ impl Replay {
     /// Reads ahead to this life's ONLINE or to its end, and comes back.
     #[cold]
     fn find_online(&mut self) -> Result<bool, FeedError> {
-        let reader = &mut self.feed.reader;
+        let cursor = &mut self.cursor;
         let is_found = loop {
             // Damage is reported when the replay itself gets there.
-            match reader.next_entry().unwrap_or(None) {
+            match cursor.next_entry().unwrap_or(None) {
                 Some((_, Entry::Event(Event::Online))) => break true,
                 Some((_, Entry::Event(Event::Life(life, _)))) if life != self.position.life() => break false,
                 Some(_) => {}
                 None => break false,
             }
         };
-        FeedPosition::seek(reader, |at| at.entries >= self.position.entries, |_| ())?;
+        FeedPosition::seek(cursor, |at| at.entries >= self.position.entries, |_| ())?;
         Ok(is_found)
     }
 
@@ -123,13 +123,15 @@ impl Replay {
                 Action::Wait(request, posts) if context.exchange.memory.posts(request) < *posts => {
                     return Ok(Due::Waiting(script_step.time));
                 }
-                Action::Drop if !context.exchange.memory.drops.contains(&(self.feed.name.clone(), self.next_step)) => {
+                Action::Drop
+                    if !context.exchange.memory.drops.contains(&(self.cursor.log.name.clone(), self.next_step)) =>
+                {
                     return Ok(self.at(script_step.time));
                 }
                 _ => self.next_step += 1,
             }
         }
-        Ok(match self.feed.reader.next_time()? {
+        Ok(match self.cursor.next_time()? {
             Some(time) => self.at(time),
             None => {
                 context.exchange.memory.has_reached_an_end = true;
@@ -146,11 +148,10 @@ impl Replay {
                 true => Step::Close(CloseCause::SnapshotDone),
             });
         } else if self.script_step().is_some() {
-            let is_first = context.exchange.memory.drops.insert((self.feed.name.clone(), self.next_step));
+            let is_first = context.exchange.memory.drops.insert((self.cursor.log.name.clone(), self.next_step));
             return Ok(if is_first { Step::Break } else { Step::Skip });
         }
-        let next = self.feed.reader.next_entry();
-        let Some((time, entry)) = next.as_ref().map_err(|error| FeedError::from(error.clone()))? else {
+        let Some((time, entry)) = &self.cursor.next_entry()? else {
             self.position.is_past_snapshot = true;
             return Ok(Step::Skip);
         };
