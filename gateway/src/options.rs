@@ -18,6 +18,8 @@ pub struct Options {
     pub recordings: HashMap<String, PathBuf>,
     /// `None` is as fast as possible.
     pub speed: Option<f64>,
+    /// Otherwise each connection plays the feeds by a clock of its own.
+    pub shares_clock: bool,
     pub sent: Option<PathBuf>,
     /// The connection breaks after so many records.
     pub drop_after: Option<NonZeroU64>,
@@ -54,6 +56,7 @@ impl Options {
             files: HashMap::new(),
             recordings: HashMap::new(),
             speed: parsed("SCHEMETOOL_SPEED", "`max` or a positive number", speed)?.flatten(),
+            shares_clock: false,
             sent: path("SCHEMETOOL_SENT"),
             drop_after: parsed("SCHEMETOOL_DROP_AFTER", "a number from 1", |text| text.parse().ok())?,
             encoding: parsed("SCHEMETOOL_ENCODING", "an encoding such as windows-1251", |name| name.parse().ok())?

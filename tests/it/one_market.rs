@@ -75,3 +75,25 @@ fn a_log_grows_while_it_is_read_and_a_listener_resumes_in_what_was_appended() {
     assert_eq!(refused.unwrap_err(), "cannot append to S: the row does not have the size of `a`");
     assert_eq!(heard_by([&mut first, &mut second]), "");
 }
+
+#[test]
+fn connections_on_one_clock_get_their_rows_in_the_order_of_time() {
+    let streams = [("A", "[online]/a,@1,1/a,@2,2/a,@3,3/a,@6,6"), ("B", "[online]/a,@4,4/a,@5,5/a,@7,7")];
+    let heard = |builder: cgate::Builder| {
+        let gateway = builder.open().unwrap();
+        let [(mut a, _first), (mut b, _second)] = ["A", "B"].map(|stream| follow(&gateway, stream));
+        heard_by([&mut a, &mut b])
+    };
+    assert_eq!(heard(feeds(&streams).share_clock()), "online online 1 2 3 4 5 6 7");
+    assert_eq!(heard(feeds(&streams)), "online online 1 4 2 5 3 7 6");
+}
+
+#[test]
+fn the_market_does_not_wait_for_a_connection_that_is_no_longer_read() {
+    let gateway = feeds(&[("A", "[online]/a,@1,1/a,@3,3"), ("B", "[online]/a,@2,2")]).share_clock().open().unwrap();
+    let [(mut a, _first), (mut b, second)] = ["A", "B"].map(|stream| follow(&gateway, stream));
+    while !second.is_online() {
+        a.poll(&mut Heard::new(), Duration::ZERO).and(b.poll(&mut Heard::new(), Duration::ZERO)).unwrap();
+    }
+    assert_eq!([heard_by([&mut a]), heard_by([&mut b])], ["1 3", "2"]);
+}

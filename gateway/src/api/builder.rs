@@ -77,6 +77,13 @@ impl Builder {
         self
     }
 
+    /// All connections follow one clock.
+    #[doc(hidden)]
+    pub fn share_clock(mut self) -> Self {
+        self.0.shares_clock = true;
+        self
+    }
+
     /// Feeds are read only when a stream or service opens.
     ///
     /// # Errors

@@ -33,6 +33,9 @@ pub struct Connection {
     pub close_messages: VecDeque<(Handle, Callback, CloseMessage)>,
     pub owner: OwnerThread,
     pub last_processed: Instant,
+    /// Whether another connection on its clock has given way to it, since it was last processed.
+    /// None does so twice, since the market does not wait for a program that has stopped reading.
+    pub has_had_its_turn: bool,
 }
 
 impl Connection {
@@ -52,6 +55,7 @@ impl Connection {
             close_messages: VecDeque::new(),
             owner: OwnerThread::default(),
             last_processed: now,
+            has_had_its_turn: false,
         }
     }
 

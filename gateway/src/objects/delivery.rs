@@ -1,18 +1,14 @@
 //! One call of `cg_conn_process`: the listeners' messages, in the clock's order.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::code;
 
-use super::connection::Connection;
 use super::environment::Environment;
-use crate::abi::callback::Callback;
-use crate::abi::descriptors::Descriptors;
+use super::schedule::Schedule;
 use crate::abi::handles::Handle;
 use crate::abi::states::{CloseCause, ObjectState};
 use crate::error::{Result, require_state};
-use crate::exchange::Context;
 use crate::listeners::kind::{Buffers, Step};
 use crate::schedule::{Due, Idle};
 use crate::strict::threads::{CallContext, OwnerThread};
@@ -29,36 +25,10 @@ const MOMENT_NANOS: i64 = 1_000_000;
 enum Outcome {
     Delivered,
     Idle(Idle),
+    /// The next step is that of another connection on the same clock.
+    GaveWay,
     /// The connection is to break.
     Break,
-}
-
-/// A connection's listeners, and when each is due. It holds until a call of the library changes anything.
-#[derive(Default)]
-struct Schedule {
-    /// The environment's count of changes when this was made.
-    changes: Option<u64>,
-    targets: Vec<Target>,
-    dues: Vec<Due>,
-}
-
-/// What a callback needs. It is kept outside the lock, since the callback may destroy its listener.
-struct Target {
-    listener: Handle,
-    callback: Callback,
-    descriptors: Option<Arc<Descriptors>>,
-}
-
-impl Schedule {
-    fn fill(&mut self, connection: &mut Connection, context: &mut Context<'_>) {
-        self.targets.clear();
-        self.dues.clear();
-        for listener in &mut connection.listeners {
-            let descriptors = listener.descriptors.clone();
-            self.targets.push(Target { listener: listener.handle, callback: listener.callback, descriptors });
-            self.dues.push(listener.due(context));
-        }
-    }
 }
 
 /// What this call has delivered so far.
@@ -93,7 +63,7 @@ pub fn process(environment: &Environment, handle: Handle, timeout: Duration) -> 
     loop {
         start(environment, handle, now)?;
         match CallContext::Callback.run(|| deliver(environment, handle, now))? {
-            Outcome::Delivered => return Ok(()),
+            Outcome::Delivered | Outcome::GaveWay => return Ok(()),
             Outcome::Idle(_) if now >= deadline => return Err(code::TIMEOUT),
             Outcome::Idle(Idle(until)) => {
                 environment.real_time.sleep_until(until.unwrap_or(deadline).min(deadline).min(now + LONGEST_SLEEP));
@@ -115,6 +85,7 @@ fn start(environment: &Environment, handle: Handle, now: Instant) -> Result {
     connection.owner = OwnerThread::this();
     connection.close_if_neglected(&mut context);
     connection.last_processed = now;
+    connection.has_had_its_turn = false;
     require_state(connection.is_active())
 }
 
@@ -125,7 +96,7 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
     let mut state = environment.lock();
     let mut batch = Batch { messages: 0, moment: state.connection(handle, now)?.1.clock.time() };
     loop {
-        let changes = state.changes;
+        schedule.update(&mut state, handle, now);
         // A callback may have destroyed it.
         let Ok((connection, mut context)) = state.connection(handle, now) else { return Ok(Outcome::Delivered) };
         if !connection.close_messages.is_empty() {
@@ -134,14 +105,18 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
             state = environment.lock_to_change();
             continue;
         }
-        if schedule.changes.replace(changes) != Some(changes) {
-            schedule.fill(connection, &mut context);
-        }
         let at = match context.clock.choose(&schedule.dues, now) {
             Ok(at) if batch.takes(&schedule.dues[at], context.clock.time_of(&schedule.dues[at])) => at,
             Err(idle) if batch.messages == 0 => return Ok(Outcome::Idle(idle)),
             _ => return Ok(Outcome::Delivered),
         };
+        if let Some(other) = schedule.other_connection(at) {
+            if batch.messages > 0 {
+                return Ok(Outcome::Delivered);
+            }
+            state.find(other)?.has_had_its_turn = true;
+            return Ok(Outcome::GaveWay);
+        }
         context.clock.advance(&schedule.dues[at], &schedule.dues, now);
         let listener = &mut connection.listeners[at];
         let target = &schedule.targets[at];
@@ -150,7 +125,7 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
             Step::Break => return Ok(Outcome::Break),
             Step::Close(cause) => {
                 connection.close_listener(target.listener, cause, &mut context)?;
-                schedule.changes = None;
+                schedule.invalidate();
                 batch.messages += 1;
                 continue;
             }
@@ -167,7 +142,7 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
             if let Ok((connection, mut context)) = state.connection(handle, now) {
                 _ = connection.close_listener(target.listener, CloseCause::User, &mut context);
             }
-            schedule.changes = None;
+            schedule.invalidate();
         } else if matches!(step, Step::Row) && state.exchange.is_last_before_drop() {
             return Ok(Outcome::Break);
         }

@@ -28,7 +28,8 @@ pub struct Environment {
 pub struct State {
     pub exchange: Exchange,
     /// In the order of their making. One that is destroyed stays until its children are too.
-    pub(super) connections: Vec<(Connection, Clock)>,
+    pub(super) connections: Vec<Connection>,
+    clocks: Clocks,
     /// Grows with each call that may change what is due.
     pub(super) changes: u64,
     speed: Option<f64>,
@@ -37,12 +38,29 @@ pub struct State {
     unnamed: u64,
 }
 
+enum Clocks {
+    Shared(Clock),
+    /// In the order of the connections.
+    PerConnection(Vec<Clock>),
+}
+
+impl Clocks {
+    #[inline]
+    fn of(&mut self, connection: usize) -> &mut Clock {
+        match self {
+            Self::Shared(clock) => clock,
+            Self::PerConnection(clocks) => &mut clocks[connection],
+        }
+    }
+}
+
 impl Environment {
     pub fn new(options: Options, host: Host, memory: Memory) -> Result<Self, String> {
-        let Options { speed, strictness, .. } = options;
+        let Options { speed, strictness, shares_clock, .. } = options;
         let state = State {
             exchange: Exchange::new(options, host, memory)?,
             connections: Vec::new(),
+            clocks: if shares_clock { Clocks::Shared(Clock::new(speed)) } else { Clocks::PerConnection(Vec::new()) },
             changes: 0,
             speed,
             strictness,
@@ -69,18 +87,29 @@ impl State {
     /// A connection, and what its listeners and publishers work with.
     #[inline]
     pub(super) fn connection(&mut self, handle: Handle, now: Instant) -> Result<(&mut Connection, Context<'_>)> {
-        let found = self.connections.iter_mut().find(|(connection, _)| connection.handle == handle);
-        let (connection, clock) = found.ok_or(code::INVALID_ARGUMENT)?;
-        Ok((connection, Context { exchange: &mut self.exchange, clock, strictness: self.strictness, now }))
+        let at = self.connections.iter().position(|connection| connection.handle == handle);
+        Ok(self.connection_at(at.ok_or(code::INVALID_ARGUMENT)?, now))
+    }
+
+    #[inline]
+    pub(super) fn connection_at(&mut self, at: usize, now: Instant) -> (&mut Connection, Context<'_>) {
+        let clock = self.clocks.of(at);
+        (&mut self.connections[at], Context { exchange: &mut self.exchange, clock, strictness: self.strictness, now })
     }
 
     pub(super) fn find(&mut self, handle: Handle) -> Result<&mut Connection> {
-        let mut connections = self.connections.iter_mut().map(|(connection, _)| connection);
-        connections.find(|connection| connection.handle == handle).ok_or(code::INVALID_ARGUMENT)
+        self.connections.iter_mut().find(|connection| connection.handle == handle).ok_or(code::INVALID_ARGUMENT)
+    }
+
+    pub(super) fn shares_clock(&self) -> bool {
+        matches!(self.clocks, Clocks::Shared(_))
     }
 
     pub(super) fn add_connection(&mut self, connection: Connection) {
-        self.connections.push((connection, Clock::new(self.speed)));
+        self.connections.push(connection);
+        if let Clocks::PerConnection(clocks) = &mut self.clocks {
+            clocks.push(Clock::new(self.speed));
+        }
     }
 
     /// Has `make` add an object, under the `name` of its URL.
@@ -109,8 +138,15 @@ impl State {
     pub(super) fn remove(&mut self, handle: Handle) {
         handle.unregister();
         self.names.retain(|_, owner| *owner != handle);
-        let has_name = |handle| self.names.values().any(|owner| *owner == handle);
-        self.connections.retain(|(connection, _)| has_name(connection.handle) || connection.has_children());
+        let is_needed = |connection: &Connection| {
+            connection.has_children() || self.names.values().any(|owner| *owner == connection.handle)
+        };
+        if let Some(at) = self.connections.iter().position(|connection| !is_needed(connection)) {
+            self.connections.remove(at);
+            if let Clocks::PerConnection(clocks) = &mut self.clocks {
+                clocks.remove(at);
+            }
+        }
     }
 
     /// How many connections, listeners and publishers there are.
@@ -120,7 +156,10 @@ impl State {
 
     /// The latest time that any connection has played.
     pub fn time(&self) -> Option<i64> {
-        self.connections.iter().filter_map(|(_, clock)| clock.time()).max()
+        match &self.clocks {
+            Clocks::Shared(clock) => clock.time(),
+            Clocks::PerConnection(clocks) => clocks.iter().filter_map(Clock::time).max(),
+        }
     }
 
     /// Whether a feed has ended, and every listener is open and has nothing more to come.
@@ -128,8 +167,8 @@ impl State {
         if !self.exchange.memory.has_reached_an_end {
             return false;
         }
-        for (connection, clock) in &mut self.connections {
-            let mut context = Context { exchange: &mut self.exchange, clock, strictness: self.strictness, now };
+        for at in 0..self.connections.len() {
+            let (connection, mut context) = self.connection_at(at, now);
             if !connection.listeners.iter_mut().all(|listener| listener.is_played_out(&mut context)) {
                 return false;
             }

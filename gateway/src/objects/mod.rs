@@ -6,3 +6,4 @@ mod delivery;
 pub mod environment;
 mod listener;
 mod publisher;
+mod schedule;

@@ -1,0 +1,78 @@
+//! When each listener is due, for one call of `cg_conn_process`.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::environment::State;
+use crate::abi::callback::Callback;
+use crate::abi::descriptors::Descriptors;
+use crate::abi::handles::Handle;
+use crate::schedule::Due;
+
+/// It holds until a call of the library changes anything.
+#[derive(Default)]
+pub struct Schedule {
+    /// The environment's count of changes when this was filled.
+    changes: Option<u64>,
+    /// The connection's own listeners.
+    pub targets: Vec<Target>,
+    /// The connection of each further listener on the same clock.
+    others: Vec<Handle>,
+    /// Those of the targets, and then those of the others.
+    pub dues: Vec<Due>,
+}
+
+/// What a callback needs. It is kept outside the lock, since the callback may destroy its listener.
+pub struct Target {
+    pub listener: Handle,
+    pub callback: Callback,
+    pub descriptors: Option<Arc<Descriptors>>,
+}
+
+impl Schedule {
+    pub fn invalidate(&mut self) {
+        self.changes = None;
+    }
+
+    #[inline]
+    pub fn update(&mut self, state: &mut State, handle: Handle, now: Instant) {
+        if self.changes != Some(state.changes) {
+            self.fill(state, handle, now);
+        }
+    }
+
+    fn fill(&mut self, state: &mut State, handle: Handle, now: Instant) {
+        self.changes = Some(state.changes);
+        self.targets.clear();
+        self.others.clear();
+        self.dues.clear();
+        let Ok((connection, mut context)) = state.connection(handle, now) else { return };
+        for listener in &mut connection.listeners {
+            let descriptors = listener.descriptors.clone();
+            self.targets.push(Target { listener: listener.handle, callback: listener.callback, descriptors });
+            self.dues.push(listener.due(&mut context));
+        }
+        if !state.shares_clock() {
+            return;
+        }
+        for at in 0..state.connections.len() {
+            let (other, mut context) = state.connection_at(at, now);
+            if other.handle == handle {
+                continue;
+            }
+            for listener in &mut other.listeners {
+                let due = listener.due(&mut context);
+                if !other.has_had_its_turn || matches!(due, Due::Waiting(_)) {
+                    self.others.push(other.handle);
+                    self.dues.push(due);
+                }
+            }
+        }
+    }
+
+    /// The connection of the listener at this place, unless it is a target.
+    #[inline]
+    pub fn other_connection(&self, at: usize) -> Option<Handle> {
+        at.checked_sub(self.targets.len()).map(|at| self.others[at])
+    }
+}
