@@ -1,6 +1,8 @@
 //! The rules of docs/build-systems.md, and the CMake example.
 
+use std::fs::File;
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use crate::gateway::LIBRARY_FOLDER;
 use crate::support::{Work, read_project_file, run};
@@ -10,16 +12,22 @@ fn manual_s(language: &str) -> String {
     manual.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0.into()
 }
 
-/// `build` prints `mark` if it runs the generator.
-fn regenerates_exactly_when_the_scheme_changes(work: &Work, build: &str, mark: &str) {
+#[track_caller]
+fn run_with_schemetool_on_the_path(work: &Work, line: &str) -> String {
     let own = Path::new(env!("CARGO_BIN_EXE_schemetool")).parent().unwrap().to_owned();
     let path = std::env::join_paths([own].into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())))
         .unwrap();
-    let generates = || run(work.command(build).env("PATH", &path)).ok().contains(mark);
+    run(work.command(line).env("PATH", path)).ok()
+}
+
+/// `build` prints `mark` if it runs the generator, which writes `output`.
+fn regenerates_exactly_when_the_scheme_changes(work: &Work, build: &str, mark: &str, output: &str) {
+    let generates = || run_with_schemetool_on_the_path(work, build).contains(mark);
     assert_eq!([generates(), generates()], [true, false]);
     for edit in ["; This changes no code.\n", "field=lag,i4\n"] {
         // Some of these tools see only whole seconds.
-        std::thread::sleep(std::time::Duration::from_millis(1100));
+        let before_the_edit = SystemTime::now() - Duration::from_secs(2);
+        File::options().write(true).open(work.path(output)).unwrap().set_modified(before_the_edit).unwrap();
         work.write("trades.ini", work.read("trades.ini") + edit);
         assert_eq!([generates(), generates()], [true, false], "{edit}");
     }
@@ -34,7 +42,8 @@ fn with_scheme(work: Work) -> Work {
 #[ignore = "needs make"]
 fn make() {
     let work = with_scheme(Work::new());
-    regenerates_exactly_when_the_scheme_changes(work.write("Makefile", manual_s("make")), "make", "makesrc");
+    work.write("Makefile", manual_s("make"));
+    regenerates_exactly_when_the_scheme_changes(&work, "make", "makesrc", "trades.h");
     assert!(work.read("trades.h").contains("namespace Trades"));
 }
 
@@ -48,7 +57,7 @@ fn cmake() {
     work.run("cmake --build build").ok();
     assert!(work.run("ctest --test-dir build").ok().contains("100% tests passed"));
     std::fs::remove_file(work.path("build/trades.h")).unwrap();
-    regenerates_exactly_when_the_scheme_changes(&work, "cmake --build build", "Generating trades.h");
+    regenerates_exactly_when_the_scheme_changes(&work, "cmake --build build", "Generating trades.h", "build/trades.h");
     assert!(work.run("ctest --test-dir build --output-on-failure").stdout.contains("the scheme has changed"));
 }
 
@@ -58,7 +67,10 @@ fn msbuild() {
     let work = with_scheme(crate::dotnet::project());
     work.write("Program.csproj", work.read("Program.csproj").replace("</Project>", &(manual_s("xml") + "</Project>")));
     work.write("Main.cs", "System.Console.Write(Trades.heartbeat.MSG_SIZE);");
-    let build = "dotnet build --nologo --disable-build-servers --verbosity normal -o out";
-    regenerates_exactly_when_the_scheme_changes(&work, build, "schemetool makesrc");
+    // The target alone, since each run of the compiler takes seconds.
+    let target =
+        "dotnet msbuild -nodeReuse:false -verbosity:normal -target:Schemetool -property:IntermediateOutputPath=obj/";
+    regenerates_exactly_when_the_scheme_changes(&work, target, "schemetool makesrc", "obj/Trades.cs");
+    run_with_schemetool_on_the_path(&work, "dotnet build --nologo --disable-build-servers -o out");
     assert_eq!(work.run("dotnet out/Program.dll").ok(), "40");
 }
