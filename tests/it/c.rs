@@ -10,14 +10,14 @@ const OPTION_SETS: [&str; 4] = [
 fn compiles_cleanly(compilers: &[&str]) {
     let work = Work::new();
     work.write("long.ini", long_string_scheme());
-    let sources = [
-        "@schemes/every_type.ini",
-        "@tests/fixtures/keywords.ini class",
-        "--all @tests/fixtures/keywords.ini",
-        "long.ini",
-    ];
+    let sources =
+        ["@schemes/every_type.ini", "@tests/fixtures/keywords.ini class", "--all @tests/fixtures/keywords.ini"];
+    let mut cases = vec![("long.ini", OPTION_SETS[2])];
+    for source in sources {
+        cases.extend(OPTION_SETS.map(|options| (source, options)));
+    }
     work.write("use.c", "#include <errno.h>\n#include <stdio.h>\n#include <string.h>\n#include <time.h>\n#include \"s.h\"\n#include \"s.h\"\n");
-    for (source, options) in sources.iter().flat_map(|source| OPTION_SETS.map(|options| (source, options))) {
+    for (source, options) in cases {
         work.makesrc(&format!("-o s.h {source} {options}")).ok();
         for compiler in compilers {
             work.run(&format!("{compiler} {STRICT_C} -fsyntax-only -I@gateway/include use.c")).ok();

@@ -1,6 +1,6 @@
 //! One record of every type with edge values, and one of defaults, between the languages.
 
-use crate::support::{RUNTIME, STRICT_C, Work, read_project_file};
+use crate::support::{RUNTIME, STRICT_C, Work, built_program, read_project_file};
 use crate::{csharp, java};
 
 const EVERY_TYPE: &str = "@schemes/every_type.ini";
@@ -17,8 +17,8 @@ fn c(work: &Work) -> &'static str {
 fn rust(work: &Work) -> &'static str {
     work.write("src/main.rs", read_project_file("tests/fixtures/sample/sample.rs")).make_crate("sample", 2024, RUNTIME);
     work.makesrc(&format!("-O rust -o src/every.rs {EVERY_TYPE}")).ok();
-    work.cargo("install --quiet --debug --path . --root .").ok();
-    "./bin/sample"
+    work.cargo("build").ok();
+    built_program("sample").leak()
 }
 
 fn pascal(work: &Work) -> &'static str {
@@ -68,8 +68,8 @@ fn c_and_rust_agree() {
 
 #[test]
 #[ignore = "needs fpc, javac, mcs and dotnet"]
-fn every_language_agrees() {
-    write_alike_and_read_back(&[c, rust, pascal, java, csharp, dotnet]);
+fn c_and_the_other_languages_agree() {
+    write_alike_and_read_back(&[c, pascal, java, csharp, dotnet]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use crate::support::{Work, long_string_scheme, one_table, parse};
 
-pub const JAVAC: &str = "javac -Xlint:all -Werror -d .";
+/// The optimizing compiler of the JVM costs more than it saves in so short a run.
+pub const JAVAC: &str = "javac -J-XX:TieredStopAtLevel=1 -Xlint:all -Werror -d .";
 pub const DOC_LINTS: &str = "-Xdoclint:all/protected -encoding ascii";
 const SDK: &str = "@tests/fixtures/sdk/P2TypeParser.java @tests/fixtures/sdk/P2TypeComposer.java";
 pub const LONGS: &str = "-Djava-time-format=long -Djava-bcd-format=long";

@@ -117,7 +117,7 @@ fn pascal_agrees() {
 fn java_agrees() {
     let work = work_with("Mantissas.java");
     work.makesrc("-O java -o All.java all.ini -Dgen-standalone=1 -Djava-bcd-format=long").quiet();
-    work.run("javac -d . All.java Mantissas.java").ok();
+    work.run("javac -J-XX:TieredStopAtLevel=1 -d . All.java Mantissas.java").ok();
     assert_agrees(&work, || work.run("java -cp . Mantissas").ok());
 }
 

@@ -15,6 +15,9 @@ static ROOT: LazyLock<String> = LazyLock::new(|| whole(env!("CARGO_MANIFEST_DIR"
 /// Where `.ci/windows` has put the C programs and libraries, since there is no compiler under Wine.
 pub static PREBUILT: LazyLock<Option<PathBuf>> = LazyLock::new(|| Some(whole(&std::env::var("PREBUILT").ok()?).into()));
 
+/// The target folder of the crates that tests build. Each crate needs a name of its own.
+const CRATES_TARGET: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/crates");
+
 /// The variable that lists where libraries are looked for.
 pub const LIBRARY_PATH: &str = if cfg!(windows) { "PATH" } else { "LD_LIBRARY_PATH" };
 
@@ -198,9 +201,13 @@ impl Work {
     /// All the tests' crates share one target folder, so that dependencies are built once.
     #[track_caller]
     pub fn cargo(&self, arguments: &str) -> Ran {
-        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("crates");
-        run(self.command(&format!("cargo {arguments}")).env("CARGO_TARGET_DIR", target))
+        run(self.command(&format!("cargo {arguments}")).env("CARGO_TARGET_DIR", CRATES_TARGET))
     }
+}
+
+/// The program of a crate that [`Work::cargo`] has built.
+pub fn built_program(name: &str) -> String {
+    format!("{CRATES_TARGET}/debug/{name}")
 }
 
 pub const RUNTIME: &str = "[dependencies]\nschemetool-runtime = { path = '@runtime' }";

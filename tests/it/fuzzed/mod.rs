@@ -33,10 +33,13 @@ fn kept_inputs_pass() {
 #[cfg(target_os = "linux")]
 #[test]
 fn input_past_a_limit_is_refused_within_a_gibibyte() {
+    use std::os::unix::fs::FileExt;
+
     use crate::support::{Work, one_table, run};
 
     let work = Work::new();
-    fs::File::create(work.path("huge.ini")).unwrap().set_len(4 << 30).unwrap();
+    // The last byte is not zero: a debug build takes a minute to look through a recording's tail of 4 GiB of zeros.
+    fs::File::create(work.path("huge.ini")).unwrap().write_all_at(b"x", 4 << 30).unwrap();
     work.write("record.ini", one_table("field=a,c4000000000")).write("digits.ini", one_table("field=a,d64.0"));
     for (script, words) in [
         ("\"$0\" makesrc huge.ini", "limited to 64 MiB"),
