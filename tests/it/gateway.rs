@@ -11,6 +11,10 @@ pub static LIBRARY_FOLDER: LazyLock<String> = LazyLock::new(|| {
     if let Some(folder) = &*PREBUILT {
         return folder.join("gateway").display().to_string();
     }
+    // `.ci/run` has the library from its build of the workspace.
+    if let Ok(folder) = std::env::var("GATEWAY_FOLDER") {
+        return folder;
+    }
     // A folder of its own, since any crate that depends on the gateway also builds a file of this name.
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("gateway");
     let build = Work::new();
