@@ -18,7 +18,7 @@ print_times() {
     if ((status == 0)); then
         printf '\n%s\n== total, without install: %d s\n' "$(<"$step_times")" $SECONDS
     else
-        echo "== $current_step failed. To run it alone: $0 $current_step" >&2
+        echo "== $current_step failed. To run it alone: $0 $current_step"
     fi
     rm -f "$step_times"
 }
