@@ -51,16 +51,17 @@ fn with_gateway(work: &Work, line: &str) -> std::process::Command {
     command
 }
 
-fn rust_program() -> Work {
+fn rust_program(manifest: &str) -> Work {
     let work = with_files();
-    work.write("build.rs", work.read("src/build.rs")).make_crate("released", 2024, MANIFEST);
+    work.write("build.rs", work.read("src/build.rs")).make_crate("released", 2024, manifest);
     work
 }
 
 /// `cli` is left out: it adds nothing to the library, and would build every dependency again.
 #[test]
 fn a_rust_program_runs_with_every_feature_of_the_library() {
-    let work = rust_program();
+    // This resolver gives the build script and the program the same features, so their dependencies are built once.
+    let work = rust_program(&format!("resolver = '1'{MANIFEST}"));
     work.cargo("build --features=diff,format,live,recording,templates,descriptors,interop").ok();
     let ran = run(with_gateway(&work, &built_program("released")).env("GATEWAY", &*LIBRARY_FOLDER));
     assert_eq!(ran.ok(), "all as released\n");
@@ -69,7 +70,7 @@ fn a_rust_program_runs_with_every_feature_of_the_library() {
 #[test]
 #[ignore = "needs minutes; .ci/release runs it"]
 fn a_rust_program_builds_with_each_feature_alone() {
-    let work = rust_program();
+    let work = rust_program(MANIFEST);
     for feature in ["", "diff", "format", "live", "recording", "templates", "descriptors", "cli"] {
         work.cargo(&format!("check --features={feature}")).ok();
     }
