@@ -27,6 +27,7 @@ mod reading;
 mod recorder;
 mod recording;
 mod released;
+mod released_e926abe;
 mod releases;
 mod rust;
 mod scenario;
