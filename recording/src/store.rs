@@ -9,7 +9,7 @@ use schemetool_model::Error;
 use schemetool_runtime::Layout;
 use schemetool_runtime::stream::Position;
 
-use crate::file::{AtDamage, Entry, Locked, Reader, Subscription, Writer, open_recording};
+use crate::file::{AtDamage, Entry, EntryReader, EntryWriter, ListenerIdentity, Locked, open_recording};
 use crate::recorder::output::Output;
 
 /// A recording from which a subscription's replicas are rebuilt after a restart.
@@ -22,7 +22,7 @@ use crate::recorder::output::Output;
 /// ```
 pub struct Store {
     locked: Locked,
-    reader: Reader,
+    reader: EntryReader,
     damaged: Option<PathBuf>,
 }
 
@@ -34,7 +34,7 @@ impl Store {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let locked = Locked::open(path)?;
-        let reader = Reader::new(path.display().to_string(), Box::new(open_recording(path)?), AtDamage::Salvage)?;
+        let reader = EntryReader::new(path.display().to_string(), Box::new(open_recording(path)?), AtDamage::Salvage)?;
         if reader.gaps().is_empty() {
             return Ok(Self { locked, reader, damaged: None });
         }
@@ -49,7 +49,11 @@ impl Store {
         self.damaged.as_deref()
     }
 
-    fn restore(mut self, listener: &Subscription, tell: &mut dyn FnMut(Past<'_>)) -> Result<(Writer, Position), Error> {
+    fn restore(
+        mut self,
+        listener: &ListenerIdentity,
+        tell: &mut dyn FnMut(Past<'_>),
+    ) -> Result<(EntryWriter, Position), Error> {
         if self.damaged.is_some() {
             listener.require(&self.reader)?;
             loop {
@@ -60,9 +64,9 @@ impl Store {
                 let Some((_, entry)) = self.reader.next_entry()? else { break };
                 tell(past(&entry));
             }
-            self.reader = Reader::open(&self.locked.path)?;
+            self.reader = EntryReader::open(&self.locked.path)?;
         }
-        Writer::resume(self.locked, &mut self.reader, listener, |entry| tell(past(entry)))
+        EntryWriter::resume(self.locked, &mut self.reader, listener, |entry| tell(past(entry)))
     }
 }
 
@@ -96,11 +100,11 @@ impl From<Store> for Backing {
 /// It has first the one, and after `restore` the other.
 struct Keeping {
     store: Option<Store>,
-    output: Option<(Subscription, Output)>,
+    output: Option<(ListenerIdentity, Output)>,
 }
 
 impl Keeping {
-    fn write(&mut self, step: impl FnOnce(&Subscription, &mut Output) -> Result<(), Error>) -> Result<(), String> {
+    fn write(&mut self, step: impl FnOnce(&ListenerIdentity, &mut Output) -> Result<(), Error>) -> Result<(), String> {
         let Some((listener, output)) = &mut self.output else { return Ok(()) };
         step(listener, output).map_err(|error| words(&error))?;
         if !output.in_transaction() {
@@ -116,7 +120,7 @@ fn words(error: &Error) -> String {
 
 impl Journal for Keeping {
     fn restore(&mut self, url: &str, tell: &mut dyn FnMut(Past<'_>)) -> Result<Position, String> {
-        let listener = Subscription::of_url(url);
+        let listener = ListenerIdentity::of_url(url);
         let store = self.store.take().ok_or("the store is restored already")?;
         let (writer, position) = store.restore(&listener, tell).map_err(|error| words(&error))?;
         self.output = Some((listener, Output::new(writer)));

@@ -7,7 +7,7 @@ use schemetool_model::{Diagnostic, Error, Scheme};
 use schemetool_runtime::stream::Event;
 
 use crate::dump::clock::{Clock, ZONE};
-use crate::file::{Entry, Gap, Reader, Subscription};
+use crate::file::{Entry, EntryReader, Gap, ListenerIdentity};
 
 /// Times are in nanoseconds since 1970 UTC.
 #[derive(Debug, Default)]
@@ -31,9 +31,9 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(mut reader: Reader) -> Result<Self, Error> {
+    pub fn of(mut reader: EntryReader) -> Result<Self, Error> {
         let mut summary = Self {
-            stream: reader.schemes().last().map(|scheme| Subscription::of(scheme).to_string()),
+            stream: reader.schemes().last().map(|scheme| ListenerIdentity::of(scheme).to_string()),
             size: reader.length(),
             tail: reader.length() - reader.settled_length(),
             ..Self::default()
@@ -75,11 +75,11 @@ impl Summary {
 }
 
 /// The last scheme, as its stream had it, and a warning if there are others.
-pub fn last_scheme(reader: &Reader) -> Result<(Scheme, Option<Diagnostic>), Error> {
+pub fn last_scheme(reader: &EntryReader) -> Result<(Scheme, Option<Diagnostic>), Error> {
     reader.known_damage().map_or(Ok(()), Err)?;
     let name = reader.name();
     let last = reader.schemes().last().ok_or_else(|| Error::new(format!("{name} has no scheme yet")))?;
     let differs = |scheme: &Arc<Scheme>| !scheme.tables().eq(last.tables());
     let warning = || Diagnostic::warning(format!("the scheme of {name} changes midway; the last one is taken"));
-    Ok((Subscription::unmarked(last), reader.schemes().iter().any(differs).then(warning)))
+    Ok((ListenerIdentity::unmarked(last), reader.schemes().iter().any(differs).then(warning)))
 }

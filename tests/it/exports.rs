@@ -4,7 +4,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use schemetool::{Dump, DumpFormat, FieldType, Scheme};
-use schemetool_recording::file::{Encoder, Reader};
+use schemetool_recording::file::{Encoder, EntryReader};
 use schemetool_runtime::stream::{Event, RESTART, Row};
 
 use crate::recording::FIXTURE;
@@ -124,7 +124,9 @@ fn the_longest_text_of_every_type_is_printed_whole() {
             let recording = encoder.into_bytes();
             let [json, csv, tsv] = [DumpFormat::JsonLines, DumpFormat::Csv, DumpFormat::Tsv].map(|format| {
                 let mut out = Vec::new();
-                Dump::new(format).write_from(Reader::from_bytes("x", recording.clone()).unwrap(), &mut out).unwrap();
+                Dump::new(format)
+                    .write_from(EntryReader::from_bytes("x", recording.clone()).unwrap(), &mut out)
+                    .unwrap();
                 String::from_utf8(out).unwrap()
             });
             let cell = serde_json::from_str::<serde_json::Value>(&json).unwrap()["fields"][&name].take();

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use schemetool::{Dump, DumpFormat, Error, Scheme};
 use schemetool_recording::feed::{Feed, Text};
-use schemetool_recording::file::{Encoder, Reader};
+use schemetool_recording::file::{Encoder, EntryReader};
 use schemetool_runtime::stream::{Event, Row};
 
 use crate::random::{scheme, seeded};
@@ -13,7 +13,7 @@ use crate::support::{Work, one_table, parse, project_file, read_project_file};
 pub const FIXTURE: &str = "tests/fixtures/recordings/v1.rec";
 
 /// What was printed, and the warnings or the error.
-fn dump(dump: &Dump, reader: Result<Reader, Error>) -> (String, Result<usize, String>) {
+fn dump(dump: &Dump, reader: Result<EntryReader, Error>) -> (String, Result<usize, String>) {
     let mut out = Vec::new();
     let result = reader.and_then(|reader| dump.write_from(reader, &mut out));
     (String::from_utf8(out).unwrap(), result.map(|warnings| warnings.len()).map_err(|error| error.to_string()))
@@ -39,7 +39,7 @@ fn version_1_reads_as_it_always_has() {
 fn a_cut_or_a_flipped_byte_never_gives_a_wrong_row() {
     let bytes = std::fs::read(project_file(FIXTURE)).unwrap();
     let all = Dump::new(DumpFormat::JsonLines);
-    let read = |how: &Dump, bytes: &[u8]| dump(how, Reader::from_bytes("x.rec", bytes.to_vec()));
+    let read = |how: &Dump, bytes: &[u8]| dump(how, EntryReader::from_bytes("x.rec", bytes.to_vec()));
     let whole = read(&all, &bytes).0;
     let latest = all.clone().latest();
     let mut row_counts = Vec::new();
@@ -71,11 +71,11 @@ fn a_cut_or_a_flipped_byte_never_gives_a_wrong_row() {
 }
 
 /// A recording of one table `t`, whose records are `replID`, `replRev` and then `rest`.
-fn recording_of(rest: &str, events: &[Event<'_>]) -> Result<Reader, Error> {
+fn recording_of(rest: &str, events: &[Event<'_>]) -> Result<EntryReader, Error> {
     let mut encoder = Encoder::with_file_header();
     encoder.push_scheme(0, &parse(one_table(&format!("field=replID,i8\nfield=replRev,i8\n{rest}")))[0]);
     events.iter().for_each(|event| encoder.push(0, event));
-    Reader::from_bytes("x.rec", encoder.into_bytes())
+    EntryReader::from_bytes("x.rec", encoder.into_bytes())
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn tsv_says_why_it_would_not_replay_as_recorded() {
     let record = |rev: i64, rest: &[u8; 8]| [rev.to_le_bytes(), rev.to_le_bytes(), *rest].concat();
     let [first, second, full] = [record(1, &[0; 8]), record(2, &[0; 8]), record(1, &[0xff; 8])];
     let row = |rev, data| Event::Row(Row { table: 0, rev, data, nulls: &[] });
-    let warning = |dump: Dump, reader: Result<Reader, Error>| {
+    let warning = |dump: Dump, reader: Result<EntryReader, Error>| {
         dump.write_from(reader.unwrap(), std::io::sink()).unwrap().first().map(|warning| warning.message().to_owned())
     };
     let tsv = || Dump::new(DumpFormat::Tsv);
@@ -102,7 +102,7 @@ fn tsv_says_why_it_would_not_replay_as_recorded() {
         assert!(warning(tsv(), reader()).unwrap().contains(cause), "{cause}");
         assert_eq!(warning(Dump::default(), reader()), None);
     }
-    assert!(warning(tsv(), Reader::open(&project_file(FIXTURE))).unwrap().contains("the scheme changes"));
+    assert!(warning(tsv(), EntryReader::open(&project_file(FIXTURE))).unwrap().contains("the scheme changes"));
 }
 
 #[test]

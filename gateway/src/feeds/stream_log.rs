@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use schemetool_model::Scheme;
 use schemetool_recording::feed::{Feed, ScriptStep};
-use schemetool_recording::file::{Entry, Reader};
+use schemetool_recording::file::{Entry, EntryReader};
 use schemetool_runtime::stream::{Event, Row};
 
 use crate::error::{FeedError, lock};
@@ -78,10 +78,10 @@ impl StreamLog {
         }
     }
 
-    fn reader(&self) -> Result<Reader, FeedError> {
+    fn reader(&self) -> Result<EntryReader, FeedError> {
         Ok(match &self.recorded {
-            Recorded::File(path) => Reader::open(path)?,
-            Recorded::Bytes(label, bytes) => Reader::from_bytes(label, Arc::clone(bytes))?,
+            Recorded::File(path) => EntryReader::open(path)?,
+            Recorded::Bytes(label, bytes) => EntryReader::from_bytes(label, Arc::clone(bytes))?,
             Recorded::Table(feed) => feed.reader()?,
         })
     }
@@ -113,7 +113,7 @@ impl StreamLog {
 /// A place in a log. At the log's end it gives nothing, until more is appended.
 pub struct LogCursor {
     pub log: Arc<StreamLog>,
-    reader: Reader,
+    reader: EntryReader,
     appended_taken: usize,
     /// The appended entry that it gave last.
     current: Option<Arc<AppendedEntry>>,

@@ -12,7 +12,7 @@ use super::outlet::Outlet;
 use super::page::Pen;
 use super::shelf::{self, Invalid, STAMP_COLUMNS, Sources, Versions};
 use super::walk::{Filter, Stamp};
-use crate::file::Reader;
+use crate::file::EntryReader;
 use crate::sheet_syntax::is_like_formula;
 
 /// For the columns ahead of the fields, and the end of the line.
@@ -21,7 +21,7 @@ const STAMP_ROOM: usize = 40 + 3 * Pen::INTEGER_ROOM;
 /// `outs` has one for each of `tables`.
 pub(super) fn write(
     filter: &Filter,
-    reader: &mut Reader,
+    reader: &mut EntryReader,
     tables: &[Versions<'_>],
     outs: impl Iterator<Item = impl Write>,
 ) -> Result<Vec<Diagnostic>, Error> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use schemetool_model::{Error, Field, FieldType, Scheme, Selection, Table};
 use schemetool_runtime::stream::{Event, Removal, Row, deletes_row};
 
-use crate::file::{Entry, Reader};
+use crate::file::{Entry, EntryReader};
 
 /// What is known of a table, by its name, which outlasts a change of scheme.
 #[derive(Default)]
@@ -82,7 +82,7 @@ impl Tables {
     /// Shows each of so many entries that is an event, with the count of rows before it.
     fn read(
         &mut self,
-        reader: &mut Reader,
+        reader: &mut EntryReader,
         selection: &Selection,
         entries: u64,
         mut on_event: impl FnMut(&mut Self, u64, &Event<'_>) -> Result<(), Error>,
@@ -108,7 +108,7 @@ impl Tables {
 }
 
 /// How many entries and gaps had come by this time, up to the last commit among them.
-fn settled_by(reader: &mut Reader, end: i64) -> Result<u64, Error> {
+fn settled_by(reader: &mut EntryReader, end: i64) -> Result<u64, Error> {
     let mut settled = 0;
     let mut in_transaction = false;
     for entries in 1.. {
@@ -132,7 +132,7 @@ fn settled_by(reader: &mut Reader, end: i64) -> Result<u64, Error> {
 /// order. It leaves the reader at the start.
 ///
 /// Removals are read first, so that none has to search the rows.
-pub(super) fn current_rows(reader: &mut Reader, selection: &Selection, end: i64) -> Result<Vec<u64>, Error> {
+pub(super) fn current_rows(reader: &mut EntryReader, selection: &Selection, end: i64) -> Result<Vec<u64>, Error> {
     let entries = if end == i64::MAX { u64::MAX } else { settled_by(reader, end)? };
     let mut tables = Tables::default();
     tables.read(reader, selection, entries, |tables, rows, event| {

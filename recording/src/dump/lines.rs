@@ -12,7 +12,7 @@ use super::json::JsonRecord;
 use super::outlet::Outlet;
 use super::page::{Label, Pen};
 use super::walk::{Filter, Item};
-use crate::file::{Reader, Subscription};
+use crate::file::{EntryReader, ListenerIdentity};
 
 /// For the time, the revision and their keys.
 const STAMP_ROOM: usize = 50 + Pen::INTEGER_ROOM;
@@ -20,7 +20,7 @@ const STAMP_ROOM: usize = 50 + Pen::INTEGER_ROOM;
 pub(super) fn write(
     filter: &Filter,
     has_events: bool,
-    reader: &mut Reader,
+    reader: &mut EntryReader,
     out: impl Write,
 ) -> Result<Vec<Diagnostic>, Error> {
     let mut outlet = Outlet::new(out, "");
@@ -78,7 +78,7 @@ fn event_line(item: &Item<'_>, scheme: Option<&Scheme>, clock: &mut Clock) -> Op
         }
         Item::Scheme(time, scheme) => {
             let tables = Value::from_iter(scheme.tables().map(Table::name));
-            let string = json!(Subscription::unmarked(scheme).to_scheme_string());
+            let string = json!(ListenerIdentity::unmarked(scheme).to_scheme_string());
             (
                 "scheme",
                 Some(time),

@@ -22,7 +22,7 @@ use schemetool_model::internal::list_names;
 use schemetool_model::{Diagnostic, Error};
 
 use self::walk::Filter;
-use crate::file::{AtDamage, Input, Reader, open_recording};
+use crate::file::{AtDamage, EntryReader, Input, open_recording};
 use crate::instant::to_nanos;
 
 /// How [`Dump`] prints records.
@@ -99,12 +99,12 @@ impl Dump {
     }
 
     #[doc(hidden)]
-    pub fn reader(&self, name: String, input: Box<dyn Input>) -> Result<Reader, Error> {
-        Reader::new(name, input, self.at_damage)
+    pub fn reader(&self, name: String, input: Box<dyn Input>) -> Result<EntryReader, Error> {
+        EntryReader::new(name, input, self.at_damage)
     }
 
     #[doc(hidden)]
-    pub fn write_from(&self, mut reader: Reader, out: impl Write) -> Result<Vec<Diagnostic>, Error> {
+    pub fn write_from(&self, mut reader: EntryReader, out: impl Write) -> Result<Vec<Diagnostic>, Error> {
         let stems = self.file_stems(&reader)?;
         match self.format {
             DumpFormat::JsonLines => lines::write(&self.filter, self.has_events, &mut reader, out),
@@ -122,7 +122,7 @@ impl Dump {
 
     /// What to call the file of each table. It also checks the settings.
     #[doc(hidden)]
-    pub fn file_stems(&self, reader: &Reader) -> Result<Vec<String>, Error> {
+    pub fn file_stems(&self, reader: &EntryReader) -> Result<Vec<String>, Error> {
         if self.has_events && (self.format != DumpFormat::JsonLines || self.filter.is_latest) {
             return Err(Error::new("events are printed only in JSON, and not among the latest rows"));
         } else if self.filter.times.is_empty() {
@@ -134,7 +134,7 @@ impl Dump {
 
     /// `outs` follow [`file_stems`](Self::file_stems).
     #[doc(hidden)]
-    pub fn write_csv(&self, mut reader: Reader, outs: &mut [impl Write]) -> Result<Vec<Diagnostic>, Error> {
+    pub fn write_csv(&self, mut reader: EntryReader, outs: &mut [impl Write]) -> Result<Vec<Diagnostic>, Error> {
         let schemes = reader.schemes().to_vec();
         csv::write(&self.filter, &mut reader, &shelf::versions(&self.filter, &schemes), outs.iter_mut())
     }
@@ -142,7 +142,11 @@ impl Dump {
     /// `outs` follow [`file_stems`](Self::file_stems).
     #[cfg(feature = "parquet")]
     #[doc(hidden)]
-    pub fn write_parquet(&self, mut reader: Reader, outs: &mut [impl Write + Send]) -> Result<Vec<Diagnostic>, Error> {
+    pub fn write_parquet(
+        &self,
+        mut reader: EntryReader,
+        outs: &mut [impl Write + Send],
+    ) -> Result<Vec<Diagnostic>, Error> {
         let schemes = reader.schemes().to_vec();
         parquet::write(&self.filter, &mut reader, &shelf::versions(&self.filter, &schemes), outs.iter_mut())
     }

@@ -9,7 +9,7 @@ use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
 use super::walk::{Filter, Item, Stamp, is_null};
-use crate::file::Reader;
+use crate::file::EntryReader;
 
 /// The columns ahead of the fields. No field's name has a colon.
 pub(super) const STAMP_COLUMNS: [&str; 4] = ["rec:time", "rec:life", "rec:seq", "rec:rev"];
@@ -98,7 +98,7 @@ impl Invalid {
 /// Shows each row with the place of its table in `versions`, and of its version among that table's.
 pub(super) fn walk(
     filter: &Filter,
-    reader: &mut Reader,
+    reader: &mut EntryReader,
     versions: &[Versions<'_>],
     mut show: impl FnMut(usize, usize, &Stamp, &Row<'_>) -> Result<bool, Error>,
 ) -> Result<Vec<Diagnostic>, Error> {

@@ -12,10 +12,10 @@ use super::losses::{Loss, Losses};
 use super::outlet::Outlet;
 use super::page::{Label, Page};
 use super::walk::{Filter, Item, is_null};
-use crate::file::Reader;
+use crate::file::EntryReader;
 use crate::sheet_syntax::{NULL, TIME, TOPIC, needs_guard};
 
-pub(super) fn write(filter: &Filter, reader: &mut Reader, out: impl Write) -> Result<Vec<Diagnostic>, Error> {
+pub(super) fn write(filter: &Filter, reader: &mut EntryReader, out: impl Write) -> Result<Vec<Diagnostic>, Error> {
     let columns = Columns::new(filter.tables(reader.schemes())?.into_iter());
     let mut outlet = Outlet::new(out, &columns.header());
     let mut clock = Clock::default();

@@ -7,7 +7,7 @@ use schemetool_model::{Diagnostic, Error, Scheme, Selection, Table};
 use schemetool_runtime::stream::{Event, Row};
 
 use super::latest;
-use crate::file::{Entry, Gap, Reader};
+use crate::file::{Entry, EntryReader, Gap};
 
 #[derive(Clone, Debug)]
 pub(super) struct Filter {
@@ -61,7 +61,7 @@ impl Filter {
     /// Shows each item, until `show` gives false. It gives the warnings.
     pub fn walk(
         &self,
-        reader: &mut Reader,
+        reader: &mut EntryReader,
         mut show: impl FnMut(Item<'_>) -> Result<bool, Error>,
     ) -> Result<Vec<Diagnostic>, Error> {
         let latest =
@@ -105,7 +105,7 @@ impl Filter {
         Ok(reader.warning().into_iter().chain(self.incompleteness(reader)).collect())
     }
 
-    fn incompleteness(&self, reader: &Reader) -> Option<Diagnostic> {
+    fn incompleteness(&self, reader: &EntryReader) -> Option<Diagnostic> {
         let gaps = reader.gaps();
         let lost: u64 = gaps.iter().map(|gap| gap.skipped.end - gap.skipped.start).sum();
         let message = format!(

@@ -9,7 +9,7 @@ use schemetool_runtime::stream::{Event, RESTART, Row};
 use super::cell;
 use super::directive::ForStream;
 use super::sheet::{Line, MAX_RECORDS_SIZE, Sheet, Text};
-use crate::file::{Encoder, Reader};
+use crate::file::{Encoder, EntryReader};
 use crate::sheet_syntax::TIME;
 
 /// What a script asks of the gateway that no stream sends.
@@ -63,8 +63,8 @@ impl Feed {
         Ok(Self { name: text.name.clone(), recording: script.encoder.into_bytes().into(), steps: script.steps.into() })
     }
 
-    pub fn reader(&self) -> Result<Reader, Error> {
-        Reader::from_bytes(&self.name, Arc::clone(&self.recording))
+    pub fn reader(&self) -> Result<EntryReader, Error> {
+        EntryReader::from_bytes(&self.name, Arc::clone(&self.recording))
     }
 }
 

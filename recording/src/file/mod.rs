@@ -2,15 +2,15 @@
 
 mod entry;
 mod frame;
+mod identity;
 mod reader;
 mod salvage;
 mod scan;
-mod subscription;
 mod writer;
 
 pub use entry::Entry;
 pub use frame::Encoder;
-pub use reader::{AtDamage, Input, Reader, is_recording, open_recording};
+pub(crate) use identity::ListenerIdentity;
+pub use reader::{AtDamage, EntryReader, Input, is_recording, open_recording};
 pub use scan::Gap;
-pub(crate) use subscription::Subscription;
-pub(crate) use writer::{Locked, Writer};
+pub(crate) use writer::{EntryWriter, Locked};

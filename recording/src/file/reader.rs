@@ -15,7 +15,7 @@ pub trait Input: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Input for T {}
 
 /// Gives a recording's committed events in order, holding one frame at a time.
-pub struct Reader {
+pub struct EntryReader {
     name: String,
     input: BufReader<Box<dyn Input>>,
     scan: Scan,
@@ -34,11 +34,11 @@ pub struct Reader {
 pub enum AtDamage {
     #[default]
     Fail,
-    /// It gives what can be trusted on each side. [`Reader::take_gap`] tells of the rest.
+    /// It gives what can be trusted on each side. [`EntryReader::take_gap`] tells of the rest.
     Salvage,
 }
 
-impl Reader {
+impl EntryReader {
     /// Opens the file at `path`.
     pub fn open(path: &Path) -> Result<Self, Error> {
         Self::new(path.display().to_string(), Box::new(open_recording(path)?), AtDamage::Fail)

@@ -8,13 +8,13 @@ use schemetool_runtime::stream::{Event, Position, RESTART};
 
 use super::entry::Entry;
 use super::frame::Encoder;
-use super::reader::Reader;
-use super::subscription::Subscription;
+use super::identity::ListenerIdentity;
+use super::reader::EntryReader;
 
 const FLUSH_AT: usize = 256 << 10;
 
 /// Appends to a recording, which it holds locked. Only an uncommitted tail is ever cut off.
-pub struct Writer {
+pub struct EntryWriter {
     locked: Locked,
     encoder: Encoder,
     /// The file's length; the encoder's bytes follow it.
@@ -86,11 +86,11 @@ impl Drop for Locked {
     }
 }
 
-impl Writer {
+impl EntryWriter {
     /// Also gives where the stream stands, and the warning for a tail that it cut off. What is there must be of the same listener.
-    pub fn open(path: &Path, listener: &Subscription) -> Result<(Self, Position, Option<Diagnostic>), Error> {
+    pub fn open(path: &Path, listener: &ListenerIdentity) -> Result<(Self, Position, Option<Diagnostic>), Error> {
         let locked = Locked::open(path)?;
-        let mut reader = Reader::open(path)?;
+        let mut reader = EntryReader::open(path)?;
         let (writer, position) = Self::resume(locked, &mut reader, listener, |_| {})?;
         Ok((writer, position, reader.warning()))
     }
@@ -98,8 +98,8 @@ impl Writer {
     /// Goes on after what `reader`, which is of the same file, gives. It shows each of those entries.
     pub fn resume(
         locked: Locked,
-        reader: &mut Reader,
-        listener: &Subscription,
+        reader: &mut EntryReader,
+        listener: &ListenerIdentity,
         mut show: impl FnMut(&Entry<'_>),
     ) -> Result<(Self, Position), Error> {
         listener.require(reader)?;

@@ -8,7 +8,7 @@ use schemetool_client::internal::Kept;
 use schemetool_model::Error;
 use schemetool_runtime::stream::{Event, Position, RESTART};
 
-use crate::file::{Entry, Reader};
+use crate::file::{Entry, EntryReader};
 
 pub(super) enum Verdict {
     /// It says nothing either way, and is to be recorded.
@@ -36,7 +36,7 @@ fn fact(event: &Event<'_>) -> Option<Fact> {
     }
 }
 
-fn next_fact(reader: &mut Reader) -> Result<Option<Fact>, Error> {
+fn next_fact(reader: &mut EntryReader) -> Result<Option<Fact>, Error> {
     while let Some((_, entry)) = reader.next_entry()? {
         if let Entry::Event(event) = entry
             && let Some(fact) = fact(&event)
@@ -48,7 +48,7 @@ fn next_fact(reader: &mut Reader) -> Result<Option<Fact>, Error> {
 }
 
 pub(super) struct Echo {
-    reader: Reader,
+    reader: EntryReader,
     expected: Fact,
     pub held: Vec<Kept>,
 }
@@ -56,7 +56,7 @@ pub(super) struct Echo {
 impl Echo {
     /// `None` if only the file's end has these revisions.
     pub fn find(path: &Path, life: Option<u32>, revisions: &BTreeMap<String, i64>) -> Result<Option<Self>, Error> {
-        let mut reader = Reader::open(path)?;
+        let mut reader = EntryReader::open(path)?;
         let mut position = Position::default();
         while position.in_transaction() || position.life() != life || !position.revisions().are(revisions, |_| true) {
             let Some((_, entry)) = reader.next_entry()? else { return Ok(None) };

@@ -17,14 +17,14 @@ use schemetool_runtime::stream::{Event, Mode, Resume};
 
 use self::echo::{Echo, Verdict};
 use self::output::Output;
-use crate::file::{Subscription, Writer};
+use crate::file::{EntryWriter, ListenerIdentity};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(100);
 
 /// Observes a session that has one listener.
 pub struct Recorder {
     address: String,
-    subscription: Subscription,
+    subscription: ListenerIdentity,
     cursor: Cursor,
     output: Output,
     echo: Option<Echo>,
@@ -39,8 +39,8 @@ pub struct Recorder {
 impl Recorder {
     /// Locks the file, which must be new or a recording of the listener at `url`.
     pub fn open(path: &Path, url: &str, mode: Mode) -> Result<Self, Error> {
-        let subscription = Subscription::of_url(url);
-        let (writer, position, cut_tail) = Writer::open(path, &subscription)?;
+        let subscription = ListenerIdentity::of_url(url);
+        let (writer, position, cut_tail) = EntryWriter::open(path, &subscription)?;
         Ok(Self {
             address: Url::address(url).into(),
             subscription,

@@ -8,11 +8,11 @@ use schemetool_model::{Error, Scheme};
 use schemetool_runtime::stream::{Event, RESTART, Row};
 
 use super::echo::Echo;
-use crate::file::Writer;
+use crate::file::EntryWriter;
 use crate::instant::to_nanos;
 
 pub(crate) struct Output {
-    writer: Writer,
+    writer: EntryWriter,
     /// The committed records that it has added.
     pub records: u64,
     uncommitted: u64,
@@ -24,7 +24,7 @@ fn now() -> i64 {
 }
 
 impl Output {
-    pub fn new(writer: Writer) -> Self {
+    pub fn new(writer: EntryWriter) -> Self {
         Self { writer, records: 0, uncommitted: 0, failure: None }
     }
 

@@ -9,7 +9,7 @@ use schemetool_model::{Error, Scheme, Table};
 use schemetool_runtime::stream::{self, RESTART};
 use schemetool_runtime::{Layout, Message, Value};
 
-use crate::file::{self, Entry};
+use crate::file::{Entry, EntryReader};
 use crate::instant::from_nanos;
 
 /// Reads what a recording has committed, in order and in constant memory.
@@ -23,7 +23,7 @@ use crate::instant::from_nanos;
 /// # Ok::<(), schemetool_recording::Error>(())
 /// ```
 pub struct Reader {
-    file: file::Reader,
+    file: EntryReader,
     current: Option<Current>,
 }
 
@@ -146,7 +146,7 @@ impl Reader {
     /// # Errors
     /// If it cannot be read, or is no recording.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self { file: file::Reader::open(path.as_ref())?, current: None })
+        Ok(Self { file: EntryReader::open(path.as_ref())?, current: None })
     }
 
     /// The next event and when it arrived, or `None` at the end.

@@ -8,7 +8,7 @@ use schemetool_runtime::stream::{Event, RESTART, Row};
 use schemetool_runtime::{Message, StreamRow};
 
 use super::reader::Current;
-use crate::file::{self, Subscription};
+use crate::file::{EntryWriter, ListenerIdentity};
 use crate::instant::to_nanos;
 
 /// Writes a recording, such as a day for a backtest. Each method takes the time of arrival.
@@ -16,7 +16,7 @@ use crate::instant::to_nanos;
 /// Rows count only with their commit. Dropping it keeps what is committed, but hides any error that
 /// [`finish`](Self::finish) would give.
 pub struct Writer {
-    file: file::Writer,
+    file: EntryWriter,
     current: Current,
     /// Every later call gives it again, since rows may be missing.
     failure: Option<Error>,
@@ -29,7 +29,7 @@ impl Writer {
     /// # Errors
     /// If it is another file, is damaged, cannot be written, or is in use.
     pub fn open(path: impl AsRef<Path>, time: SystemTime, scheme: &Scheme) -> Result<Self, Error> {
-        let (mut file, ..) = file::Writer::open(path.as_ref(), &Subscription::of(scheme))?;
+        let (mut file, ..) = EntryWriter::open(path.as_ref(), &ListenerIdentity::of(scheme))?;
         if file.scheme.as_deref() != Some(scheme) {
             file.push_scheme(to_nanos(time), scheme.clone())?;
         }

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use schemetool::{Diagnostic, Dump, DumpFormat};
-use schemetool_recording::file::Reader;
+use schemetool_recording::file::EntryReader;
 use schemetool_runtime::{Time, UtcOffset};
 
 use crate::output::Destination;
@@ -140,7 +140,7 @@ impl Args {
     }
 
     /// No file appears until all are whole.
-    fn write_tables(&self, dump: &Dump, reader: Reader, folder: &Path) -> Result<Vec<Diagnostic>> {
+    fn write_tables(&self, dump: &Dump, reader: EntryReader, folder: &Path) -> Result<Vec<Diagnostic>> {
         let extension = if self.format == RecordFormat::Parquet { "parquet" } else { "csv" };
         let stems = dump.file_stems(&reader)?;
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;

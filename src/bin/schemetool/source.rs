@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use same_file::Handle;
 use schemetool::{Scheme, SchemeFile, Selection, Values};
 use schemetool_model::internal::{Encoding, open_file, write_ini};
-use schemetool_recording::file::{Reader, is_recording};
+use schemetool_recording::file::{EntryReader, is_recording};
 use schemetool_recording::summary::last_scheme;
 use schemetool_runtime::cgate::url::FileReference;
 
@@ -84,7 +84,7 @@ impl Source {
         let encoding = self.encoding.name();
         Ok(match &self.origin {
             Origin::File(path) if is_recording(path) => {
-                let (scheme, warning) = last_scheme(&Reader::open(path)?)?;
+                let (scheme, warning) = last_scheme(&EntryReader::open(path)?)?;
                 report::diagnostics(warning.as_slice());
                 as_file(&format!("<the scheme of {}>", path.display()), &[scheme])?
             }

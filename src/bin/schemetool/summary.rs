@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use clap::builder::styling::Style;
 use indicatif::HumanBytes;
-use schemetool_recording::file::{AtDamage, Reader};
+use schemetool_recording::file::{AtDamage, EntryReader};
 use schemetool_recording::summary::Summary;
 
 use crate::grid::{BOLD, Grid};
@@ -16,7 +16,7 @@ const SHOWN: usize = 20;
 
 /// Reads the whole file.
 pub fn read(path: &Path, at_damage: AtDamage) -> Result<Summary> {
-    Ok(Summary::of(Reader::new(path.display().to_string(), progress::watched(path, true)?, at_damage)?)?)
+    Ok(Summary::of(EntryReader::new(path.display().to_string(), progress::watched(path, true)?, at_damage)?)?)
 }
 
 pub fn show(path: &Path) -> Result<Outcome> {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use base64::Engine;
 use schemetool::{Diff, Dump, DumpFormat, Format, Generator, Scheme, SchemeFile, Selection, Severity, Values};
 use schemetool_recording::feed::{Feed, Replies, Text};
-use schemetool_recording::file::Reader;
+use schemetool_recording::file::EntryReader;
 use schemetool_runtime::stream::Position;
 
 fn select_all(bytes: &[u8]) -> Result<Vec<Scheme>, schemetool::Error> {
@@ -89,14 +89,14 @@ fn resealed(bytes: &[u8]) -> Vec<u8> {
     bytes
 }
 
-fn dump(dump: &Dump, reader: Reader) -> Option<String> {
+fn dump(dump: &Dump, reader: EntryReader) -> Option<String> {
     let mut out = Vec::new();
     dump.write_from(reader, &mut out).ok().map(|_| String::from_utf8(out).unwrap())
 }
 
 pub fn recording(bytes: &[u8]) {
     for bytes in [bytes.to_vec(), resealed(bytes)] {
-        let open = || Reader::from_bytes("in.rec", bytes.clone());
+        let open = || EntryReader::from_bytes("in.rec", bytes.clone());
         let (Ok(mut reader), mut position) = (open(), Position::default()) else { continue };
         while let (Ok(Some(_)), Ok(Some((_, entry)))) = (reader.next_time(), reader.next_entry()) {
             entry.advance(&mut position);

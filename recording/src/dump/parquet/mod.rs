@@ -22,7 +22,7 @@ use self::column::Column;
 use self::kind::{Kind, MAX_DIGITS};
 use super::shelf::{self, Invalid, STAMP_COLUMNS, Sources, Versions};
 use super::walk::{Filter, Stamp};
-use crate::file::{Reader, Subscription};
+use crate::file::{EntryReader, ListenerIdentity};
 
 const FORMAT_VERSION: &str = "1";
 
@@ -37,7 +37,7 @@ const STAMP_KINDS: [Kind; 4] = {
 /// `outs` has one for each of `tables`.
 pub(super) fn write(
     filter: &Filter,
-    reader: &mut Reader,
+    reader: &mut EntryReader,
     tables: &[Versions<'_>],
     outs: impl Iterator<Item = impl Write + Send>,
 ) -> Result<Vec<Diagnostic>, Error> {
@@ -107,7 +107,7 @@ fn lay_out(table: &Versions<'_>, remarks: &mut Vec<Diagnostic>) -> (IndexMap<Str
 }
 
 fn metadata(table: &Versions<'_>, schemes: &[Arc<Scheme>]) -> Vec<KeyValue> {
-    let texts = table.tables.iter().map(|&(scheme, _)| write_ini(&[Subscription::unmarked(&schemes[scheme])]));
+    let texts = table.tables.iter().map(|&(scheme, _)| write_ini(&[ListenerIdentity::unmarked(&schemes[scheme])]));
     let keys = (1..table.tables.len()).map(|number| format!("scheme.{number}")).chain(["scheme".into()]);
     let own = [("format_version".into(), FORMAT_VERSION.into()), ("table".into(), table.name.into())];
     own.into_iter()

@@ -5,7 +5,7 @@ use schemetool_model::{Diagnostic, Error, Scheme, Selection};
 use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::url::{Settings, Url};
 
-use super::reader::Reader;
+use super::reader::EntryReader;
 
 const OPTIONS: &str = "listener_options";
 const KIND: &str = "listener_kind";
@@ -13,7 +13,7 @@ const KIND: &str = "listener_kind";
 /// What a recording is of. A replication state holds only for the tables that it was given for,
 /// so resuming with other options would silently skip rows.
 #[derive(PartialEq)]
-pub struct Subscription {
+pub struct ListenerIdentity {
     kind: String,
     stream: String,
     /// What follows the stream in the listener's URL, such as `tables=a,b`.
@@ -25,7 +25,7 @@ fn usual_kind(options: &str) -> &'static str {
     if Settings(options).has("snapshot") { "p2ordbook" } else { "p2repl" }
 }
 
-impl Subscription {
+impl ListenerIdentity {
     pub fn of_url(url: &str) -> Self {
         let options = url.split_once(';').map_or("", |(_, options)| options);
         let kind = Url::parse(url).map_or(usual_kind(options), |url| url.kind);
@@ -43,7 +43,7 @@ impl Subscription {
     }
 
     /// Fails if the recording is of another listener.
-    pub fn require(&self, reader: &Reader) -> Result<(), Error> {
+    pub fn require(&self, reader: &EntryReader) -> Result<(), Error> {
         match reader.schemes().last().map(|scheme| Self::of(scheme)).filter(|other| other != self) {
             Some(other) => Err(Error::new(format!("{} is a recording of {other}, not of {self}", reader.name()))),
             None => Ok(()),
@@ -71,7 +71,7 @@ impl Subscription {
     }
 }
 
-impl fmt::Display for Subscription {
+impl fmt::Display for ListenerIdentity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.kind != "p2repl" {
             write!(f, "{}://", self.kind)?;
