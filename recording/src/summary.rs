@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use schemetool_model::{Diagnostic, Error, Scheme};
 use schemetool_runtime::stream::Event;
 
-use crate::dump::clock::{Clock, ZONE};
+use crate::dump::time_format::{TimeFormatter, ZONE};
 use crate::file::{Entry, EntryReader, Gap, ListenerIdentity};
 
 /// Times are in nanoseconds since 1970 UTC.
@@ -70,7 +70,7 @@ impl Summary {
 
     /// A time as `dump` prints it.
     pub fn time_text(time: i64) -> String {
-        format!("{}{ZONE}", Clock::default().moscow(time))
+        format!("{}{ZONE}", TimeFormatter::default().moscow(time))
     }
 }
 

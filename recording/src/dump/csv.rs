@@ -7,95 +7,96 @@ use schemetool_model::{Diagnostic, Error, Field};
 use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
-use super::clock::{Clock, ZONE};
-use super::outlet::Outlet;
-use super::page::Pen;
-use super::shelf::{self, Invalid, STAMP_COLUMNS, Sources, Versions};
-use super::walk::{Filter, Stamp};
+use super::output::BufferedOutput;
+use super::per_table::{self, InvalidCells, METADATA_COLUMNS, Sources, TableVersions};
+use super::text_buffer::LineWriter;
+use super::time_format::{TimeFormatter, ZONE};
+use super::walk::{Filter, RowMetadata};
 use crate::file::EntryReader;
 use crate::sheet_syntax::is_like_formula;
 
 /// For the columns ahead of the fields, and the end of the line.
-const STAMP_ROOM: usize = 40 + 3 * Pen::INTEGER_ROOM;
+const METADATA_ROOM: usize = 40 + 3 * LineWriter::INTEGER_ROOM;
 
 /// `outs` has one for each of `tables`.
 pub(super) fn write(
     filter: &Filter,
     reader: &mut EntryReader,
-    tables: &[Versions<'_>],
+    tables: &[TableVersions<'_>],
     outs: impl Iterator<Item = impl Write>,
 ) -> Result<Vec<Diagnostic>, Error> {
-    let mut sheets: Vec<_> = tables.iter().zip(outs).map(|(table, out)| Sheet::new(table, out)).collect();
-    let walked =
-        shelf::walk(filter, reader, tables, |file, version, stamp, row| Ok(sheets[file].write(version, stamp, row)));
-    sheets.iter_mut().try_for_each(|sheet| sheet.outlet.finish())?;
-    let invalid = sheets.iter().zip(tables).flat_map(|(sheet, table)| sheet.invalid.warnings(table.name));
+    let mut files: Vec<_> = tables.iter().zip(outs).map(|(table, out)| CsvFile::new(table, out)).collect();
+    let walked = per_table::walk(filter, reader, tables, |file, version, metadata, row| {
+        Ok(files[file].write(version, metadata, row))
+    });
+    files.iter_mut().try_for_each(|file| file.output.finish())?;
+    let invalid = files.iter().zip(tables).flat_map(|(file, table)| file.invalid.warnings(table.name));
     Ok(walked?.into_iter().chain(invalid).collect())
 }
 
-struct Sheet<W> {
+struct CsvFile<W> {
     versions: Vec<Sources>,
-    outlet: Outlet<W>,
-    clock: Clock,
-    invalid: Invalid,
+    output: BufferedOutput<W>,
+    times: TimeFormatter,
+    invalid: InvalidCells,
     room: usize,
 }
 
-impl<W: Write> Sheet<W> {
-    fn new(table: &Versions<'_>, out: W) -> Self {
+impl<W: Write> CsvFile<W> {
+    fn new(table: &TableVersions<'_>, out: W) -> Self {
         let names: IndexSet<_> = table.tables.iter().flat_map(|(_, table)| table.fields().map(Field::name)).collect();
         let sources = table.tables.iter().map(|(_, table)| {
             names.iter().map(|name| table.field_index(name).zip(table.field(name).cloned())).collect()
         });
-        let header = Vec::from_iter(STAMP_COLUMNS.iter().chain(&names).copied()).join(",") + "\r\n";
+        let header = Vec::from_iter(METADATA_COLUMNS.iter().chain(&names).copied()).join(",") + "\r\n";
         let rooms =
             table.tables.iter().map(|(_, table)| table.fields().map(|field| field.field_type().room_for_text()).sum());
-        let room = STAMP_ROOM + names.len() + rooms.max().unwrap_or(0);
+        let room = METADATA_ROOM + names.len() + rooms.max().unwrap_or(0);
         Self {
             versions: sources.collect(),
-            outlet: Outlet::new(out, &header),
-            clock: Clock::default(),
-            invalid: Invalid::default(),
+            output: BufferedOutput::new(out, &header),
+            times: TimeFormatter::default(),
+            invalid: InvalidCells::default(),
             room,
         }
     }
 
-    fn write(&mut self, version: usize, stamp: &Stamp, row: &Row<'_>) -> bool {
-        self.outlet.page.add(self.room, |pen| {
-            pen.put(self.clock.moscow(stamp.time).as_bytes());
-            pen.put(ZONE.as_bytes());
-            for number in [stamp.life.map(i64::from), Some(stamp.sequence.cast_signed()), Some(row.rev)] {
-                pen.put(b",");
+    fn write(&mut self, version: usize, metadata: &RowMetadata, row: &Row<'_>) -> bool {
+        self.output.buffer.add(self.room, |line| {
+            line.put(self.times.moscow(metadata.time).as_bytes());
+            line.put(ZONE.as_bytes());
+            for number in [metadata.life.map(i64::from), Some(metadata.sequence.cast_signed()), Some(row.rev)] {
+                line.put(b",");
                 if let Some(number) = number {
-                    pen.value(Value::Signed(number));
+                    line.value(Value::Signed(number));
                 }
             }
             for source in &self.versions[version] {
-                pen.put(b",");
+                line.put(b",");
                 self.invalid.with_value(
                     source,
-                    stamp,
+                    metadata,
                     row,
                     #[inline(always)]
                     |cell| match cell {
-                        Some(text @ Value::Text(_)) => write_text(text, pen),
-                        Some(other) => pen.value(other),
+                        Some(text @ Value::Text(_)) => write_text(text, line),
+                        Some(other) => line.value(other),
                         None => {}
                     },
                 );
             }
-            pen.put(b"\r\n");
+            line.put(b"\r\n");
         });
-        self.outlet.goes_on()
+        self.output.flush_if_full()
     }
 }
 
 /// Always in quotes, which tell empty text from NULL, and `007` from a number.
 #[inline(always)]
-fn write_text(text: Value<'_>, pen: &mut Pen<'_>) {
-    pen.put(b"\"");
-    pen.text(text, escape);
-    pen.put(b"\"");
+fn write_text(text: Value<'_>, line: &mut LineWriter<'_>) {
+    line.put(b"\"");
+    line.text(text, escape);
+    line.put(b"\"");
 }
 
 fn escape(text: &[u8]) -> Option<String> {

@@ -4,14 +4,14 @@ use schemetool_model::{Field, Table};
 use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
-use super::page::{Label, Page, Pen};
+use super::text_buffer::{LineWriter, PaddedText, TextBuffer};
 use super::walk::is_null;
 
 /// Writes the records of one table.
 #[derive(Debug)]
 pub struct JsonRecord {
     /// Each field with the text before its value.
-    fields: Vec<(Label, Field)>,
+    fields: Vec<(PaddedText, Field)>,
     room: usize,
 }
 
@@ -19,7 +19,7 @@ impl JsonRecord {
     /// Prepares for the records of `table`.
     pub fn new(table: &Table) -> Self {
         let field = |(at, field): (usize, &Field)| {
-            (Label::new(&format!("{}\"{}\":", if at == 0 { '{' } else { ',' }, field.name())), field.clone())
+            (PaddedText::new(&format!("{}\"{}\":", if at == 0 { '{' } else { ',' }, field.name())), field.clone())
         };
         let fields: Vec<_> = table.fields().enumerate().map(field).collect();
         // A control character takes six bytes, twice as many as any other.
@@ -29,29 +29,29 @@ impl JsonRecord {
 
     /// The object for `data`, which has all of the table's fields.
     pub fn to_vec(&self, data: &[u8]) -> Vec<u8> {
-        let mut page = Page::default();
-        self.write(&Row { table: 0, rev: 0, data, nulls: &[] }, &mut page);
-        page.into_text()
+        let mut buffer = TextBuffer::default();
+        self.write(&Row { table: 0, rev: 0, data, nulls: &[] }, &mut buffer);
+        buffer.into_text()
     }
 
-    pub(super) fn write(&self, row: &Row<'_>, page: &mut Page) {
-        page.add(self.room, |pen| {
+    pub(super) fn write(&self, row: &Row<'_>, buffer: &mut TextBuffer) {
+        buffer.add(self.room, |line| {
             for (at, (key, field)) in self.fields.iter().enumerate() {
-                pen.label(key);
+                line.padded(key);
                 if is_null(row, at) {
-                    pen.put(b"null");
+                    line.put(b"null");
                     continue;
                 }
                 field.with_value(
                     row.data,
                     #[inline(always)]
                     |value| match value {
-                        Ok(value) => write_value(value, pen),
-                        Err(_) => pen.put(invalid(field.bytes(row.data)).as_bytes()),
+                        Ok(value) => write_value(value, line),
+                        Err(_) => line.put(invalid(field.bytes(row.data)).as_bytes()),
                     },
                 );
             }
-            pen.put(b"}");
+            line.put(b"}");
         });
     }
 }
@@ -62,20 +62,22 @@ fn invalid(bytes: &[u8]) -> String {
 }
 
 #[inline(always)]
-fn write_value(value: Value<'_>, pen: &mut Pen<'_>) {
+fn write_value(value: Value<'_>, line: &mut LineWriter<'_>) {
     match value {
-        Value::Signed(_) | Value::Unsigned(_) => pen.value(value),
-        Value::Float(number) if number.is_finite() => pen.value(value),
-        Value::Time(time) if time.is_none() => pen.put(b"null"),
+        Value::Signed(_) | Value::Unsigned(_) => line.value(value),
+        Value::Float(number) if number.is_finite() => line.value(value),
+        Value::Time(time) if time.is_none() => line.put(b"null"),
         Value::Text(_) => {
-            pen.put(b"\"");
-            pen.text(value, |text| text.iter().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')).then(|| escape(text)));
-            pen.put(b"\"");
+            line.put(b"\"");
+            line.text(value, |text| {
+                text.iter().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')).then(|| escape(text))
+            });
+            line.put(b"\"");
         }
         _ => {
-            pen.put(b"\"");
-            pen.value(value);
-            pen.put(b"\"");
+            line.put(b"\"");
+            line.value(value);
+            line.put(b"\"");
         }
     }
 }

@@ -7,15 +7,15 @@ use schemetool_model::{Diagnostic, Error, Scheme, Table};
 use schemetool_runtime::stream::{Event, RESTART};
 use serde_json::{Value, json};
 
-use super::clock::{Clock, ZONE};
 use super::json::JsonRecord;
-use super::outlet::Outlet;
-use super::page::{Label, Pen};
+use super::output::BufferedOutput;
+use super::text_buffer::{LineWriter, PaddedText};
+use super::time_format::{TimeFormatter, ZONE};
 use super::walk::{Filter, Item};
 use crate::file::{EntryReader, ListenerIdentity};
 
 /// For the time, the revision and their keys.
-const STAMP_ROOM: usize = 50 + Pen::INTEGER_ROOM;
+const METADATA_ROOM: usize = 50 + LineWriter::INTEGER_ROOM;
 
 pub(super) fn write(
     filter: &Filter,
@@ -23,45 +23,45 @@ pub(super) fn write(
     reader: &mut EntryReader,
     out: impl Write,
 ) -> Result<Vec<Diagnostic>, Error> {
-    let mut outlet = Outlet::new(out, "");
-    let mut clock = Clock::default();
+    let mut output = BufferedOutput::new(out, "");
+    let mut times = TimeFormatter::default();
     let mut scheme = None::<Arc<Scheme>>;
     let mut tables = Vec::new();
     let walked = filter.walk(reader, |item| {
-        let page = &mut outlet.page;
+        let buffer = &mut output.buffer;
         if let Item::Scheme(_, new) = item {
             let format = |table: &Table| {
-                (Label::new(&format!("{{\"table\":\"{}\",\"time\":\"", table.name())), JsonRecord::new(table))
+                (PaddedText::new(&format!("{{\"table\":\"{}\",\"time\":\"", table.name())), JsonRecord::new(table))
             };
             tables = new.tables().map(format).collect();
             scheme = Some(Arc::clone(new));
         }
         match item {
-            Item::Row(stamp, row) => {
-                let (start, record): &(Label, JsonRecord) = &tables[row.table];
-                page.add(start.room() + STAMP_ROOM, |pen| {
-                    pen.label(start);
-                    pen.put(clock.moscow(stamp.time).as_bytes());
-                    pen.put(ZONE.as_bytes());
-                    pen.put(b"\",\"rev\":");
-                    pen.value(schemetool_runtime::Value::Signed(row.rev));
-                    pen.put(b",\"fields\":");
+            Item::Row(metadata, row) => {
+                let (start, record): &(PaddedText, JsonRecord) = &tables[row.table];
+                buffer.add(start.room() + METADATA_ROOM, |line| {
+                    line.padded(start);
+                    line.put(times.moscow(metadata.time).as_bytes());
+                    line.put(ZONE.as_bytes());
+                    line.put(b"\",\"rev\":");
+                    line.value(schemetool_runtime::Value::Signed(row.rev));
+                    line.put(b",\"fields\":");
                 });
-                record.write(&row, page);
-                page.push(b"}\n");
+                record.write(&row, buffer);
+                buffer.push(b"}\n");
             }
             Item::Scheme(time, _) if !filter.times.contains(&time) => {}
             other if has_events => {
-                page.push(event_line(&other, scheme.as_deref(), &mut clock).unwrap_or_default().as_bytes())
+                buffer.push(event_line(&other, scheme.as_deref(), &mut times).unwrap_or_default().as_bytes())
             }
             _ => {}
         }
-        Ok(outlet.goes_on())
+        Ok(output.flush_if_full())
     });
-    outlet.finish().and(walked)
+    output.finish().and(walked)
 }
 
-fn event_line(item: &Item<'_>, scheme: Option<&Scheme>, clock: &mut Clock) -> Option<String> {
+fn event_line(item: &Item<'_>, scheme: Option<&Scheme>, times: &mut TimeFormatter) -> Option<String> {
     let (name, time, details) = match *item {
         Item::Event(time, Event::Commit) => ("commit", Some(time), Vec::new()),
         Item::Event(time, Event::Online) => ("online", Some(time), Vec::new()),
@@ -88,7 +88,7 @@ fn event_line(item: &Item<'_>, scheme: Option<&Scheme>, clock: &mut Clock) -> Op
         Item::Gap(ref gap) => ("damage", None, vec![("offset", json!(gap.damage))]),
         Item::Event(..) | Item::Row(..) => return None,
     };
-    let time = json!(time.map(|time| format!("{}{ZONE}", clock.moscow(time))));
+    let time = json!(time.map(|time| format!("{}{ZONE}", times.moscow(time))));
     let details: String = details.iter().map(|(key, value)| format!(",\"{key}\":{value}")).collect();
     Some(format!("{{\"event\":\"{name}\",\"time\":{time}{details}}}\n"))
 }

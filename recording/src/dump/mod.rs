@@ -1,16 +1,16 @@
 //! Printing what is in a recording.
 
-pub(crate) mod clock;
 mod csv;
 pub(crate) mod json;
 mod latest;
 mod lines;
 mod losses;
-mod outlet;
-mod page;
+mod output;
 #[cfg(feature = "parquet")]
 mod parquet;
-mod shelf;
+mod per_table;
+mod text_buffer;
+pub(crate) mod time_format;
 mod tsv;
 mod walk;
 
@@ -129,14 +129,14 @@ impl Dump {
             return Err(Error::new("the span of time ends before it starts"));
         }
         self.filter.tables(reader.schemes())?;
-        Ok(shelf::versions(&self.filter, reader.schemes()).into_iter().map(|table| table.file_stem).collect())
+        Ok(per_table::versions(&self.filter, reader.schemes()).into_iter().map(|table| table.file_stem).collect())
     }
 
     /// `outs` follow [`file_stems`](Self::file_stems).
     #[doc(hidden)]
     pub fn write_csv(&self, mut reader: EntryReader, outs: &mut [impl Write]) -> Result<Vec<Diagnostic>, Error> {
         let schemes = reader.schemes().to_vec();
-        csv::write(&self.filter, &mut reader, &shelf::versions(&self.filter, &schemes), outs.iter_mut())
+        csv::write(&self.filter, &mut reader, &per_table::versions(&self.filter, &schemes), outs.iter_mut())
     }
 
     /// `outs` follow [`file_stems`](Self::file_stems).
@@ -148,6 +148,6 @@ impl Dump {
         outs: &mut [impl Write + Send],
     ) -> Result<Vec<Diagnostic>, Error> {
         let schemes = reader.schemes().to_vec();
-        parquet::write(&self.filter, &mut reader, &shelf::versions(&self.filter, &schemes), outs.iter_mut())
+        parquet::write(&self.filter, &mut reader, &per_table::versions(&self.filter, &schemes), outs.iter_mut())
     }
 }

@@ -7,28 +7,28 @@ use schemetool_model::{Diagnostic, Error, Field, FieldType, MAX_FILE_SIZE, Table
 use schemetool_runtime::stream::Row;
 use schemetool_runtime::{TextRef, Value};
 
-use super::clock::Clock;
 use super::losses::{Loss, Losses};
-use super::outlet::Outlet;
-use super::page::{Label, Page};
+use super::output::BufferedOutput;
+use super::text_buffer::{PaddedText, TextBuffer};
+use super::time_format::TimeFormatter;
 use super::walk::{Filter, Item, is_null};
 use crate::file::EntryReader;
 use crate::sheet_syntax::{NULL, TIME, TOPIC, needs_guard};
 
 pub(super) fn write(filter: &Filter, reader: &mut EntryReader, out: impl Write) -> Result<Vec<Diagnostic>, Error> {
     let columns = Columns::new(filter.tables(reader.schemes())?.into_iter());
-    let mut outlet = Outlet::new(out, &columns.header());
-    let mut clock = Clock::default();
+    let mut output = BufferedOutput::new(out, &columns.header());
+    let mut times = TimeFormatter::default();
     let mut losses = Losses::default();
     let mut tables = Vec::new();
     let walked = filter.walk(reader, |item| {
         match item {
-            Item::Row(stamp, row) => {
+            Item::Row(metadata, row) => {
                 let (start, record): &(String, TsvRecord) = &tables[row.table];
-                outlet.page.push(start.as_bytes());
-                outlet.page.push(clock.moscow(stamp.time).as_bytes());
-                record.write(&row, &mut outlet.page, &mut losses);
-                outlet.page.push(b"\n");
+                output.buffer.push(start.as_bytes());
+                output.buffer.push(times.moscow(metadata.time).as_bytes());
+                record.write(&row, &mut output.buffer, &mut losses);
+                output.buffer.push(b"\n");
             }
             Item::Scheme(_, scheme) => {
                 losses.scheme(scheme);
@@ -40,10 +40,10 @@ pub(super) fn write(filter: &Filter, reader: &mut EntryReader, out: impl Write) 
             Item::Event(_, event) => losses.event(&event),
             Item::Gap(_) => {}
         }
-        Ok(outlet.goes_on())
+        Ok(output.flush_if_full())
     });
-    outlet.finish()?;
-    if outlet.size > MAX_FILE_SIZE {
+    output.finish()?;
+    if output.size > MAX_FILE_SIZE {
         losses.add(Loss::Size);
     }
     Ok(walked?.into_iter().chain(losses.warning()).collect())
@@ -65,9 +65,9 @@ impl Columns {
 /// Writes the cells that follow `TOPIC` and `TIME`, for one table.
 struct TsvRecord {
     /// In the order of the columns: each field with the tabs before it and its position in the table.
-    fields: Vec<(Label, usize, Field)>,
+    fields: Vec<(PaddedText, usize, Field)>,
     /// The tabs after the last.
-    end: Label,
+    end: PaddedText,
     room: usize,
 }
 
@@ -80,22 +80,23 @@ impl TsvRecord {
         let mut placed: Vec<_> = placed.collect();
         placed.sort_by_key(|&(column, ..)| column);
         let mut started = 0;
-        let mut tabs_up_to = |columns| Label::new(&"\t".repeat(columns - std::mem::replace(&mut started, columns)));
+        let mut tabs_up_to =
+            |columns| PaddedText::new(&"\t".repeat(columns - std::mem::replace(&mut started, columns)));
         let fields = Vec::from_iter(placed.into_iter().map(|(column, at, field)| (tabs_up_to(column + 1), at, field)));
         let end = tabs_up_to(columns.len());
         let rooms = fields.iter().map(|(tabs, _, field)| tabs.room() + field.field_type().room_for_text());
         Self { room: rooms.sum::<usize>() + end.room(), fields, end }
     }
 
-    pub fn write(&self, row: &Row<'_>, page: &mut Page, losses: &mut Losses) {
+    pub fn write(&self, row: &Row<'_>, buffer: &mut TextBuffer, losses: &mut Losses) {
         losses.printed(row);
-        page.add(self.room, |pen| {
+        buffer.add(self.room, |line| {
             for (tabs, position, field) in &self.fields {
-                pen.label(tabs);
+                line.padded(tabs);
                 if is_null(row, *position) {
                     // An empty cell would read back as the default, or be filled in.
                     if field.default().is_some() || field.name().starts_with("repl") {
-                        pen.put(NULL.as_bytes());
+                        line.put(NULL.as_bytes());
                     }
                     continue;
                 }
@@ -103,22 +104,22 @@ impl TsvRecord {
                     row.data,
                     #[inline(always)]
                     |value| match value {
-                        Ok(value @ Value::Text(stored)) => pen.text(value, |text| {
+                        Ok(value @ Value::Text(stored)) => line.text(value, |text| {
                             let text = str::from_utf8(text).ok()?;
                             if !loads_again(field, stored, text) {
                                 losses.add(Loss::Text);
                             }
                             escape(text)
                         }),
-                        Ok(value) => pen.value(value),
+                        Ok(value) => line.value(value),
                         Err(_) => {
                             losses.add(Loss::NoValue);
-                            pen.put(format!("invalid {}", Value::Bytes(field.bytes(row.data))).as_bytes());
+                            line.put(format!("invalid {}", Value::Bytes(field.bytes(row.data))).as_bytes());
                         }
                     },
                 );
             }
-            pen.label(&self.end);
+            line.padded(&self.end);
         });
     }
 }

@@ -25,7 +25,7 @@ impl Default for Filter {
 
 /// What is known of a row beside its fields.
 #[derive(Clone, Copy)]
-pub(super) struct Stamp {
+pub(super) struct RowMetadata {
     pub time: i64,
     pub life: Option<u32>,
     /// Its number among all of the file's rows, from 1.
@@ -35,7 +35,7 @@ pub(super) struct Stamp {
 }
 
 pub(super) enum Item<'a> {
-    Row(Stamp, Row<'a>),
+    Row(RowMetadata, Row<'a>),
     /// Every scheme comes, whatever the filter.
     Scheme(i64, &'a Arc<Scheme>),
     /// Any other event. None comes among the latest rows.
@@ -67,13 +67,13 @@ impl Filter {
         let latest =
             self.is_latest.then(|| latest::current_rows(reader, &self.selection, *self.times.end())).transpose()?;
         let mut current = latest.as_deref();
-        let mut stamp = Stamp { time: 0, life: None, sequence: 0, scheme: 0 };
+        let mut metadata = RowMetadata { time: 0, life: None, sequence: 0, scheme: 0 };
         let mut wanted = Vec::new();
         let mut schemes_seen = 0;
         let mut goes_on = true;
         while goes_on && current.is_none_or(|rows| !rows.is_empty()) {
             if let Some(gap) = reader.take_gap()? {
-                stamp.life = None;
+                metadata.life = None;
                 goes_on = show(Item::Gap(gap))?;
                 continue;
             }
@@ -81,20 +81,20 @@ impl Filter {
             let item = match entry {
                 Entry::Scheme(ref scheme) => {
                     wanted = scheme.tables().map(|table| self.selection.takes_table(table.name())).collect();
-                    stamp.scheme = schemes_seen;
+                    metadata.scheme = schemes_seen;
                     schemes_seen += 1;
                     Some(Item::Scheme(time, scheme))
                 }
                 Entry::Event(Event::Row(row)) => {
-                    let is_current = current.is_none_or(|rows| rows[0] == stamp.sequence);
+                    let is_current = current.is_none_or(|rows| rows[0] == metadata.sequence);
                     current = current.map(|rows| &rows[usize::from(is_current)..]);
-                    stamp.sequence += 1;
-                    stamp.time = time;
-                    (is_current && wanted[row.table] && self.times.contains(&time)).then_some(Item::Row(stamp, row))
+                    metadata.sequence += 1;
+                    metadata.time = time;
+                    (is_current && wanted[row.table] && self.times.contains(&time)).then_some(Item::Row(metadata, row))
                 }
                 Entry::Event(event) => {
                     if let Event::Life(life, _) = event {
-                        stamp.life = Some(life);
+                        metadata.life = Some(life);
                     }
                     let is_wanted = !matches!(event, Event::ClearDeleted(table, _) if !wanted[table]);
                     (current.is_none() && is_wanted && self.times.contains(&time)).then_some(Item::Event(time, event))

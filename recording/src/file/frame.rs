@@ -18,7 +18,7 @@ const USUAL_PAYLOAD: usize = 64 << 10;
 
 /// What a frame is, told without reading it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum FrameKind {
     /// A transaction is still open at its end.
     Open = 0,
     /// No transaction is: everything up to its end counts.
@@ -29,7 +29,7 @@ pub(super) enum Kind {
 
 pub(super) struct Header {
     pub length: usize,
-    pub kind: Kind,
+    pub kind: FrameKind,
     checksum: u32,
 }
 
@@ -37,7 +37,7 @@ impl Header {
     /// The header has a checksum of its own, or a damaged length would pass for a torn last frame.
     pub fn decode(bytes: &[u8; HEADER_SIZE]) -> Option<Self> {
         let [length, kind, checksum, own] = std::array::from_fn(|at| u32::from_le_bytes(bytes.as_chunks().0[at]));
-        let kind = *[Kind::Open, Kind::Settled, Kind::Scheme].get(kind as usize)?;
+        let kind = *[FrameKind::Open, FrameKind::Settled, FrameKind::Scheme].get(kind as usize)?;
         let is_valid = own == crc32fast::hash(&bytes[..12]) && (1..=MAX_PAYLOAD).contains(&(length as usize));
         is_valid.then_some(Self { length: length as usize, kind, checksum })
     }
@@ -69,9 +69,9 @@ impl Encoder {
         encode_event(time, event, &mut self.bytes);
         self.in_transaction = matches!(event, Event::Begin) || (self.in_transaction && !matches!(event, Event::Commit));
         if !self.in_transaction {
-            self.end_frame(Kind::Settled);
+            self.end_frame(FrameKind::Settled);
         } else if self.bytes.len() - self.complete >= USUAL_PAYLOAD {
-            self.end_frame(Kind::Open);
+            self.end_frame(FrameKind::Open);
         }
     }
 
@@ -79,7 +79,7 @@ impl Encoder {
     pub fn push_scheme(&mut self, time: i64, scheme: &Scheme) {
         self.start_frame();
         encode_scheme(time, scheme, &mut self.bytes);
-        self.end_frame(Kind::Scheme);
+        self.end_frame(FrameKind::Scheme);
     }
 
     fn start_frame(&mut self) {
@@ -88,7 +88,7 @@ impl Encoder {
         }
     }
 
-    fn end_frame(&mut self, kind: Kind) {
+    fn end_frame(&mut self, kind: FrameKind) {
         let (header, payload) = self.bytes[self.complete..].split_at_mut(HEADER_SIZE);
         header[..12].copy_from_slice(
             [count(payload.len()), count(kind as usize), crc32fast::hash(payload).to_le_bytes()].as_flattened(),

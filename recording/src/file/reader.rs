@@ -7,7 +7,7 @@ use schemetool_model::internal::open_file;
 use schemetool_model::{Diagnostic, Error, Scheme};
 
 use super::entry::{Bytes, Entry, Shapes, decode, is_bookkeeping, shapes};
-use super::frame::{FILE_HEADER_SIZE, HEADER_SIZE, Header, Kind, MAGIC};
+use super::frame::{FILE_HEADER_SIZE, FrameKind, HEADER_SIZE, Header, MAGIC};
 use super::salvage::salvage;
 use super::scan::{Gap, Scan, scan};
 
@@ -184,7 +184,7 @@ impl EntryReader {
         if !header.matches(&self.payload) {
             return Err(damaged(&self.name, self.frame_offset));
         }
-        (self.taken, self.is_scheme_frame) = (0, header.kind == Kind::Scheme);
+        (self.taken, self.is_scheme_frame) = (0, header.kind == FrameKind::Scheme);
         self.next_frame_offset += (HEADER_SIZE + header.length) as u64;
         Ok(true)
     }

@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use super::entry::{Bytes, Entry, Shapes, decode, shapes};
-use super::frame::{FILE_HEADER_SIZE, HEADER_SIZE, Header, Kind};
+use super::frame::{FILE_HEADER_SIZE, FrameKind, HEADER_SIZE, Header};
 use super::scan::{Gap, Scan, has_file_header, read_payload, start_of_zeros};
 
 struct Salvage {
@@ -36,7 +36,7 @@ pub(super) fn salvage(input: &mut BufReader<impl Read + Seek>) -> io::Result<Sca
         }
         // Only a sound header on each side shows that no scheme was lost between them.
         let is_enclosed =
-            header.is_some_and(|header| header.kind != Kind::Scheme) && next_header(input, end, 1)? == Some(end);
+            header.is_some_and(|header| header.kind != FrameKind::Scheme) && next_header(input, end, 1)? == Some(end);
         let next = if is_enclosed { Some(end) } else { next_header(input, offset + 1, u64::MAX)? };
         let is_torn = next.is_none() && end > zeros;
         if is_torn {
@@ -53,10 +53,10 @@ pub(super) fn salvage(input: &mut BufReader<impl Read + Seek>) -> io::Result<Sca
 
 impl Salvage {
     /// A frame whose checksums hold.
-    fn take(&mut self, frame: std::ops::Range<u64>, kind: Kind, payload: &[u8]) {
+    fn take(&mut self, frame: std::ops::Range<u64>, kind: FrameKind, payload: &[u8]) {
         let mut rest = Bytes(payload);
         let mut is_sound = true;
-        if kind == Kind::Scheme {
+        if kind == FrameKind::Scheme {
             self.shapes = None;
             if let Some((_, Entry::Scheme(scheme))) = decode(&mut rest, &[]) {
                 self.shapes = Some(shapes(&scheme));
@@ -73,7 +73,7 @@ impl Salvage {
             return;
         }
         self.end_gap(frame.start);
-        if kind != Kind::Open {
+        if kind != FrameKind::Open {
             self.scan.settled = frame.end;
         }
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use schemetool_model::Scheme;
 
 use super::entry::{Bytes, Entry, decode};
-use super::frame::{FILE_HEADER_SIZE, HEADER_SIZE, Header, Kind, MAGIC, VERSION};
+use super::frame::{FILE_HEADER_SIZE, FrameKind, HEADER_SIZE, Header, MAGIC, VERSION};
 
 #[derive(Debug, Default)]
 pub(super) struct Scan {
@@ -49,22 +49,22 @@ pub(super) fn scan(input: &mut BufReader<impl Read + Seek>) -> io::Result<Scan> 
         let end = offset + (HEADER_SIZE + header.length) as u64;
         if end > scan.length {
             break;
-        } else if header.kind != Kind::Scheme && end <= zeros {
+        } else if header.kind != FrameKind::Scheme && end <= zeros {
             input.seek_relative(header.length as i64)?;
         } else {
             let payload = read_payload(input, &header)?;
             match (header.kind, payload.as_deref().map(|payload| decode(&mut Bytes(payload), &[]))) {
                 (_, None) if end > zeros => break,
-                (Kind::Scheme, Some(Some((_, Entry::Scheme(scheme))))) => scan.schemes.push(scheme),
-                (Kind::Open | Kind::Settled, _) => {}
-                (Kind::Scheme, _) => {
+                (FrameKind::Scheme, Some(Some((_, Entry::Scheme(scheme))))) => scan.schemes.push(scheme),
+                (FrameKind::Open | FrameKind::Settled, _) => {}
+                (FrameKind::Scheme, _) => {
                     scan.damage = Some(offset);
                     break;
                 }
             }
         }
         offset = end;
-        if header.kind != Kind::Open {
+        if header.kind != FrameKind::Open {
             scan.settled = end;
         }
     }

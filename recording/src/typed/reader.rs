@@ -24,17 +24,17 @@ use crate::instant::from_nanos;
 /// ```
 pub struct Reader {
     file: EntryReader,
-    current: Option<Current>,
+    current: Option<VerifiedScheme>,
 }
 
 /// A scheme, and the types that have been held to it.
-pub(super) struct Current {
+pub(super) struct VerifiedScheme {
     pub scheme: Arc<Scheme>,
     layout: Layout,
     verified: RefCell<Vec<(TypeId, usize)>>,
 }
 
-impl Current {
+impl VerifiedScheme {
     pub fn new(scheme: Arc<Scheme>) -> Self {
         Self { layout: scheme.to_layout(), scheme, verified: RefCell::default() }
     }
@@ -85,7 +85,7 @@ pub enum Event<'a> {
 /// A row of any table.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
-    current: &'a Current,
+    current: &'a VerifiedScheme,
     table: &'a Table,
     row: stream::Row<'a>,
 }
@@ -157,7 +157,7 @@ impl Reader {
         self.file.skip_bookkeeping()?;
         let Some((time, entry)) = self.file.next_entry()? else { return Ok(None) };
         if let Entry::Scheme(scheme) = &entry {
-            self.current = Some(Current::new(Arc::clone(scheme)));
+            self.current = Some(VerifiedScheme::new(Arc::clone(scheme)));
         }
         // The file's reader has checked each index against the scheme.
         let current = self.current.as_ref();

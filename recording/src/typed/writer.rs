@@ -7,7 +7,7 @@ use schemetool_model::{Error, Scheme};
 use schemetool_runtime::stream::{Event, RESTART, Row};
 use schemetool_runtime::{Message, StreamRow};
 
-use super::reader::Current;
+use super::reader::VerifiedScheme;
 use crate::file::{EntryWriter, ListenerIdentity};
 use crate::instant::to_nanos;
 
@@ -17,7 +17,7 @@ use crate::instant::to_nanos;
 /// [`finish`](Self::finish) would give.
 pub struct Writer {
     file: EntryWriter,
-    current: Current,
+    current: VerifiedScheme,
     /// Every later call gives it again, since rows may be missing.
     failure: Option<Error>,
 }
@@ -33,7 +33,7 @@ impl Writer {
         if file.scheme.as_deref() != Some(scheme) {
             file.push_scheme(to_nanos(time), scheme.clone())?;
         }
-        Ok(Self { file, current: Current::new(Arc::new(scheme.clone())), failure: None })
+        Ok(Self { file, current: VerifiedScheme::new(Arc::new(scheme.clone())), failure: None })
     }
 
     fn push(&mut self, time: SystemTime, event: &Event<'_>) -> Result<(), Error> {

@@ -8,28 +8,28 @@ use parquet::errors::Result;
 use parquet::file::writer::SerializedColumnWriter;
 use schemetool_runtime::{FieldType, UtcOffset, Value};
 
-use super::kind::Kind;
-use crate::dump::page::Page;
+use super::kind::ColumnKind;
+use crate::dump::text_buffer::TextBuffer;
 
 /// So many rows at a time take the form that the library wants, which is several times as large.
 const BATCH: usize = 4096;
 
 pub struct Column {
-    kind: Kind,
+    kind: ColumnKind,
     /// For each row, whether it has a value.
     present: Vec<bool>,
     /// For each value, its bits, or where its bytes end.
     numbers: Vec<i64>,
-    bytes: Page,
+    bytes: TextBuffer,
 }
 
 impl Column {
-    pub fn new(kind: Kind) -> Self {
-        Self { kind, present: Vec::new(), numbers: Vec::new(), bytes: Page::default() }
+    pub fn new(kind: ColumnKind) -> Self {
+        Self { kind, present: Vec::new(), numbers: Vec::new(), bytes: TextBuffer::default() }
     }
 
     /// The memory that it holds.
-    pub fn weight(&self) -> usize {
+    pub fn memory(&self) -> usize {
         self.present.len() + size_of_val(&self.numbers[..]) + self.bytes.text().len()
     }
 
@@ -48,7 +48,7 @@ impl Column {
             (Value::Unsigned(number), _) => return Some(number.cast_signed()),
             (Value::Float(number), _) => return Some(number.to_bits().cast_signed()),
             (Value::Time(time), _) => return time.to_unix_millis(UtcOffset::UTC).ok()?,
-            (Value::Decimal(decimal), Kind::Decimal { scale, .. }) => {
+            (Value::Decimal(decimal), ColumnKind::Decimal { scale, .. }) => {
                 let decimal = decimal.to_decimal().ok()?;
                 let mantissa = if decimal.scale() == scale { decimal } else { decimal.rescale(scale).ok()? }.mantissa();
                 match self.kind.physical() {
@@ -58,7 +58,7 @@ impl Column {
             }
             (Value::Bytes(bytes), _) => self.bytes.push(bytes),
             (Value::Text(text), _) => {
-                self.bytes.add(FieldType::Text(text.as_bytes().len() as u32).room_for_text(), |pen| pen.value(value));
+                self.bytes.add(FieldType::Text(text.as_bytes().len() as u32).room_for_text(), |line| line.value(value));
             }
             (long_decimal, _) => self.bytes.push(long_decimal.to_string().as_bytes()),
         }

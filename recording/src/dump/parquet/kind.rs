@@ -8,7 +8,7 @@ use schemetool_model::FieldType;
 pub const MAX_DIGITS: u8 = 38;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum ColumnKind {
     Integer {
         bytes: u8,
         is_signed: bool,
@@ -28,7 +28,7 @@ pub enum Kind {
     Bytes,
 }
 
-impl Kind {
+impl ColumnKind {
     pub fn of(field_type: FieldType) -> Self {
         match (field_type, field_type.decimal()) {
             (_, Some((digits, _))) if digits > MAX_DIGITS => Self::LongDecimal,

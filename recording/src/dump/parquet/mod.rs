@@ -19,9 +19,9 @@ use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
 use self::column::Column;
-use self::kind::{Kind, MAX_DIGITS};
-use super::shelf::{self, Invalid, STAMP_COLUMNS, Sources, Versions};
-use super::walk::{Filter, Stamp};
+use self::kind::{ColumnKind, MAX_DIGITS};
+use super::per_table::{self, InvalidCells, METADATA_COLUMNS, Sources, TableVersions};
+use super::walk::{Filter, RowMetadata};
 use crate::file::{EntryReader, ListenerIdentity};
 
 const FORMAT_VERSION: &str = "1";
@@ -29,28 +29,29 @@ const FORMAT_VERSION: &str = "1";
 /// When all tables together hold this much, the largest is written as a row group.
 const MOST_HELD: usize = 64 << 20;
 
-const STAMP_KINDS: [Kind; 4] = {
-    let number = Kind::Integer { bytes: 8, is_signed: true };
-    [Kind::Instant, Kind::Integer { bytes: 4, is_signed: false }, number, number]
+const METADATA_KINDS: [ColumnKind; 4] = {
+    let number = ColumnKind::Integer { bytes: 8, is_signed: true };
+    [ColumnKind::Instant, ColumnKind::Integer { bytes: 4, is_signed: false }, number, number]
 };
 
 /// `outs` has one for each of `tables`.
 pub(super) fn write(
     filter: &Filter,
     reader: &mut EntryReader,
-    tables: &[Versions<'_>],
+    tables: &[TableVersions<'_>],
     outs: impl Iterator<Item = impl Write + Send>,
 ) -> Result<Vec<Diagnostic>, Error> {
     let failed = |cause: ParquetError| Error::new(format!("cannot write Parquet: {cause}"));
     let mut remarks = Vec::new();
-    let files = tables.iter().zip(outs).map(|(table, out)| File::new(table, reader.schemes(), out, &mut remarks));
+    let files =
+        tables.iter().zip(outs).map(|(table, out)| ParquetFile::new(table, reader.schemes(), out, &mut remarks));
     let mut files = files.collect::<Result<Vec<_>, _>>().map_err(failed)?;
     let mut held = 0;
-    let mut warnings = shelf::walk(filter, reader, tables, |file, version, stamp, row| {
-        held += files[file].push(version, stamp, row);
-        while let Some(largest) = (held >= MOST_HELD).then(|| files.iter_mut().max_by_key(|file| file.weight)).flatten()
+    let mut warnings = per_table::walk(filter, reader, tables, |file, version, metadata, row| {
+        held += files[file].push(version, metadata, row);
+        while let Some(largest) = (held >= MOST_HELD).then(|| files.iter_mut().max_by_key(|file| file.memory)).flatten()
         {
-            held -= largest.weight;
+            held -= largest.memory;
             largest.write_group().map_err(failed)?;
         }
         Ok(true)
@@ -63,19 +64,19 @@ pub(super) fn write(
     Ok(warnings)
 }
 
-struct File<W: Write + Send> {
+struct ParquetFile<W: Write + Send> {
     writer: SerializedFileWriter<W>,
     columns: Vec<Column>,
     versions: Vec<Sources>,
-    invalid: Invalid,
-    weight: usize,
+    invalid: InvalidCells,
+    memory: usize,
 }
 
 /// The columns of a table's fields, by name, and where each version has them.
-fn lay_out(table: &Versions<'_>, remarks: &mut Vec<Diagnostic>) -> (IndexMap<String, Kind>, Vec<Sources>) {
-    let mut kinds = IndexMap::<String, Kind>::new();
+fn lay_out(table: &TableVersions<'_>, remarks: &mut Vec<Diagnostic>) -> (IndexMap<String, ColumnKind>, Vec<Sources>) {
+    let mut kinds = IndexMap::<String, ColumnKind>::new();
     let mut place = |field: &Field| {
-        let kind = Kind::of(field.field_type());
+        let kind = ColumnKind::of(field.field_type());
         let (name, kind) = match kinds.get(field.name()).map_or(Some(kind), |known| known.with(kind)) {
             Some(wider) => (field.name().to_owned(), wider),
             None => (format!("{}:{}", field.name(), field.field_type()), kind),
@@ -87,7 +88,7 @@ fn lay_out(table: &Versions<'_>, remarks: &mut Vec<Diagnostic>) -> (IndexMap<Str
         if earlier.is_none() && is_apart {
             remark(format!("changes its type, so its later values are in the column `{name}`"));
         }
-        if earlier.is_none() && kind == Kind::LongDecimal {
+        if earlier.is_none() && kind == ColumnKind::LongDecimal {
             remark(format!("has more than {MAX_DIGITS} digits, so it is written as text"));
         }
         column
@@ -106,7 +107,7 @@ fn lay_out(table: &Versions<'_>, remarks: &mut Vec<Diagnostic>) -> (IndexMap<Str
     (kinds, sources)
 }
 
-fn metadata(table: &Versions<'_>, schemes: &[Arc<Scheme>]) -> Vec<KeyValue> {
+fn file_metadata(table: &TableVersions<'_>, schemes: &[Arc<Scheme>]) -> Vec<KeyValue> {
     let texts = table.tables.iter().map(|&(scheme, _)| write_ini(&[ListenerIdentity::unmarked(&schemes[scheme])]));
     let keys = (1..table.tables.len()).map(|number| format!("scheme.{number}")).chain(["scheme".into()]);
     let own = [("format_version".into(), FORMAT_VERSION.into()), ("table".into(), table.name.into())];
@@ -116,16 +117,19 @@ fn metadata(table: &Versions<'_>, schemes: &[Arc<Scheme>]) -> Vec<KeyValue> {
         .collect()
 }
 
-impl<W: Write + Send> File<W> {
+impl<W: Write + Send> ParquetFile<W> {
     fn new(
-        table: &Versions<'_>,
+        table: &TableVersions<'_>,
         schemes: &[Arc<Scheme>],
         out: W,
         remarks: &mut Vec<Diagnostic>,
     ) -> Result<Self, ParquetError> {
         let (kinds, versions) = lay_out(table, remarks);
         let all = || {
-            STAMP_COLUMNS.into_iter().zip(STAMP_KINDS).chain(kinds.iter().map(|(name, kind)| (name.as_str(), *kind)))
+            METADATA_COLUMNS
+                .into_iter()
+                .zip(METADATA_KINDS)
+                .chain(kinds.iter().map(|(name, kind)| (name.as_str(), *kind)))
         };
         let fields = all().map(|(name, kind)| kind.column(name).map(Arc::new)).collect::<Result<_, _>>()?;
         // An index of pages would stay in memory until the file ends.
@@ -134,37 +138,38 @@ impl<W: Write + Send> File<W> {
             .set_statistics_enabled(EnabledStatistics::Chunk)
             .set_offset_index_disabled(true)
             .set_dictionary_page_size_limit(128 << 10)
-            .set_key_value_metadata(Some(metadata(table, schemes)));
+            .set_key_value_metadata(Some(file_metadata(table, schemes)));
         let schema = Type::group_type_builder(table.name).with_fields(fields).build()?;
         Ok(Self {
             writer: SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build()))?,
             columns: all().map(|(_, kind)| Column::new(kind)).collect(),
             versions,
-            invalid: Invalid::default(),
-            weight: 0,
+            invalid: InvalidCells::default(),
+            memory: 0,
         })
     }
 
     /// Gives how much more memory it holds.
-    fn push(&mut self, version: usize, stamp: &Stamp, row: &Row<'_>) -> usize {
-        let (stamps, fields) = self.columns.split_at_mut(STAMP_COLUMNS.len());
-        let numbers = [Some(stamp.time), stamp.life.map(i64::from), Some(stamp.sequence.cast_signed()), Some(row.rev)];
-        stamps.iter_mut().zip(numbers).for_each(|(column, number)| column.push(number.map(Value::Signed)));
+    fn push(&mut self, version: usize, metadata: &RowMetadata, row: &Row<'_>) -> usize {
+        let (leading, fields) = self.columns.split_at_mut(METADATA_COLUMNS.len());
+        let numbers =
+            [Some(metadata.time), metadata.life.map(i64::from), Some(metadata.sequence.cast_signed()), Some(row.rev)];
+        leading.iter_mut().zip(numbers).for_each(|(column, number)| column.push(number.map(Value::Signed)));
         for (column, source) in fields.iter_mut().zip(&self.versions[version]) {
             self.invalid.with_value(
                 source,
-                stamp,
+                metadata,
                 row,
                 #[inline(always)]
                 |value| column.push(value),
             );
         }
-        let before = std::mem::replace(&mut self.weight, self.columns.iter().map(Column::weight).sum());
-        self.weight - before
+        let before = std::mem::replace(&mut self.memory, self.columns.iter().map(Column::memory).sum());
+        self.memory - before
     }
 
     fn write_group(&mut self) -> Result<(), ParquetError> {
-        if std::mem::take(&mut self.weight) == 0 {
+        if std::mem::take(&mut self.memory) == 0 {
             return Ok(());
         }
         let mut group = self.writer.next_row_group()?;

@@ -7,9 +7,9 @@ pub(crate) const ZONE: &str = "+03:00";
 
 /// Keeps the last arrival time as text, since many rows come in one millisecond.
 #[derive(Default)]
-pub(crate) struct Clock(Option<(i64, String)>);
+pub(crate) struct TimeFormatter(Option<(i64, String)>);
 
-impl Clock {
+impl TimeFormatter {
     pub fn moscow(&mut self, nanos: i64) -> &str {
         let millis = nanos.div_euclid(1_000_000);
         self.0.take_if(|(known, _)| *known != millis);

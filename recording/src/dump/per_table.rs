@@ -8,14 +8,14 @@ use schemetool_model::{Diagnostic, Error, Field, Scheme, Table};
 use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
-use super::walk::{Filter, Item, Stamp, is_null};
+use super::walk::{Filter, Item, RowMetadata, is_null};
 use crate::file::EntryReader;
 
 /// The columns ahead of the fields. No field's name has a colon.
-pub(super) const STAMP_COLUMNS: [&str; 4] = ["rec:time", "rec:life", "rec:seq", "rec:rev"];
+pub(super) const METADATA_COLUMNS: [&str; 4] = ["rec:time", "rec:life", "rec:seq", "rec:rev"];
 
 /// A table through all of a recording's schemes.
-pub(super) struct Versions<'a> {
+pub(super) struct TableVersions<'a> {
     pub name: &'a str,
     /// Its name, made to differ from the others' also where case is ignored.
     pub file_stem: String,
@@ -23,7 +23,7 @@ pub(super) struct Versions<'a> {
     pub tables: Vec<(usize, &'a Table)>,
 }
 
-impl Versions<'_> {
+impl TableVersions<'_> {
     pub fn changes(&self) -> bool {
         let shape =
             |table: &Table| Vec::from_iter(table.fields().map(|field| (field.name().to_owned(), field.field_type())));
@@ -31,7 +31,7 @@ impl Versions<'_> {
     }
 }
 
-pub(super) fn versions<'a>(filter: &Filter, schemes: &'a [Arc<Scheme>]) -> Vec<Versions<'a>> {
+pub(super) fn versions<'a>(filter: &Filter, schemes: &'a [Arc<Scheme>]) -> Vec<TableVersions<'a>> {
     let mut by_name = IndexMap::<_, Vec<_>>::new();
     for (at, scheme) in schemes.iter().enumerate() {
         for table in scheme.tables().filter(|table| filter.selection.takes_table(table.name())) {
@@ -41,7 +41,7 @@ pub(super) fn versions<'a>(filter: &Filter, schemes: &'a [Arc<Scheme>]) -> Vec<V
     let mut twins = HashMap::new();
     let named = by_name.into_iter().map(|(name, tables)| {
         let count = *twins.entry(name.to_ascii_lowercase()).and_modify(|count| *count += 1).or_insert(1);
-        Versions { name, file_stem: if count == 1 { name.into() } else { format!("{name}.{count}") }, tables }
+        TableVersions { name, file_stem: if count == 1 { name.into() } else { format!("{name}.{count}") }, tables }
     });
     named.collect()
 }
@@ -51,15 +51,15 @@ pub(super) type Sources = Vec<Option<(usize, Field)>>;
 
 /// Counts the bytes that are no value, by column, with the first row that has any.
 #[derive(Default)]
-pub(super) struct Invalid(IndexMap<String, (u64, u64)>);
+pub(super) struct InvalidCells(IndexMap<String, (u64, u64)>);
 
-impl Invalid {
+impl InvalidCells {
     /// Hands on a cell's value, unless it has none.
     #[inline(always)]
     pub fn with_value(
         &mut self,
         source: &Option<(usize, Field)>,
-        stamp: &Stamp,
+        metadata: &RowMetadata,
         row: &Row<'_>,
         take: impl FnOnce(Option<Value<'_>>),
     ) {
@@ -73,7 +73,7 @@ impl Invalid {
                 Ok(Value::Time(time)) if time.is_none() => take(None),
                 Ok(value) => take(Some(value)),
                 Err(_) => {
-                    self.count(field, stamp);
+                    self.count(field, metadata);
                     take(None);
                 }
             },
@@ -81,8 +81,8 @@ impl Invalid {
     }
 
     #[cold]
-    fn count(&mut self, field: &Field, stamp: &Stamp) {
-        self.0.entry(field.name().into()).or_insert((0, stamp.sequence)).0 += 1;
+    fn count(&mut self, field: &Field, metadata: &RowMetadata) {
+        self.0.entry(field.name().into()).or_insert((0, metadata.sequence)).0 += 1;
     }
 
     pub fn warnings(&self, table: &str) -> impl Iterator<Item = Diagnostic> {
@@ -99,8 +99,8 @@ impl Invalid {
 pub(super) fn walk(
     filter: &Filter,
     reader: &mut EntryReader,
-    versions: &[Versions<'_>],
-    mut show: impl FnMut(usize, usize, &Stamp, &Row<'_>) -> Result<bool, Error>,
+    versions: &[TableVersions<'_>],
+    mut show: impl FnMut(usize, usize, &RowMetadata, &Row<'_>) -> Result<bool, Error>,
 ) -> Result<Vec<Diagnostic>, Error> {
     let mut places: Vec<_> = reader.schemes().iter().map(|scheme| vec![(0, 0); scheme.tables().len()]).collect();
     for (file, versions) in versions.iter().enumerate() {
@@ -109,9 +109,9 @@ pub(super) fn walk(
         }
     }
     let mut warnings = filter.walk(reader, |item| match item {
-        Item::Row(stamp, row) => {
-            let (file, version) = places[stamp.scheme][row.table];
-            show(file, version, &stamp, &row)
+        Item::Row(metadata, row) => {
+            let (file, version) = places[metadata.scheme][row.table];
+            show(file, version, &metadata, &row)
         }
         _ => Ok(true),
     })?;

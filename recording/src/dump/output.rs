@@ -4,27 +4,27 @@ use std::io::{self, Write};
 
 use schemetool_model::Error;
 
-use super::page::Page;
+use super::text_buffer::TextBuffer;
 
-pub(super) struct Outlet<W> {
-    pub page: Page,
+pub(super) struct BufferedOutput<W> {
+    pub buffer: TextBuffer,
     out: W,
     /// Of what has been flushed.
     pub size: usize,
     failure: Option<io::Error>,
 }
 
-impl<W: Write> Outlet<W> {
+impl<W: Write> BufferedOutput<W> {
     pub fn new(out: W, header: &str) -> Self {
-        let mut page = Page::default();
-        page.push(header.as_bytes());
-        Self { page, out, size: 0, failure: None }
+        let mut buffer = TextBuffer::default();
+        buffer.push(header.as_bytes());
+        Self { buffer, out, size: 0, failure: None }
     }
 
     /// To be called after each line. False once nothing more can be written.
     #[inline]
-    pub fn goes_on(&mut self) -> bool {
-        if self.page.text().len() >= 64 << 10 {
+    pub fn flush_if_full(&mut self) -> bool {
+        if self.buffer.text().len() >= 64 << 10 {
             self.flush();
         }
         self.failure.is_none()
@@ -32,10 +32,10 @@ impl<W: Write> Outlet<W> {
 
     fn flush(&mut self) {
         if self.failure.is_none() {
-            self.failure = self.out.write_all(self.page.text()).and_then(|()| self.out.flush()).err();
+            self.failure = self.out.write_all(self.buffer.text()).and_then(|()| self.out.flush()).err();
         }
-        self.size += self.page.text().len();
-        self.page.clear();
+        self.size += self.buffer.text().len();
+        self.buffer.clear();
     }
 
     /// A pipe that has closed is no error.

@@ -4,26 +4,26 @@ use schemetool_runtime::Value;
 
 /// Text so far, and then room.
 #[derive(Default)]
-pub(super) struct Page {
+pub(super) struct TextBuffer {
     bytes: Vec<u8>,
     length: usize,
 }
 
-impl Page {
+impl TextBuffer {
     /// Adds what `write` writes, which takes no more than `room` bytes at any time.
     #[inline(always)]
-    pub fn add(&mut self, room: usize, write: impl FnOnce(&mut Pen<'_>)) {
+    pub fn add(&mut self, room: usize, write: impl FnOnce(&mut LineWriter<'_>)) {
         if self.bytes.len() < self.length + room {
             self.bytes.resize(self.length + room + 4096, 0);
         }
-        let mut pen = Pen { room: &mut self.bytes[self.length..][..room], at: 0 };
-        write(&mut pen);
-        self.length += pen.at;
+        let mut line = LineWriter { room: &mut self.bytes[self.length..][..room], at: 0 };
+        write(&mut line);
+        self.length += line.at;
     }
 
     #[inline]
     pub fn push(&mut self, text: &[u8]) {
-        self.add(text.len(), |pen| pen.put(text));
+        self.add(text.len(), |line| line.put(text));
     }
 
     #[inline]
@@ -43,13 +43,13 @@ impl Page {
 
 /// Text that many lines have, padded so that it is copied in whole blocks.
 #[derive(Debug)]
-pub(super) struct Label {
+pub(super) struct PaddedText {
     first: [u8; Self::BLOCK],
     rest: Box<[u8]>,
     length: usize,
 }
 
-impl Label {
+impl PaddedText {
     const BLOCK: usize = 32;
 
     pub fn new(text: &str) -> Self {
@@ -65,12 +65,12 @@ impl Label {
 }
 
 /// Its methods are inlined, so that its position stays in a register.
-pub(super) struct Pen<'a> {
+pub(super) struct LineWriter<'a> {
     room: &'a mut [u8],
     at: usize,
 }
 
-impl Pen<'_> {
+impl LineWriter<'_> {
     /// For any 64-bit integer.
     pub const INTEGER_ROOM: usize = 20;
 
@@ -81,13 +81,13 @@ impl Pen<'_> {
     }
 
     #[inline(always)]
-    pub fn label(&mut self, label: &Label) {
+    pub fn padded(&mut self, padded: &PaddedText) {
         let room = &mut self.room[self.at..];
-        room[..Label::BLOCK].copy_from_slice(&label.first);
-        if label.length > Label::BLOCK {
-            room[Label::BLOCK..label.length].copy_from_slice(&label.rest);
+        room[..PaddedText::BLOCK].copy_from_slice(&padded.first);
+        if padded.length > PaddedText::BLOCK {
+            room[PaddedText::BLOCK..padded.length].copy_from_slice(&padded.rest);
         }
-        self.at += label.length;
+        self.at += padded.length;
     }
 
     /// What the value displays. It needs `room_for_text` of the value's type.
