@@ -29,7 +29,9 @@ pub(super) fn write(
     let walked = per_table::walk(filter, reader, tables, |file, version, metadata, row| {
         Ok(files[file].write(version, metadata, row))
     });
-    files.iter_mut().try_for_each(|file| file.output.finish())?;
+    for file in &mut files {
+        file.output.finish()?;
+    }
     let invalid = files.iter().zip(tables).flat_map(|(file, table)| file.invalid.warnings(table.name));
     Ok(walked?.into_iter().chain(invalid).collect())
 }

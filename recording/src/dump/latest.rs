@@ -60,7 +60,11 @@ impl Tables {
     fn note_removal(&mut self, rows_before: u64, event: &Event<'_>) {
         let Some(removal) = event.removal() else { return };
         match removal.table.map(|table| &self.current[table]) {
-            None => self.histories.iter_mut().for_each(|history| history.add(rows_before, removal)),
+            None => {
+                for history in &mut self.histories {
+                    history.add(rows_before, removal);
+                }
+            }
             Some(Some(table)) => self.histories[table.history].add(rows_before, removal),
             Some(None) => {}
         }

@@ -39,7 +39,9 @@ pub(super) fn count(value: usize) -> [u8; 4] {
 fn put(tag: u8, time: i64, parts: &[&[u8]], out: &mut Vec<u8>) {
     out.push(tag);
     out.extend_from_slice(&time.to_le_bytes());
-    parts.iter().for_each(|part| out.extend_from_slice(part));
+    for part in parts {
+        out.extend_from_slice(part);
+    }
 }
 
 pub(super) fn encode_scheme(time: i64, scheme: &Scheme, out: &mut Vec<u8>) {

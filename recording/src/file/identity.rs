@@ -60,7 +60,9 @@ impl ListenerIdentity {
     /// A recorded scheme as its stream had it.
     pub fn unmarked(scheme: &Scheme) -> Scheme {
         let mut scheme = scheme.clone();
-        [KIND, OPTIONS].into_iter().for_each(|key| _ = scheme.set_hint(key, ""));
+        for key in [KIND, OPTIONS] {
+            _ = scheme.set_hint(key, "");
+        }
         scheme
     }
 

@@ -200,7 +200,14 @@ impl Reader {
             Ok(None)
         };
         let mut has_failed = false;
-        std::iter::from_fn(move || (!has_failed).then(|| next().inspect_err(|_| has_failed = true).transpose())?)
+        std::iter::from_fn(move || {
+            if has_failed {
+                return None;
+            }
+            let row = next();
+            has_failed = row.is_err();
+            row.transpose()
+        })
     }
 }
 

@@ -36,8 +36,15 @@ impl Writer {
         Ok(Self { file, current: VerifiedScheme::new(Arc::new(scheme.clone())), failure: None })
     }
 
+    fn check(&self) -> Result<(), Error> {
+        match &self.failure {
+            Some(error) => Err(error.clone()),
+            None => Ok(()),
+        }
+    }
+
     fn push(&mut self, time: SystemTime, event: &Event<'_>) -> Result<(), Error> {
-        self.failure.clone().map_or(Ok(()), Err)?;
+        self.check()?;
         self.file.push(to_nanos(time), event).inspect_err(|error| self.failure = Some(error.clone()))
     }
 
@@ -76,11 +83,7 @@ impl Writer {
     /// # Errors
     /// If the file cannot be written.
     pub fn commit(&mut self, time: SystemTime) -> Result<(), Error> {
-        if self.file.in_transaction() {
-            self.push(time, &Event::Commit)
-        } else {
-            self.failure.clone().map_or(Ok(()), Err)
-        }
+        if self.file.in_transaction() { self.push(time, &Event::Commit) } else { self.check() }
     }
 
     /// Commits, and ends the snapshot.

@@ -49,7 +49,8 @@ pub(super) fn write(
     let mut held = 0;
     let mut warnings = per_table::walk(filter, reader, tables, |file, version, metadata, row| {
         held += files[file].push(version, metadata, row);
-        while let Some(largest) = (held >= MOST_HELD).then(|| files.iter_mut().max_by_key(|file| file.memory)).flatten()
+        while held >= MOST_HELD
+            && let Some(largest) = files.iter_mut().max_by_key(|file| file.memory)
         {
             held -= largest.memory;
             largest.write_group().map_err(failed)?;
@@ -96,11 +97,9 @@ fn lay_out(table: &TableVersions<'_>, remarks: &mut Vec<Diagnostic>) -> (IndexMa
     let places: Vec<Vec<_>> = table.tables.iter().map(|(_, table)| table.fields().map(&mut place).collect()).collect();
     let sources = table.tables.iter().zip(places).map(|((_, table), places)| {
         let mut sources = vec![None; kinds.len()];
-        table
-            .fields()
-            .enumerate()
-            .zip(places)
-            .for_each(|((position, field), column)| sources[column] = Some((position, field.clone())));
+        for ((position, field), column) in table.fields().enumerate().zip(places) {
+            sources[column] = Some((position, field.clone()));
+        }
         sources
     });
     let sources = sources.collect();
@@ -154,7 +153,9 @@ impl<W: Write + Send> ParquetFile<W> {
         let (leading, fields) = self.columns.split_at_mut(METADATA_COLUMNS.len());
         let numbers =
             [Some(metadata.time), metadata.life.map(i64::from), Some(metadata.sequence.cast_signed()), Some(row.rev)];
-        leading.iter_mut().zip(numbers).for_each(|(column, number)| column.push(number.map(Value::Signed)));
+        for (column, number) in leading.iter_mut().zip(numbers) {
+            column.push(number.map(Value::Signed));
+        }
         for (column, source) in fields.iter_mut().zip(&self.versions[version]) {
             self.invalid.with_value(
                 source,
