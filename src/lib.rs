@@ -49,8 +49,8 @@ pub use live::{Live, Stage};
 #[cfg(all(feature = "live", feature = "recording"))]
 pub use live::{Recorded, Until};
 pub use schemetool_model::{
-    DefaultValue, Diagnostic, Error, Field, FieldType, Hint, Index, IndexField, Location, MAX_FILE_SIZE, NamedValue,
-    Scheme, SchemeFile, Selected, Selection, Severity, Table, ValueList,
+    DefaultValue, Diagnostic, Error, ErrorKind, Field, FieldType, Hint, Index, IndexField, Location, MAX_FILE_SIZE,
+    NamedValue, Scheme, SchemeFile, Selected, Selection, Severity, Table, ValueList,
 };
 #[cfg(feature = "recording")]
 pub use schemetool_recording::{Dump, DumpFormat};

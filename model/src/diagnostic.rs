@@ -106,6 +106,10 @@ impl Diagnostic {
         Self { help: help.into(), ..self }
     }
 
+    pub(crate) fn into_error(self) -> Self {
+        Self { severity: Severity::Error, ..self }
+    }
+
     /// Says where it is, for a fault that is in no file.
     pub(crate) fn within(self, kind: &str, name: &str) -> Self {
         Self { message: format!("{kind} {}: {}", Quoted(name), self.message), ..self }
@@ -159,57 +163,6 @@ impl fmt::Display for Diagnostic {
         f.write_str(&self.draw(&Renderer::plain()))
     }
 }
-
-/// Everything that stopped an operation, with the warnings that came with it.
-///
-/// `Debug` prints like `Display`, so `?` and `unwrap` in a build script stay readable.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Error {
-    diagnostics: Vec<Diagnostic>,
-}
-
-impl Error {
-    #[doc(hidden)]
-    pub fn new(message: impl Into<String>) -> Self {
-        Diagnostic::error(message).into()
-    }
-
-    /// The diagnostics back if they are all warnings, or else an error of them all.
-    #[doc(hidden)]
-    pub fn unless_warnings(diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Self> {
-        if diagnostics.iter().all(|found| found.severity == Severity::Warning) {
-            Ok(diagnostics)
-        } else {
-            Err(Self { diagnostics })
-        }
-    }
-
-    /// The diagnostics, in file order. At least one is an error.
-    pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
-    }
-}
-
-impl From<Diagnostic> for Error {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostics: vec![Diagnostic { severity: Severity::Error, ..diagnostic }] }
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let drawn: Vec<_> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
-        f.write_str(&drawn.join("\n\n"))
-    }
-}
-
-impl fmt::Debug for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl std::error::Error for Error {}
 
 /// Users' text inside a message: in backticks, cut short, with control characters escaped.
 pub struct Quoted<'a>(pub &'a str);

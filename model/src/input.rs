@@ -11,14 +11,14 @@ pub const MAX_FILE_SIZE: usize = 64 << 20;
 
 /// The error names the file.
 pub fn open_file(path: &Path) -> Result<File, Error> {
-    File::open(path).map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())))
+    File::open(path).map_err(|cause| Error::io(format!("cannot read {}", path.display()), cause))
 }
 
 /// Stops one byte past the limit, which `decode_text` then refuses.
 pub fn read_bounded(name: &str, reader: impl Read) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
     let read = reader.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes);
-    read.map(|_| bytes).map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))
+    read.map(|_| bytes).map_err(|cause| Error::io(format!("cannot read {name}"), cause))
 }
 
 /// UTF-8, or whatever a byte order mark says. Other bytes become U+FFFD.

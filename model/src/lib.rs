@@ -4,6 +4,7 @@
 //! other crates of this project, and may change.
 
 mod diagnostic;
+mod error;
 mod from_layout;
 mod ini;
 mod input;
@@ -13,7 +14,8 @@ mod selection;
 mod suggest;
 mod wrap;
 
-pub use diagnostic::{Diagnostic, Error, Location, Severity};
+pub use diagnostic::{Diagnostic, Location, Severity};
+pub use error::{Error, ErrorKind};
 pub use ini::SchemeFile;
 pub use input::MAX_FILE_SIZE;
 pub use model::{DefaultValue, Field, Hint, Index, IndexField, NamedValue, Scheme, Table, ValueList};

@@ -21,6 +21,6 @@ pub use dump::json::JsonRecord;
 pub use dump::{Dump, DumpFormat};
 #[doc(hidden)]
 pub use recorder::Recorder;
-pub use schemetool_model::{Diagnostic, Error, Field, Scheme, Table};
+pub use schemetool_model::{Diagnostic, Error, ErrorKind, Field, Scheme, Table};
 pub use store::Store;
 pub use typed::{Event, Reader, Row, Writer};

@@ -39,7 +39,7 @@ impl Store {
             return Ok(Self { locked, reader, damaged: None });
         }
         let damaged = set_aside(path)
-            .map_err(|cause| Error::new(format!("cannot set the damaged {} aside: {cause}", path.display())))?;
+            .map_err(|cause| Error::io(format!("cannot set the damaged {} aside", path.display()), cause))?;
         Ok(Self { locked: Locked::open(path)?, reader, damaged: Some(damaged) })
     }
 

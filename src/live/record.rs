@@ -68,7 +68,10 @@ impl Live {
                 .and_then(|mut run| run.listen(&url, &mut recorder, is_done).map(|()| run.warnings()));
             let (warnings, finished) = recorder.finish();
             let outcome = listened.and_then(|others| finished.map(|()| others));
-            Error::unless_warnings([warnings, outcome.unwrap_or_else(|error| error.diagnostics().into())].concat())
+            match outcome {
+                Ok(others) => Ok([warnings, others].concat()),
+                Err(error) => Err(error.after(warnings)),
+            }
         };
         let warnings = watch::run(self.timeout, |stage| progress(stage, records.load(Ordering::Relaxed)), work)?;
         Ok(Recorded { records: records.load(Ordering::Relaxed), warnings })

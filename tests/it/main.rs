@@ -26,6 +26,7 @@ mod random;
 mod reading;
 mod recorder;
 mod recording;
+mod recording_errors;
 mod released;
 mod released_e926abe;
 mod releases;

@@ -38,11 +38,11 @@ impl<W: Write> BufferedOutput<W> {
         self.buffer.clear();
     }
 
-    /// A pipe that has closed is no error.
+    /// A pipe that has closed is no error. Nothing may be written after this.
     pub fn finish(&mut self) -> Result<(), Error> {
         self.flush();
-        match self.failure.as_ref().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
-            Some(cause) => Err(Error::new(format!("cannot write the records: {cause}"))),
+        match self.failure.take().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
+            Some(cause) => Err(Error::io("cannot write the records", cause)),
             None => Ok(()),
         }
     }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use schemetool_model::internal::select_from_layouts;
-use schemetool_model::{Diagnostic, Error, Scheme, Selection};
+use schemetool_model::{Diagnostic, Error, ErrorKind, Scheme, Selection};
 use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::url::{Settings, Url};
 
@@ -45,7 +45,8 @@ impl ListenerIdentity {
     /// Fails if the recording is of another listener.
     pub fn require(&self, reader: &EntryReader) -> Result<(), Error> {
         match reader.schemes().last().map(|scheme| Self::of(scheme)).filter(|other| other != self) {
-            Some(other) => Err(Error::new(format!("{} is a recording of {other}, not of {self}", reader.name()))),
+            Some(other) => Err(Error::new(format!("{} is a recording of {other}, not of {self}", reader.name()))
+                .with_kind(ErrorKind::OtherStream)),
             None => Ok(()),
         }
     }

@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use schemetool_model::internal::open_file;
-use schemetool_model::{Diagnostic, Error, Scheme};
+use schemetool_model::{Diagnostic, Error, ErrorKind, Scheme};
 
 use super::entry::{Bytes, Entry, Shapes, decode, is_bookkeeping, shapes};
 use super::frame::{FILE_HEADER_SIZE, FrameKind, HEADER_SIZE, Header, MAGIC};
 use super::salvage::salvage;
-use super::scan::{Gap, Scan, scan};
+use super::scan::{Gap, Scan, WrongFormat, scan};
 
 pub trait Input: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Input for T {}
@@ -53,7 +53,7 @@ impl EntryReader {
     pub fn new(name: String, input: Box<dyn Input>, at_damage: AtDamage) -> Result<Self, Error> {
         let mut input = BufReader::with_capacity(128 << 10, input);
         let scan = if at_damage == AtDamage::Salvage { salvage(&mut input) } else { scan(&mut input) };
-        let scan = scan.map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
+        let scan = scan.map_err(|cause| unreadable(&name, cause))?;
         let mut reader = Self {
             name,
             input,
@@ -74,7 +74,10 @@ impl EntryReader {
         (self.next_frame_offset, self.taken) = (FILE_HEADER_SIZE as u64, self.payload.len());
         self.shapes.clear();
         self.gaps_passed = 0;
-        self.input.seek(SeekFrom::Start(self.next_frame_offset)).map(drop).map_err(|cause| self.unreadable(&cause))
+        self.input
+            .seek(SeekFrom::Start(self.next_frame_offset))
+            .map(drop)
+            .map_err(|cause| unreadable(&self.name, cause))
     }
 
     /// Every scheme in the file, in order.
@@ -99,7 +102,7 @@ impl EntryReader {
         let Some(gap) = self.scan.gaps.get(self.gaps_passed).filter(is_next).cloned() else { return Ok(None) };
         self.gaps_passed += 1;
         self.next_frame_offset = gap.skipped.end;
-        self.input.seek(SeekFrom::Start(gap.skipped.end)).map_err(|cause| self.unreadable(&cause))?;
+        self.input.seek(SeekFrom::Start(gap.skipped.end)).map_err(|cause| unreadable(&self.name, cause))?;
         Ok(Some(gap))
     }
 
@@ -175,12 +178,12 @@ impl EntryReader {
             return self.scan.damage.map_or(Ok(false), |offset| Err(damaged(&self.name, offset)));
         }
         let mut bytes = [0; HEADER_SIZE];
-        self.input.read_exact(&mut bytes).map_err(|cause| self.unreadable(&cause))?;
+        self.input.read_exact(&mut bytes).map_err(|cause| unreadable(&self.name, cause))?;
         let header = Header::decode(&bytes).ok_or_else(|| damaged(&self.name, self.frame_offset))?;
         // Nothing of the frame counts as unread until its checksum holds.
         self.payload.resize(header.length, 0);
         self.taken = header.length;
-        self.input.read_exact(&mut self.payload).map_err(|cause| self.unreadable(&cause))?;
+        self.input.read_exact(&mut self.payload).map_err(|cause| unreadable(&self.name, cause))?;
         if !header.matches(&self.payload) {
             return Err(damaged(&self.name, self.frame_offset));
         }
@@ -188,17 +191,14 @@ impl EntryReader {
         self.next_frame_offset += (HEADER_SIZE + header.length) as u64;
         Ok(true)
     }
-
-    fn unreadable(&self, cause: &io::Error) -> Error {
-        Error::new(format!("cannot read {}: {cause}", self.name))
-    }
 }
 
 /// The file, if it can be read twice.
 pub fn open_recording(path: &Path) -> Result<File, Error> {
     if path.exists() && !path.is_file() {
         let name = path.display();
-        return Err(Error::new(format!("cannot read {name}: a recording is read twice, so it must be a regular file")));
+        return Err(Error::new(format!("cannot read {name}: a recording is read twice, so it must be a regular file"))
+            .with_kind(ErrorKind::NotARecording));
     }
     open_file(path)
 }
@@ -210,9 +210,18 @@ pub fn is_recording(path: &Path) -> bool {
 }
 
 #[cold]
+fn unreadable(name: &str, cause: io::Error) -> Error {
+    match cause.downcast::<WrongFormat>() {
+        Ok(wrong) => Error::new(format!("cannot read {name}: {wrong}")).with_kind(wrong.kind()),
+        Err(cause) => Error::io(format!("cannot read {name}"), cause),
+    }
+}
+
+#[cold]
 fn damaged(name: &str, offset: u64) -> Error {
     let help = format!(
         "what comes before it is sound: `head -c {offset}` copies that part, and `dump --salvage` reads what follows too"
     );
-    Diagnostic::error(format!("{name} is damaged in the frame at byte offset {offset}")).with_help(help).into()
+    let diagnostic = Diagnostic::error(format!("{name} is damaged in the frame at byte offset {offset}"));
+    Error::from(diagnostic.with_help(help)).with_kind(ErrorKind::Damaged)
 }

@@ -1,11 +1,12 @@
 //! A first pass over the frames' headers. It finds how much of a file is committed, so that the
 //! reader can hand out a transaction of any size without holding it.
 
+use std::fmt;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
 
-use schemetool_model::Scheme;
+use schemetool_model::{ErrorKind, Scheme};
 
 use super::entry::{Bytes, Entry, decode};
 use super::frame::{FILE_HEADER_SIZE, FrameKind, HEADER_SIZE, Header, MAGIC, VERSION};
@@ -71,17 +72,44 @@ pub(super) fn scan(input: &mut BufReader<impl Read + Seek>) -> io::Result<Scan> 
     Ok(scan)
 }
 
+/// Why a file's header is refused. It travels inside an `io::Error`.
+#[derive(Debug)]
+pub(super) enum WrongFormat {
+    NoMagic,
+    Version(u32),
+}
+
+impl WrongFormat {
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::NoMagic => ErrorKind::NotARecording,
+            Self::Version(_) => ErrorKind::UnsupportedVersion,
+        }
+    }
+}
+
+impl fmt::Display for WrongFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoMagic => f.write_str("it is not a recording"),
+            Self::Version(other) => {
+                write!(f, "its format is version {other}, and this schemetool reads version {VERSION}")
+            }
+        }
+    }
+}
+
+impl std::error::Error for WrongFormat {}
+
 /// False for a file that was cut inside its header.
 pub(super) fn has_file_header(input: &mut impl Read) -> io::Result<bool> {
     let mut start = Vec::new();
     input.take(FILE_HEADER_SIZE as u64).read_to_end(&mut start)?;
     let (magic, version) = start.split_at(start.len().min(MAGIC.len()));
     match version.try_into().map(u32::from_le_bytes) {
-        _ if !MAGIC.starts_with(magic) => Err(io::Error::other("it is not a recording")),
+        _ if !MAGIC.starts_with(magic) => Err(io::Error::other(WrongFormat::NoMagic)),
         Ok(VERSION) => Ok(true),
-        Ok(other) => {
-            Err(io::Error::other(format!("its format is version {other}, and this schemetool reads version {VERSION}")))
-        }
+        Ok(other) => Err(io::Error::other(WrongFormat::Version(other))),
         Err(_) => Ok(false),
     }
 }

@@ -3,7 +3,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use schemetool_model::{Diagnostic, Error, Scheme};
+use schemetool_model::{Diagnostic, Error, ErrorKind, Scheme};
 use schemetool_runtime::stream::{Event, Position, RESTART};
 
 use super::entry::Entry;
@@ -39,13 +39,16 @@ impl Locked {
     /// It makes the file and its folder if there are none.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let is_new = !path.exists();
-        let cannot = |cause| unwritable(path, &cause);
+        let cannot = |cause| unwritable(path, cause);
         if !is_new && !path.is_file() {
-            return Err(cannot(io::Error::other("it is not a regular file")));
+            let message = format!("cannot write {}: it is not a regular file", path.display());
+            return Err(Error::new(message).with_kind(ErrorKind::NotARecording));
         }
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(cannot)?;
         let file = open_alone(path).map_err(|cause| match cause {
-            TryLockError::WouldBlock => Error::new(format!("another process is recording to {}", path.display())),
+            TryLockError::WouldBlock => {
+                Error::new(format!("another process is recording to {}", path.display())).with_kind(ErrorKind::Locked)
+            }
             TryLockError::Error(cause) => cannot(cause),
         })?;
         Ok(Self { path: path.into(), file, is_new })
@@ -116,7 +119,7 @@ impl EntryWriter {
         let scheme = reader.schemes().last().cloned();
         let mut writer =
             Self { locked, encoder, written: length, settled, settled_on_disk: length, scheme, has_restarts };
-        writer.cut(length).map_err(|cause| unwritable(writer.path(), &cause))?;
+        writer.cut(length).map_err(|cause| unwritable(writer.path(), cause))?;
         Ok((writer, position))
     }
 
@@ -160,7 +163,7 @@ impl EntryWriter {
         self.encoder.complete = self.settled.saturating_sub(self.written) as usize;
         self.encoder.bytes.truncate(self.encoder.complete);
         self.encoder.in_transaction = false;
-        self.cut(self.written.min(self.settled)).map_err(|cause| unwritable(self.path(), &cause))
+        self.cut(self.written.min(self.settled)).map_err(|cause| unwritable(self.path(), cause))
     }
 
     /// Writes the whole frames. After a failure the file ends at a commit, and nothing more may be pushed.
@@ -169,7 +172,7 @@ impl EntryWriter {
             (self.encoder, self.settled) = (Encoder::default(), self.settled_on_disk);
             // If even this fails, what is left is a torn tail, which readers skip.
             _ = self.cut(self.settled);
-            return Err(unwritable(self.path(), &cause));
+            return Err(unwritable(self.path(), cause));
         }
         self.written += self.encoder.complete as u64;
         self.encoder.bytes.drain(..self.encoder.complete);
@@ -180,14 +183,14 @@ impl EntryWriter {
     /// A new file into which no stream ever came is removed.
     pub fn finish(&mut self) -> Result<(), Error> {
         if self.locked.is_new && self.scheme.is_none() {
-            return fs::remove_file(self.path()).map_err(|cause| unwritable(self.path(), &cause));
+            return fs::remove_file(self.path()).map_err(|cause| unwritable(self.path(), cause));
         }
         self.abort()?;
         self.flush()?;
-        self.locked.file.sync_data().map_err(|cause| unwritable(self.path(), &cause))
+        self.locked.file.sync_data().map_err(|cause| unwritable(self.path(), cause))
     }
 }
 
-fn unwritable(path: &Path, cause: &io::Error) -> Error {
-    Error::new(format!("cannot write {}: {cause}", path.display()))
+fn unwritable(path: &Path, cause: io::Error) -> Error {
+    Error::io(format!("cannot write {}", path.display()), cause)
 }

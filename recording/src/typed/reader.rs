@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use schemetool_model::{Error, Scheme, Table};
+use schemetool_model::{Error, ErrorKind, Scheme, Table};
 use schemetool_runtime::stream::{self, RESTART};
 use schemetool_runtime::{Layout, Message, Value};
 
@@ -45,8 +45,10 @@ impl VerifiedScheme {
         if let Some(&(_, table)) = verified.iter().find(|(known, _)| *known == TypeId::of::<T>()) {
             return Ok(table);
         }
-        let table =
-            self.layout.locate::<T>().map_err(|difference| Error::new(format!("in the recording, {difference}")))?;
+        let table = self
+            .layout
+            .locate::<T>()
+            .map_err(|difference| Error::new(format!("in the recording, {difference}")).with_kind(ErrorKind::Layout))?;
         verified.push((TypeId::of::<T>(), table));
         Ok(table)
     }
@@ -115,7 +117,9 @@ impl<'a> Row<'a> {
             return Ok(None);
         }
         self.current.locate::<T>()?;
-        T::read_from_bytes(self.row.data).map(Some).map_err(|cause| Error::new(cause.to_string()))
+        T::read_from_bytes(self.row.data)
+            .map(Some)
+            .map_err(|cause| Error::new(cause.to_string()).with_kind(ErrorKind::Layout))
     }
 
     /// The value of the field of this name, unless it is NULL.
@@ -124,10 +128,14 @@ impl<'a> Row<'a> {
     /// If there is no such field, or its bytes are no value.
     pub fn get(&self, name: &str) -> Result<Option<Value<'a>>, Error> {
         let found = self.table.field_index(name).zip(self.table.field(name));
-        let (position, field) = found.ok_or_else(|| self.table.no_such_field(name))?;
+        let (position, field) =
+            found.ok_or_else(|| Error::from(self.table.no_such_field(name)).with_kind(ErrorKind::Field))?;
         let is_null = self.row.nulls.get(position).is_some_and(|&flag| flag != 0);
         let value = (!is_null).then(|| field.field_type().value(field.bytes(self.row.data))).transpose();
-        value.map_err(|cause| Error::new(format!("`{}.{name}`, revision {}: {cause}", self.table.name(), self.row.rev)))
+        value.map_err(|cause| {
+            Error::new(format!("`{}.{name}`, revision {}: {cause}", self.table.name(), self.row.rev))
+                .with_kind(ErrorKind::Field)
+        })
     }
 }
 
@@ -188,7 +196,9 @@ impl Reader {
         let is_absent = !schemes.is_empty() && schemes.iter().all(|scheme| scheme.table(T::NAME).is_none());
         let mut next = move || {
             if is_absent {
-                return Err(Error::new(format!("{} has no table `{}`", self.file.name(), T::NAME)));
+                return Err(
+                    Error::new(format!("{} has no table `{}`", self.file.name(), T::NAME)).with_kind(ErrorKind::Layout)
+                );
             }
             while let Some((time, event)) = self.next_event()? {
                 if let Event::Row(row) = event

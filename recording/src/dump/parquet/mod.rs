@@ -3,7 +3,7 @@
 mod column;
 mod kind;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -41,7 +41,6 @@ pub(super) fn write(
     tables: &[TableVersions<'_>],
     outs: impl Iterator<Item = impl Write + Send>,
 ) -> Result<Vec<Diagnostic>, Error> {
-    let failed = |cause: ParquetError| Error::new(format!("cannot write Parquet: {cause}"));
     let mut remarks = Vec::new();
     let files =
         tables.iter().zip(outs).map(|(table, out)| ParquetFile::new(table, reader.schemes(), out, &mut remarks));
@@ -63,6 +62,17 @@ pub(super) fn write(
         file.write_group().and_then(|()| file.writer.close()).map_err(failed)?;
     }
     Ok(warnings)
+}
+
+fn failed(cause: ParquetError) -> Error {
+    let cause = match cause {
+        ParquetError::External(external) => match external.downcast::<io::Error>() {
+            Ok(cause) => return Error::io("cannot write Parquet", *cause),
+            Err(other) => ParquetError::External(other),
+        },
+        other => other,
+    };
+    Error::new(format!("cannot write Parquet: {cause}"))
 }
 
 struct ParquetFile<W: Write + Send> {

@@ -1,0 +1,83 @@
+//! The kinds and sources of the recording crate's errors.
+
+use std::error::Error as _;
+use std::io;
+use std::ops::ControlFlow;
+use std::time::UNIX_EPOCH;
+
+use schemetool::{Live, Until};
+use schemetool_recording::{Dump, Error, ErrorKind, Event, Reader, Store, Writer};
+
+use crate::support::{Work, one_table, parse, project_file};
+
+mod stream {
+    schemetool_macros::scheme!("tests/fixtures/client/stream.ini");
+}
+
+const DAY: &str = "tests/fixtures/released/e926abe/stored/feeds/DAY.rec";
+
+fn cause(error: &Error) -> Option<io::ErrorKind> {
+    Some(error.source()?.downcast_ref::<io::Error>()?.kind())
+}
+
+#[test]
+fn each_bad_file_has_its_kind() {
+    let day = std::fs::read(project_file(DAY)).unwrap();
+    let flipped = |at: usize| [&day[..at], &[day[at] ^ 2], &day[at + 1..]].concat();
+    let scheme = parse(one_table("field=v,i4")).remove(0);
+    let work = Work::new();
+    let path = work.path("x.rec");
+    let write = || Writer::open(&path, UNIX_EPOCH, &scheme);
+
+    let missing = Reader::open(&path).unwrap_err();
+    assert_eq!((missing.kind(), cause(&missing)), (ErrorKind::NotFound, Some(io::ErrorKind::NotFound)));
+    for (at, kind) in [(0, ErrorKind::NotARecording), (12, ErrorKind::UnsupportedVersion), (40, ErrorKind::Damaged)] {
+        work.write("x.rec", flipped(at));
+        for error in [Dump::default().write(&path, io::sink()).unwrap_err(), write().unwrap_err()] {
+            assert_eq!((error.kind(), cause(&error)), (kind, None));
+        }
+    }
+    assert_eq!(Store::open(work.path("")).unwrap_err().kind(), ErrorKind::NotARecording);
+    work.write("x.rec", &day);
+    assert_eq!(write().unwrap_err().kind(), ErrorKind::OtherStream);
+    let _store = Store::open(&path).unwrap();
+    assert_eq!([Store::open(&path).unwrap_err().kind(), write().unwrap_err().kind()], [ErrorKind::Locked; 2]);
+}
+
+#[test]
+fn a_missing_table_is_not_a_missing_field() {
+    let open = || Reader::open(project_file(DAY)).unwrap();
+    assert_eq!(open().rows::<stream::A>().next().unwrap().unwrap_err().kind(), ErrorKind::Layout);
+    let mut reader = open();
+    loop {
+        if let (_, Event::Row(row)) = reader.next_event().unwrap().unwrap() {
+            break assert_eq!(row.get("nothing").unwrap_err().kind(), ErrorKind::Field);
+        }
+    }
+}
+
+#[test]
+fn a_full_disk_keeps_its_cause() {
+    struct Full;
+    impl io::Write for Full {
+        fn write(&mut self, _: &[u8]) -> io::Result<usize> {
+            Err(io::ErrorKind::StorageFull.into())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let error = Dump::default().write(project_file(DAY), Full).unwrap_err();
+    assert_eq!((error.kind(), cause(&error)), (ErrorKind::StorageFull, Some(io::ErrorKind::StorageFull)));
+}
+
+#[test]
+fn live_record_keeps_the_kind() {
+    let work = Work::new();
+    let gateway = cgate::Gateway::builder().feeds(project_file("schemes/feeds")).open().unwrap();
+    let _store = Store::open(work.path("x.rec")).unwrap();
+    let live = Live::new("p2tcp://offline").through(&gateway);
+    let recorded = live.record("TRADES", work.path("x.rec"), Until::SnapshotEnds, |_, _| ControlFlow::Continue(()));
+    assert_eq!(recorded.unwrap_err().kind(), ErrorKind::Locked);
+}
