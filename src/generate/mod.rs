@@ -1,27 +1,11 @@
 //! The model to text: one module per language.
 
-#[cfg(feature = "templates")]
-mod c;
-#[cfg(feature = "templates")]
-mod csharp;
-#[cfg(feature = "templates")]
-mod defines;
-#[cfg(feature = "templates")]
-mod document;
 mod documentation;
-#[cfg(feature = "templates")]
-mod initial;
-#[cfg(feature = "templates")]
-mod java;
 mod lists;
 mod naming;
-#[cfg(feature = "templates")]
-mod pascal;
 pub(crate) mod rust;
 #[cfg(feature = "templates")]
-mod template;
-#[cfg(feature = "templates")]
-mod user_template;
+mod templated;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -61,9 +45,7 @@ pub enum Format {
 pub struct Generator {
     format: Format,
     #[cfg(feature = "templates")]
-    defines: defines::Defines,
-    #[cfg(feature = "templates")]
-    template: Option<user_template::UserTemplate>,
+    templated: templated::Settings,
     derives: Vec<String>,
     output: Option<PathBuf>,
 }
@@ -74,28 +56,10 @@ impl Generator {
         Self {
             format,
             #[cfg(feature = "templates")]
-            defines: defines::Defines::default(),
-            #[cfg(feature = "templates")]
-            template: None,
+            templated: templated::Settings::default(),
             derives: Vec::new(),
             output: None,
         }
-    }
-
-    /// A generator that renders your minijinja template over the model that [`Format::Json`] writes.
-    ///
-    /// # Errors
-    /// If the file cannot be read as text.
-    #[cfg(feature = "templates")]
-    pub fn from_template(path: impl AsRef<std::path::Path>) -> Result<Self, Error> {
-        Ok(Self { template: Some(user_template::UserTemplate::open(path.as_ref())?), ..Self::new(Format::Json) })
-    }
-
-    /// Sets an option, as `-Dkey=value` does.
-    #[cfg(feature = "templates")]
-    pub fn define(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
-        self.defines.set(key.into(), value.into());
-        self
     }
 
     /// Adds a derive, such as `Hash` or `serde::Serialize`, to every Rust record.
@@ -111,20 +75,14 @@ impl Generator {
         self
     }
 
-    #[cfg(feature = "templates")]
-    fn output_stem(&self) -> Option<std::borrow::Cow<'_, str>> {
-        Some(self.output.as_ref()?.file_stem()?.to_string_lossy())
-    }
-
     /// Checks the settings, and gives a warning for each option that is unknown. A template takes any.
     ///
     /// # Errors
     /// If an option has a value that it does not take.
     pub fn check(&self) -> Result<Vec<Diagnostic>, Error> {
         #[cfg(feature = "templates")]
-        if self.template.is_none() {
-            return Error::unless_warnings(self.defines.check());
-        }
+        return Error::unless_warnings(self.templated.check());
+        #[cfg(not(feature = "templates"))]
         Ok(Vec::new())
     }
 
@@ -132,9 +90,7 @@ impl Generator {
     pub fn warnings(&self, schemes: &[Scheme]) -> Vec<Diagnostic> {
         match self.format {
             #[cfg(feature = "templates")]
-            Format::C => c::warnings(schemes, &self.defines),
-            #[cfg(feature = "templates")]
-            Format::Java => java::warnings(schemes),
+            Format::C | Format::Java => self.templated_warnings(schemes),
             Format::Rust => rust::warnings(schemes),
             _ => Vec::new(),
         }
@@ -155,18 +111,7 @@ impl Generator {
         }
         match self.format {
             #[cfg(feature = "templates")]
-            Format::C => c::generate(schemes, &self.defines),
-            #[cfg(feature = "templates")]
-            Format::Pascal => pascal::generate(schemes, self),
-            #[cfg(feature = "templates")]
-            Format::Java => java::generate(schemes, self),
-            #[cfg(feature = "templates")]
-            Format::CSharp => csharp::generate(schemes, self),
-            #[cfg(feature = "templates")]
-            Format::Json => match &self.template {
-                Some(template) => template.render(schemes, &self.defines),
-                None => document::Document::new(schemes).to_json(),
-            },
+            Format::C | Format::Pascal | Format::Java | Format::CSharp | Format::Json => self.render(schemes),
             Format::Rust => rust::generate(schemes, &self.derives),
             Format::Ini => Ok(write_ini(schemes)),
         }

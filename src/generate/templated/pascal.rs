@@ -4,11 +4,13 @@ use minijinja::{Value, context};
 use schemetool_model::internal::Quoted;
 use schemetool_model::internal::is_identifier;
 
-use super::Generator;
-use super::documentation::{self, Answers, xml_summary};
-use super::lists::Lists;
-use super::naming::{Rules, Scope, Words, tables_clash};
 use super::template::{Template, origin, scheme_string_lines};
+use crate::generate::Generator;
+use crate::generate::documentation::{self, Answers};
+use crate::generate::lists::Lists;
+use crate::generate::naming::{Rules, Scope, Words};
+use crate::generate::templated::comments::xml_summary;
+use crate::generate::templated::scopes::tables_clash;
 use crate::{DefaultValue, Error, Field, FieldType, Scheme, Table, ValueList};
 
 /// These are escaped with `&`. They include the directives that can end a field list.
@@ -54,7 +56,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
     let unit = unit_name(schemes, generator)?;
     let mut scope = Scope::new(GLOBALS);
     unit.split('.').for_each(|part| scope.reserve(part));
-    let prefixed = generator.defines.flag("gen-table-prefix") || tables_clash(schemes, MEMBERS);
+    let prefixed = generator.templated.defines.flag("gen-table-prefix") || tables_clash(schemes, MEMBERS);
     let name_scheme = |scheme: &Scheme| {
         let stem =
             |table: &Table| if prefixed { format!("{}_{}", scheme.name(), table.name()) } else { table.name().into() };
@@ -70,10 +72,10 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
             doc => documentation::lines(scheme.doc()),
             tables => Value::from_iter(scheme.tables().zip(tables).map(|(table, names)| table_view(table, names, &answers, &lists))),
             string_name,
-            string_lines => generator.defines.wants_scheme_string().then(|| scheme_string_lines(scheme)),
+            string_lines => generator.templated.defines.wants_scheme_string().then(|| scheme_string_lines(scheme)),
         }
     });
-    Template::new(include_str!("../../templates/pascal.j2"))?.render(context! {
+    Template::new(include_str!("../../../templates/pascal.j2"))?.render(context! {
         origin => origin(schemes),
         unit => unit.split('.').map(escaped).collect::<Vec<_>>().join("."),
         schemes => Value::from_iter(views),

@@ -1,6 +1,6 @@
 //! The expressions that read and write a field.
 
-use crate::generate::defines::Accessors;
+use crate::generate::templated::defines::Accessors;
 use crate::{Field, FieldType};
 
 /// A field's type, the expression that reads it, and the one that writes `value` to it.

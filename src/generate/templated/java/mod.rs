@@ -13,13 +13,15 @@ use schemetool_model::internal::is_identifier;
 use self::access::{access, integer_bytes, literal};
 use self::javadoc::{javadoc, to_ascii};
 use self::values::ListNames;
-use super::Generator;
 use super::defines::Accessors;
-use super::documentation::{self, Answers};
 use super::initial;
-use super::lists::Lists;
-use super::naming::{Rules, Scope, Words, tables_clash};
 use super::template::{Template, origin, scheme_string_lines};
+use crate::generate::Generator;
+use crate::generate::documentation::{self, Answers};
+use crate::generate::lists::Lists;
+use crate::generate::naming::{Rules, Scope, Words};
+use crate::generate::templated::comments;
+use crate::generate::templated::scopes::tables_clash;
 use crate::{Diagnostic, Error, Field, FieldType, Scheme, Table};
 
 static KEYWORDS: Words = Words::new(
@@ -46,7 +48,7 @@ const LISTS: Rules =
 const MAX_CONSTANT_LENGTH: usize = 65_000;
 
 pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
-    let defines = &generator.defines;
+    let defines = &generator.templated.defines;
     let style = defines.accessors("java");
     let outer = class_name(schemes, generator)?;
     let package = defines.get("java-user-package");
@@ -107,7 +109,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
             FieldType::Signed(_) | FieldType::Unsigned(8) | FieldType::Float | FieldType::Time | FieldType::Text(_)
         ) && kind.decimal().is_none()
     };
-    let code = Template::new(include_str!("../../../templates/java.j2"))?.render(context! {
+    let code = Template::new(include_str!("../../../../templates/java.j2"))?.render(context! {
         origin => origin(schemes),
         imports => Value::from_iter(imports.into_iter().filter_map(|(name, is_used)| is_used.then_some(name))),
         standalone => style.standalone,
@@ -124,7 +126,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
 
 /// A public class must be named as its file is, so that name cannot be adjusted.
 fn class_name(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
-    match generator.defines.get("java-class-name").map(Into::into).or_else(|| generator.output_stem()) {
+    match generator.templated.defines.get("java-class-name").map(Into::into).or_else(|| generator.output_stem()) {
         None => Ok(Scope::new(CLASSES).claim(schemes[0].name())),
         Some(name) if is_identifier(&name) && !(CLASSES.is_reserved)(&name) => Ok(name.into()),
         Some(name) => Err(Diagnostic::error(format!("the Java class cannot be named {}", Quoted(&name)))
@@ -160,7 +162,7 @@ fn table_view(
             };
             (scope.claim(format!("{name}_scale")), read)
         });
-        let text = documentation::field(field);
+        let text = comments::field(field);
         let values = lists.of(field).map(|list| format!(", as named in {{@link {}}}", list.class)).unwrap_or_default();
         context! {
             name, java_type, read, write, scale,
@@ -179,7 +181,7 @@ fn table_view(
     let defaults = initial::statements(table, assign, |offset, digits| format!("put({offset}, \"{digits}\");"));
     context! {
         class,
-        doc => javadoc(&documentation::table(table, answers), &[]),
+        doc => javadoc(&comments::table(table, answers), &[]),
         index => table.index(),
         size => table.size(),
         msg_id => table.msg_id().unwrap_or(0).cast_signed(),

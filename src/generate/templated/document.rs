@@ -4,7 +4,7 @@
 use schemetool_model::internal::list_uses;
 use serde::Serialize;
 
-use super::documentation::Answers;
+use crate::generate::documentation::Answers;
 use crate::{Error, FieldType, parallel};
 
 const FORMAT_VERSION: u32 = 1;

@@ -1,6 +1,6 @@
 //! Javadoc, in which users' text must stay text.
 
-use crate::generate::documentation::{starred, xml_text};
+use crate::generate::templated::comments::{starred, xml_text};
 
 /// `tags` are our own last lines, such as `@return the value`.
 pub(super) fn javadoc(text: &[String], tags: &[&str]) -> Vec<String> {

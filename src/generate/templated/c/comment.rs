@@ -1,6 +1,6 @@
 //! Comments for Doxygen, in which users' text must stay text.
 
-use crate::generate::documentation::starred;
+use crate::generate::templated::comments::starred;
 
 pub(super) fn comment(lines: Vec<String>) -> Vec<String> {
     starred(lines.iter().map(|line| escaped(line)).collect())

@@ -5,9 +5,10 @@ use schemetool_model::internal::ListUses;
 
 use super::access::integer_type;
 use super::names::escaped;
-use crate::generate::documentation::{self, xml_summary};
+use crate::generate::documentation;
 use crate::generate::lists::Width;
 use crate::generate::naming::{Rules, Scope};
+use crate::generate::templated::comments::xml_summary;
 use crate::{NamedValue, ValueList};
 
 pub(super) struct ListNames {

@@ -9,11 +9,14 @@ use minijinja::{Value, context};
 use self::access::{Access, Accessor};
 use self::names::{CLASSES, Members, escaped};
 use self::values::ListNames;
-use super::documentation::{self, Answers, xml_summary};
-use super::lists::{Lists, Width};
-use super::naming::{Scope, fingerprint, tables_clash};
+use super::initial;
 use super::template::{Template, origin, scheme_string_lines};
-use super::{Generator, initial};
+use crate::generate::Generator;
+use crate::generate::documentation::{self, Answers};
+use crate::generate::lists::{Lists, Width};
+use crate::generate::naming::Scope;
+use crate::generate::templated::comments::{self, xml_summary};
+use crate::generate::templated::scopes::{fingerprint, tables_clash};
 use crate::{Error, Field, Scheme, Table};
 
 /// Schemes that share a namespace.
@@ -26,7 +29,7 @@ struct Space<'a> {
 }
 
 fn spaces<'a>(schemes: &'a [Scheme], generator: &Generator) -> Vec<Space<'a>> {
-    let defines = &generator.defines;
+    let defines = &generator.templated.defines;
     let are_apart = defines.flag("gen-namespaces") || tables_clash(schemes, CLASSES);
     let user_namespace = defines.get("net-user-namespace").into_iter().flat_map(|path| path.split('.')).map(escaped);
     let mut namespaces = Scope::new(CLASSES);
@@ -48,7 +51,7 @@ fn spaces<'a>(schemes: &'a [Scheme], generator: &Generator) -> Vec<Space<'a>> {
 }
 
 pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
-    let defines = &generator.defines;
+    let defines = &generator.templated.defines;
     let spaces = spaces(schemes, generator);
     // Two files in one program cannot have the same classes, so this tells their helpers apart.
     let identity = spaces
@@ -74,7 +77,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
         }
     };
     let strings = schemes.iter().filter(|_| defines.wants_scheme_string());
-    Template::new(include_str!("../../../templates/csharp.j2"))?.render(context! {
+    Template::new(include_str!("../../../../templates/csharp.j2"))?.render(context! {
         origin => origin(schemes),
         standalone => accessor.style.standalone,
         has_views => accessor.has_views,
@@ -102,7 +105,7 @@ fn table_view(table: &Table, class: &str, space: &Space<'_>, accessor: &Accessor
             name, net_type, read, write,
             in_span => accessor.has_views.then(|| accessor.in_span(field, &bytes, typed(field, space).map(|list| list.type_name.as_str()))),
             scale => scale.map(|name| (name, accessor.scale(field))),
-            doc => xml_summary(&documentation::field(field)),
+            doc => xml_summary(&comments::field(field)),
         }
     });
     let assign = |position: usize, field: &Field, number: i128| {
@@ -124,7 +127,7 @@ fn table_view(table: &Table, class: &str, space: &Space<'_>, accessor: &Accessor
     let msg_id = table.msg_id().unwrap_or(0);
     context! {
         class => escaped(class),
-        doc => xml_summary(&documentation::table(table, answers)),
+        doc => xml_summary(&comments::table(table, answers)),
         index => table.index(),
         size => (scope.claim("MSG_SIZE"), table.size()),
         msg_id => (scope.claim("MSG_ID"), msg_id, if i32::try_from(msg_id).is_ok() { "int" } else { "uint" }),

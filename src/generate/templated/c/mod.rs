@@ -15,9 +15,10 @@ use self::names::{SchemeNames, Style};
 use self::values::ListNames;
 use self::view::Viewer;
 use super::defines::Defines;
-use super::lists::Lists;
-use super::naming::{self, Scope};
 use super::template::{Template, origin};
+use crate::generate::lists::Lists;
+use crate::generate::naming::Scope;
+use crate::generate::templated::scopes;
 use crate::{Diagnostic, Error, Field, FieldType, Scheme, Table, parallel};
 
 const BODY_MARK: &str = "\0";
@@ -44,7 +45,7 @@ fn parts<'a>(schemes: &'a [Scheme], defines: &Defines) -> Vec<Part<'a>> {
         closing: "",
     };
     let prefixed = Style { prefix: true, ..style };
-    if style.prefix || !naming::tables_clash(schemes, names::GLOBALS) {
+    if style.prefix || !scopes::tables_clash(schemes, names::GLOBALS) {
         vec![part(style, false)]
     } else if style.namespaces {
         // C has no namespaces, so it gets the prefix.
@@ -66,7 +67,7 @@ pub(super) fn generate(schemes: &[Scheme], defines: &Defines) -> Result<String, 
     let parts = parts(schemes, defines);
     let lists = name_lists(schemes, &parts);
     let viewer = Viewer::new(schemes, defines, &lists);
-    let template = Template::new(include_str!("../../../templates/c_scheme.j2"))?;
+    let template = Template::new(include_str!("../../../../templates/c_scheme.j2"))?;
     let mut text = String::new();
     for part in &parts {
         text += part.opening;
@@ -81,11 +82,11 @@ pub(super) fn generate(schemes: &[Scheme], defines: &Defines) -> Result<String, 
     // Any other reserved name is changed, and so must keep its macro.
     let members = fields(schemes).map(Field::name).filter(|name| system::may_be_macro(name) && names::stays(name));
     let shielded: IndexSet<_> = members.chain(tags.filter(|tag| system::is_windows_name(tag))).collect();
-    let frame = Template::new(include_str!("../../../templates/c_header.j2"))?.render(context! {
+    let frame = Template::new(include_str!("../../../../templates/c_header.j2"))?.render(context! {
         origin => origin(schemes),
-        guard => format!("SCHEMETOOL_{}_{:016X}_H", schemes[0].name().to_ascii_uppercase(), naming::fingerprint(&text)),
+        guard => format!("SCHEMETOOL_{}_{:016X}_H", schemes[0].name().to_ascii_uppercase(), scopes::fingerprint(&text)),
         wide_header => fields(schemes).any(|field| matches!(field.field_type(), FieldType::WideText(_))).then(|| viewer.wide_header()).flatten(),
-        helpers => if has_helpers { include_str!("../../../templates/c_helpers.h") } else { "" },
+        helpers => if has_helpers { include_str!("../../../../templates/c_helpers.h") } else { "" },
         values,
         shielded => Value::from_iter(shielded),
         body => BODY_MARK,
@@ -113,8 +114,8 @@ fn values_text(lists: &Lists<'_, ListNames>, helpers: bool) -> Result<String, Er
     if views.is_empty() {
         return Ok(String::new());
     }
-    let shared = if helpers { include_str!("../../../templates/c_names.h") } else { "" };
-    let template = Template::new(include_str!("../../../templates/c_values.j2"))?;
+    let shared = if helpers { include_str!("../../../../templates/c_names.h") } else { "" };
+    let template = Template::new(include_str!("../../../../templates/c_values.j2"))?;
     Ok(shared.to_owned() + &template.render(context! { lists => views, helpers })?)
 }
 

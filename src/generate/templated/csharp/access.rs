@@ -1,7 +1,7 @@
 //! The expressions that read and write a field. Every name is in full, since the program's own may hide any other.
 
-use crate::generate::defines::Accessors;
 use crate::generate::lists::Width;
+use crate::generate::templated::defines::Accessors;
 use crate::{Field, FieldType};
 
 const PARSER: &str = "global::ru.micexrts.cgate.P2TypeParser";

@@ -8,11 +8,11 @@ use minijinja::{Value, context};
 use super::comment::comment;
 use super::names::{self, SchemeNames, Style, TableNames};
 use super::values::ListNames;
-use crate::generate::defines::Defines;
 use crate::generate::documentation::{self, Answers};
 use crate::generate::lists::Lists;
 use crate::generate::naming::Scope;
-use crate::generate::template::scheme_string_lines;
+use crate::generate::templated::defines::Defines;
+use crate::generate::templated::template::scheme_string_lines;
 use crate::{Field, FieldType, Scheme, Table};
 
 pub(super) struct Viewer<'a> {

@@ -7,7 +7,8 @@ use super::comment::comment;
 use super::names::own;
 use crate::ValueList;
 use crate::generate::documentation;
-use crate::generate::naming::{Scope, fingerprint};
+use crate::generate::naming::Scope;
+use crate::generate::templated::scopes::fingerprint;
 
 pub(super) struct ListNames {
     pub tag: String,
