@@ -1,20 +1,16 @@
 use std::cell::Cell;
 use std::fmt;
-use std::marker::PhantomData;
 use std::ops::Deref;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use schemetool_runtime::Request;
 
+use crate::clock;
 use crate::commands::{Failure, NotExecuted, Publisher};
-use crate::deadline;
-use crate::engine::Engine;
 use crate::error::Error;
-use crate::ffi::Library;
+use crate::event_loop::Engine;
 use crate::handle::Handle;
-use crate::login::Credentials;
-use crate::settings::Settings;
 
 /// A connection that stays open, with its subscriptions, publishers and timers.
 ///
@@ -25,16 +21,9 @@ use crate::settings::Settings;
 /// let client = schemetool_client::Client::<()>::builder().open().unwrap();
 /// std::thread::spawn(move || drop(client));
 /// ```
-pub struct Client<S>(Engine<S>);
+pub struct Client<S>(pub(crate) Engine<S>);
 
 impl<S: 'static> Client<S> {
-    /// Starts with no router.
-    pub fn builder() -> Builder<S> {
-        // A test's library with a typo in its path must not become the exchange's.
-        let settings = Settings { may_fall_back: false, ..Settings::default() };
-        Builder { settings, login: None, state: PhantomData }
-    }
-
     /// For handlers that subscribe, set timers or disconnect.
     pub fn handle(&self) -> Handle<S> {
         self.0.handle.clone()
@@ -58,7 +47,7 @@ impl<S: 'static> Client<S> {
     pub fn poll(&mut self, state: &mut S, wait: Duration) -> Result<(), Error> {
         self.0.mishaps.raise()?;
         let mut now = Instant::now();
-        let deadline = deadline::after(now, wait);
+        let deadline = clock::after(now, wait);
         while !self.0.turn(state, now, deadline) {
             now = Instant::now();
             if now >= deadline {
@@ -78,7 +67,7 @@ impl<S: 'static> Client<S> {
         timeout: Duration,
         mut is_done: impl FnMut(&S) -> bool,
     ) -> Result<bool, Error> {
-        let deadline = deadline::after(Instant::now(), timeout);
+        let deadline = clock::after(Instant::now(), timeout);
         while !is_done(state) {
             let Some(left) = deadline.checked_duration_since(Instant::now()) else { return Ok(false) };
             self.poll(state, left.min(Duration::from_millis(50)))?;
@@ -102,7 +91,7 @@ impl<S: 'static> Client<S> {
         if !self.0.serves(publisher) {
             return Err(NotExecuted::Closed.into());
         }
-        let started_by = deadline::after(Instant::now(), publisher.time_to_start().unwrap_or_default());
+        let started_by = clock::after(Instant::now(), publisher.time_to_start().unwrap_or_default());
         self.turn_until(state, || (publisher.time_to_start().is_none() || Instant::now() >= started_by).then_some(()));
         let outcome = Rc::new(Cell::new(None));
         let slot = Rc::clone(&outcome);
@@ -149,75 +138,5 @@ impl<S> Deref for Client<S> {
 impl<S> fmt::Debug for Client<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Client").field(&self.0.handle).finish()
-    }
-}
-
-/// How to reach the exchange. It may be sent to the thread that opens the client. `Debug` shows no secret.
-#[must_use]
-pub struct Builder<S> {
-    settings: Settings,
-    login: Option<Credentials>,
-    state: PhantomData<fn(&mut S)>,
-}
-
-impl<S: 'static> Builder<S> {
-    /// Adds a router, such as `p2tcp://127.0.0.1:4001;app_name=robot`. They are tried in turn.
-    pub fn router(mut self, url: impl Into<String>) -> Self {
-        self.settings.routers.push(url.into());
-        self
-    }
-
-    /// The application key. Without it, `CGATE_KEY` is read.
-    pub fn key(mut self, key: impl Into<String>) -> Self {
-        self.settings.key = Some(key.into());
-        self
-    }
-
-    /// Logs each router in through `p2sys` before connecting to it, unless it is logged in already.
-    /// A refusal is an error from `poll`, and is not tried again until [`connect`](Handle::connect).
-    pub fn login(mut self, user: impl Into<String>, password: impl Into<String>) -> Self {
-        self.login = Some(Credentials { user: user.into(), password: password.into() });
-        self
-    }
-
-    /// Adds `key=value;…` settings for `cg_env_open`. The library's log is off unless they have `log` or `ini`.
-    pub fn environment(mut self, settings: impl Into<String>) -> Self {
-        self.settings.environment.push(settings.into());
-        self
-    }
-
-    /// The library's file or folder, or an offline gateway in this process, which needs no router.
-    pub fn library(mut self, library: impl Into<Library>) -> Self {
-        self.settings.library = library.into();
-        self
-    }
-
-    /// The time between two attempts to open anything. It is a second, as the exchange asks; a test may want none.
-    pub fn retry_pause(mut self, pause: Duration) -> Self {
-        self.settings.pause = pause.min(Duration::from_secs(86_400));
-        self
-    }
-
-    /// Loads the library. Connecting goes on in [`Client::poll`].
-    ///
-    /// # Errors
-    /// If the library that was asked for does not load or refuses the key, or no router is given.
-    pub fn open(mut self) -> Result<Client<S>, Error> {
-        if self.settings.library.is_embedded() && self.settings.routers.is_empty() {
-            self.settings.routers.push("p2tcp://offline".into());
-        }
-        Engine::open(self.settings, self.login).map(Client)
-    }
-}
-
-impl<S> Clone for Builder<S> {
-    fn clone(&self) -> Self {
-        Self { settings: self.settings.clone(), login: self.login.clone(), state: PhantomData }
-    }
-}
-
-impl<S> fmt::Debug for Builder<S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Builder").field(&self.settings).field(&self.login).finish()
     }
 }

@@ -6,12 +6,12 @@ use std::time::Duration;
 use schemetool_runtime::cgate::url::Url;
 
 use crate::commands::{PublisherBuilder, Service};
-use crate::context::Hook;
 use crate::error::HandlerResult;
-use crate::requests::Requests;
-use crate::signal::LinkEvent;
+use crate::event::LinkEvent;
+use crate::handlers::Hook;
+use crate::handlers::queue::Requests;
+use crate::handlers::timers::{Alarm, Timer};
 use crate::streams::{Subscriber, SubscriptionBuilder};
-use crate::timers::{Alarm, Timer};
 
 pub(crate) type LinkHook<S> = Box<dyn FnMut(&mut S, &LinkEvent) -> HandlerResult>;
 

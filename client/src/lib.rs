@@ -26,39 +26,38 @@
 
 #[cfg(feature = "async")]
 pub mod asynchronous;
+mod builder;
 mod client;
+mod clock;
 mod commands;
-mod context;
-mod cursor;
-mod deadline;
-mod dispatch;
-mod engine;
 mod error;
+mod event;
+mod event_loop;
 mod ffi;
 mod handle;
-mod login;
-mod requests;
+mod handlers;
+mod replica;
 mod session;
-mod settings;
-mod signal;
+mod status;
 mod streams;
-mod timers;
 
-pub use client::{Builder, Client};
+pub use builder::Builder;
+pub use client::Client;
 pub use commands::{Failure, MaybeExecuted, NotExecuted, Publisher, PublisherBuilder};
 pub use error::{Error, ErrorKind, HandlerResult};
+pub use event::LinkEvent;
 pub use ffi::Library;
 pub use handle::Handle;
-pub use signal::LinkEvent;
-pub use streams::{AnyRow, Backing, ClearDeleted, FirstPart, Lookup, Replica, Subscription, SubscriptionBuilder};
-pub use timers::Timer;
+pub use handlers::timers::Timer;
+pub use replica::{FirstPart, Lookup, Replica};
+pub use streams::{AnyRow, Backing, ClearDeleted, Subscription, SubscriptionBuilder};
 
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::cursor::{Change, Cursor};
+    pub use crate::event::{Kept, ListenerId, Signal};
     pub use crate::ffi::Embedded;
+    pub use crate::session::settings::Settings;
     pub use crate::session::{Observer, Session};
-    pub use crate::settings::Settings;
-    pub use crate::signal::{Kept, ListenerId, Signal};
+    pub use crate::streams::resume::{Change, Cursor};
     pub use crate::streams::{Journal, Past};
 }

@@ -6,10 +6,10 @@ use super::channel::{Feeder, Promise, Updates};
 use super::publisher::AsyncPublisher;
 use super::subscription::AsyncSubscriptionBuilder;
 use super::worker::Jobs;
-use crate::client::Builder;
+use crate::builder::Builder;
 use crate::commands::PublisherBuilder;
 use crate::error::Error;
-use crate::signal::LinkEvent;
+use crate::event::LinkEvent;
 
 /// A handle to a [`Client`](crate::Client) on a thread of its own. It is `Send`, and a clone is cheap.
 ///

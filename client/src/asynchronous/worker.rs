@@ -6,7 +6,8 @@ use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::Duration;
 
 use super::channel::{Ending, Feeder, Promise};
-use crate::client::{Builder, Client};
+use crate::builder::Builder;
+use crate::client::Client;
 use crate::commands::Publisher;
 use crate::error::{Error, ErrorKind};
 use crate::streams::Subscription;

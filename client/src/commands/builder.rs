@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use schemetool_runtime::Request;
 use schemetool_runtime::cgate::url::{Settings, Url};
 
-use super::desk::{Desk, Kind};
+use super::driver::{Heartbeat, Service};
 use super::publisher::Publisher;
-use super::service::{Heartbeat, Service};
+use super::requests::{Desk, Kind};
 use crate::error::{Error, ErrorKind, HandlerResult};
-use crate::requests::Requests;
+use crate::handlers::queue::Requests;
 
 /// The settings of a [`Publisher`].
 #[must_use = "it does nothing until `open`"]

@@ -1,14 +1,14 @@
 //! Publishers, and the one outcome of each command.
 
 mod builder;
-mod desk;
+mod driver;
 mod failure;
-mod pace;
 mod publisher;
+mod rate_limit;
 mod reply;
-mod service;
+mod requests;
 
 pub use builder::PublisherBuilder;
+pub(crate) use driver::{Service, Services};
 pub use failure::{Failure, MaybeExecuted, NotExecuted};
 pub use publisher::Publisher;
-pub(crate) use service::{Service, Services};

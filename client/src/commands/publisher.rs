@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use schemetool_runtime::{Reply, Request};
 
-use super::desk::{Callback, Desk, Kind, Stage};
 use super::failure::{Failure, MaybeExecuted, NotExecuted};
+use super::requests::{Callback, Desk, Kind, Stage};
 use crate::error::HandlerResult;
 
 /// Posts commands to one service, also from inside a handler. A clone is cheap.

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::NonNull;
 
-use crate::signal::{Kept, Signal};
+use crate::event::{Kept, Signal};
 
 /// It breaks to take no more for now.
 type Receiver<'a> = dyn FnMut(Signal<'_>) -> ControlFlow<()> + 'a;

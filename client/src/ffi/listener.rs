@@ -14,7 +14,7 @@ use super::environment::{Environment, Failure, c_string};
 use super::inbox::Inbox;
 use super::object::{Calls, Connection, Object};
 use crate::error::{Error, ErrorKind};
-use crate::signal::{ListenerId, Signal};
+use crate::event::{ListenerId, Signal};
 
 /// The fields drop in this order, so the callback's data outlives the handle.
 pub struct Listener {

@@ -4,8 +4,8 @@
 //! they are dropped, and a forgotten one only leaks. They hold raw pointers, and so stay on one thread.
 #![allow(unsafe_code)]
 
+mod deferred_drop;
 mod environment;
-mod guarded;
 mod inbox;
 mod library;
 mod listener;
@@ -13,8 +13,8 @@ mod locate;
 mod object;
 mod publisher;
 
+pub(crate) use deferred_drop::{Guarded, is_in_callback};
 pub(crate) use environment::Environment;
-pub(crate) use guarded::{Guarded, is_in_callback};
 pub(crate) use inbox::Inbox;
 pub use library::{Embedded, Library};
 pub(crate) use listener::Listener;

@@ -8,8 +8,8 @@ use std::time::Duration;
 use schemetool_runtime::cgate::api::Handle;
 use schemetool_runtime::cgate::{code, state};
 
+use super::deferred_drop::calling_back;
 use super::environment::{Environment, Failure, c_string};
-use super::guarded::calling_back;
 
 /// The functions of one kind of object.
 pub(super) struct Calls {

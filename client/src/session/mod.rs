@@ -1,10 +1,12 @@
 //! The one event loop: it keeps a connection, its listeners and its publishers open, and reports what they send.
 
-mod link;
-mod listening;
-mod publishing;
+mod connection;
+mod listener;
+pub mod login;
+mod publisher;
 mod reporter;
 mod retry;
+pub mod settings;
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -12,15 +14,15 @@ use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::url::Url;
 
-use self::link::{Link, Phase};
-use self::listening::Listening;
-pub(crate) use self::publishing::Outlet;
-use self::publishing::Publishing;
+use self::connection::{Link, Phase};
+use self::listener::Listening;
+pub(crate) use self::publisher::Outlet;
+use self::publisher::Publishing;
 use self::reporter::Reporter;
+use self::settings::Settings;
 use crate::error::{Error, ErrorKind};
+use crate::event::{ListenerId, Signal};
 use crate::ffi::{Environment, Inbox};
-use crate::settings::Settings;
-use crate::signal::{ListenerId, Signal};
 
 /// The longest that a turn waits, so that pauses end on time and the library is called often enough.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);

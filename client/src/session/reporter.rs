@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use crate::error::{Error, ErrorKind};
+use crate::event::{LinkEvent, ListenerId, Signal};
 use crate::ffi::{Inbox, Object};
-use crate::signal::{LinkEvent, ListenerId, Signal};
 
 pub(super) struct Reporter {
     pub id: ListenerId,

@@ -6,14 +6,15 @@ use schemetool_runtime::cgate::url::{Settings, Url};
 use schemetool_runtime::{FromMessage, Message, NullMap, StreamRow};
 
 use super::any_row::AnyRow;
-use super::backing::Backing;
 use super::handlers::{Bound, Matching, RowHandler, Typed};
-use super::replica::{Keeper, Replica};
-use super::status::Subscription;
+use super::store::Backing;
 use super::subscriber::{ClearDeleted, Subscriber};
-use crate::deadline;
+use super::subscription::Subscription;
+use crate::clock;
 use crate::error::{Error, HandlerResult};
-use crate::requests::Requests;
+use crate::handlers::queue::Requests;
+use crate::replica::Replica;
+use crate::replica::sink::Keeper;
 
 /// The handlers of a subscription. Each method may be called any number of times.
 ///
@@ -181,7 +182,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
         timeout: Duration,
         on_end: impl FnOnce(&mut S, Result<(), Error>) -> HandlerResult + 'static,
     ) -> Result<Subscription, Error> {
-        self.subscriber.deadline = Some((deadline::after(Instant::now(), timeout), timeout));
+        self.subscriber.deadline = Some((clock::after(Instant::now(), timeout), timeout));
         self.on_end(on_end).open()
     }
 }

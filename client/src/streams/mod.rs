@@ -1,23 +1,20 @@
 //! Subscriptions, and the listeners that they share.
 
 mod any_row;
-mod audience;
-mod backing;
 mod builder;
+mod fan_out;
 mod handlers;
-mod index;
-mod listeners;
-mod rebuild;
-mod replica;
-mod status;
+mod registry;
+mod restore;
+pub mod resume;
+mod store;
 mod subscriber;
+mod subscription;
 
 pub use any_row::AnyRow;
-pub use backing::{Backing, Journal, Past};
 pub use builder::SubscriptionBuilder;
-pub use index::FirstPart;
-pub(crate) use listeners::Streams;
-pub use replica::{Lookup, Replica};
-pub use status::Subscription;
+pub(crate) use registry::Streams;
+pub use store::{Backing, Journal, Past};
 pub use subscriber::ClearDeleted;
 pub(crate) use subscriber::Subscriber;
+pub use subscription::Subscription;

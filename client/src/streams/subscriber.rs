@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use schemetool_runtime::stream::{RESTART, Removal, Row};
 use schemetool_runtime::{Layout, LayoutError, TableLayout};
 
-use super::backing::Backing;
 use super::handlers::RowHandler;
-use super::status::Status;
-use crate::context::{Context, Hook};
+use super::store::Backing;
 use crate::error::{Error, HandlerResult};
+use crate::handlers::{Context, Hook};
+use crate::replica::sink::{Replicator, Update};
+use crate::status::Status;
 
 /// Rows of one table that the stream has taken away, with no deleting row for each.
 #[derive(Clone, Copy, Debug)]
@@ -38,26 +39,6 @@ impl<'a> ClearDeleted<'a> {
 
 pub type ClearHook<S> = Box<dyn FnMut(&mut S, ClearDeleted<'_>) -> HandlerResult>;
 pub type EndHook<S> = Box<dyn FnOnce(&mut S, Result<(), Error>) -> HandlerResult>;
-
-/// What a replica is told.
-#[derive(Clone, Copy)]
-pub enum Update<'a> {
-    /// It starts empty, and follows this subscription.
-    Attach(&'a Arc<Status>),
-    Commit,
-    Reset,
-    Complete,
-    Incomplete,
-}
-
-/// Keeps a replica. It holds the open transaction, which it applies at the commit.
-pub trait Replicator<S> {
-    fn bind(&mut self, layout: &Layout) -> Result<usize, LayoutError>;
-    fn stage_row(&mut self, row: &Row<'_>);
-    fn stage_removal(&mut self, removal: Removal);
-    fn abort(&mut self);
-    fn update(&mut self, state: &mut S, update: Update<'_>);
-}
 
 /// Who takes a table, as indices.
 #[derive(Clone, Default)]

@@ -1,6 +1,6 @@
 //! A listener's events to a recording, so that no committed row is lost or doubled.
 
-mod echo;
+mod duplicates;
 pub(crate) mod output;
 
 use std::ops::ControlFlow;
@@ -15,7 +15,7 @@ use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::stream::{Event, Mode, Resume};
 
-use self::echo::{Echo, Verdict};
+use self::duplicates::{Echo, Verdict};
 use self::output::Output;
 use crate::file::{EntryWriter, ListenerIdentity};
 

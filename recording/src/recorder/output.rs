@@ -7,7 +7,7 @@ use schemetool_client::internal::Change;
 use schemetool_model::{Error, Scheme};
 use schemetool_runtime::stream::{Event, RESTART, Row};
 
-use super::echo::Echo;
+use super::duplicates::Echo;
 use crate::file::EntryWriter;
 use crate::instant::to_nanos;
 

@@ -6,15 +6,16 @@ use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::stream::{Event, Mode, Position};
 
-use super::audience::Audience;
-use super::backing::{Backing, Journal};
-use super::rebuild::Rebuild;
-use super::subscriber::{Subscriber, Update};
-use crate::context::Context;
-use crate::cursor::{Change, Cursor};
+use super::fan_out::Audience;
+use super::restore::Rebuild;
+use super::resume::{Change, Cursor};
+use super::store::{Backing, Journal};
+use super::subscriber::Subscriber;
 use crate::error::{Error, ErrorKind};
+use crate::event::{ListenerId, Signal};
+use crate::handlers::Context;
+use crate::replica::sink::Update;
 use crate::session::Session;
-use crate::signal::{ListenerId, Signal};
 
 pub struct Stream<S> {
     id: ListenerId,

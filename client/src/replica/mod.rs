@@ -1,14 +1,19 @@
+//! A table's current rows, in the user's state.
+
+mod index;
+pub mod sink;
+
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::fmt;
 use std::sync::Arc;
 
-use schemetool_runtime::stream::{Removal, Row};
-use schemetool_runtime::{Layout, LayoutError, StreamRow};
+use schemetool_runtime::StreamRow;
+use schemetool_runtime::stream::Removal;
 
-use super::index::{FirstPart, Index};
-use super::status::Status;
-use super::subscriber::{Replicator, Update};
+pub use self::index::FirstPart;
+use self::index::Index;
+use crate::status::Status;
 
 /// What a [`Replica`] knows of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,63 +162,5 @@ impl<T: StreamRow, K: Ord> Replica<T, K> {
 impl<T: fmt::Debug, K> fmt::Debug for Replica<T, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
-    }
-}
-
-enum Staged<T> {
-    Row(T),
-    Removal(Removal),
-}
-
-/// Finds a replica in the user's state, and holds its open transaction.
-pub(super) struct Keeper<T, F> {
-    find: F,
-    staged: Vec<Staged<T>>,
-}
-
-impl<T, F> Keeper<T, F> {
-    pub fn new(find: F) -> Self {
-        Self { find, staged: Vec::new() }
-    }
-}
-
-impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> Replicator<S> for Keeper<T, F> {
-    fn bind(&mut self, layout: &Layout) -> Result<usize, LayoutError> {
-        layout.locate::<T>()
-    }
-
-    /// The row's length has been checked against the table that `bind` verified.
-    fn stage_row(&mut self, row: &Row<'_>) {
-        self.staged.extend(T::read_from_bytes(row.data).map(Staged::Row));
-    }
-
-    fn stage_removal(&mut self, removal: Removal) {
-        self.staged.push(Staged::Removal(removal));
-    }
-
-    fn abort(&mut self) {
-        self.staged.clear();
-    }
-
-    fn update(&mut self, state: &mut S, update: Update<'_>) {
-        let replica = (self.find)(state);
-        match update {
-            Update::Commit => {
-                for staged in self.staged.drain(..) {
-                    match &staged {
-                        Staged::Row(row) if row.is_deleted() => replica.delete(row.repl_id()),
-                        Staged::Row(row) => replica.put(row),
-                        Staged::Removal(removal) => replica.remove(*removal),
-                    }
-                }
-            }
-            Update::Attach(status) => {
-                replica.subscription = Some(Arc::clone(status));
-                replica.reset();
-            }
-            Update::Reset => replica.reset(),
-            Update::Complete => replica.is_complete = true,
-            Update::Incomplete => replica.is_complete = false,
-        }
     }
 }

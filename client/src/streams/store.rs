@@ -5,7 +5,7 @@ use std::fmt;
 use schemetool_runtime::Layout;
 use schemetool_runtime::stream::{Event, Position};
 
-use crate::cursor::Change;
+use super::resume::Change;
 
 /// Where a subscription is stored. `schemetool_recording::Store` converts into it.
 pub struct Backing(pub(crate) Box<dyn Journal>);

@@ -9,9 +9,9 @@ use schemetool_runtime::cgate::code;
 use schemetool_runtime::{Layout, LayoutError, Message};
 
 use super::failure::{Failure, MaybeExecuted, NotExecuted};
-use super::pace::Pace;
+use super::rate_limit::Pace;
 use super::reply::common_failure;
-use crate::deadline;
+use crate::clock;
 use crate::error::HandlerResult;
 use crate::ffi::{Outgoing, PostFailure};
 use crate::session::Outlet;
@@ -194,12 +194,12 @@ impl<S> Desk<S> {
         if let Some(failure) = ticket.doubt {
             return self.settled.push_back((callback, failure));
         }
-        let deadline = deadline::after(Instant::now(), self.timeout);
+        let deadline = clock::after(Instant::now(), self.timeout);
         self.pending.insert(ticket.user_id, Pending { deadline, is_in_grace: false, callback });
     }
 
     pub fn enqueue(&mut self, kind: Kind, data: &[u8], callback: Callback<S>) {
-        let expires = deadline::after(Instant::now(), self.queueing.map_or(Duration::ZERO, |(_, expiry)| expiry));
+        let expires = clock::after(Instant::now(), self.queueing.map_or(Duration::ZERO, |(_, expiry)| expiry));
         self.queue.push_back(Queued { kind, data: data.into(), expires, callback });
     }
 

@@ -10,11 +10,11 @@ use schemetool_runtime::cgate::api::{Message, key, system};
 use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::{self, Url};
 
+use super::settings::Settings;
+use super::{Observer, Outlet, Session};
 use crate::error::{Error, ErrorKind};
+use crate::event::{LinkEvent, ListenerId, Signal};
 use crate::ffi::{Outgoing, PostFailure};
-use crate::session::{Observer, Outlet, Session};
-use crate::settings::Settings;
-use crate::signal::{LinkEvent, ListenerId, Signal};
 
 #[derive(Clone)]
 pub struct Credentials {

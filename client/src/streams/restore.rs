@@ -2,9 +2,10 @@ use std::collections::HashSet;
 
 use schemetool_runtime::stream::{Event, RESTART};
 
-use super::backing::Past;
-use super::subscriber::{Subscriber, Update};
-use crate::context::Context;
+use super::store::Past;
+use super::subscriber::Subscriber;
+use crate::handlers::Context;
+use crate::replica::sink::Update;
 
 /// Rebuilds a subscriber's replicas. No handler runs: one that posts a command would post it again.
 #[derive(Default)]

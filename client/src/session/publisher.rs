@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::state;
 
-use super::listening::Listening;
+use super::listener::Listening;
 use super::retry::Retry;
 use crate::ffi::{Connection, Publisher};
 

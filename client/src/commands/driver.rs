@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::{Settings, Url};
 
-use super::desk::{Kind, Stage};
 use super::failure::{Failure, MaybeExecuted, NotExecuted};
 use super::publisher::Publisher;
-use crate::context::Context;
-use crate::deadline;
+use super::requests::{Kind, Stage};
+use crate::clock;
 use crate::error::{Error, ErrorKind, HandlerResult};
+use crate::event::{ListenerId, Signal};
+use crate::handlers::Context;
 use crate::session::Session;
-use crate::signal::{ListenerId, Signal};
 
 /// How often a queue is looked at.
 const QUEUE_TICK: Duration = Duration::from_millis(1);
@@ -92,7 +92,7 @@ impl<S> Service<S> {
         let sent = self.publisher.0.borrow_mut().transmit(heartbeat.kind, &heartbeat.data, None, true);
         let wait =
             if let Err(Failure::NotExecuted(NotExecuted::Throttled(left))) = sent { left } else { heartbeat.period };
-        heartbeat.due = deadline::after(now, wait);
+        heartbeat.due = clock::after(now, wait);
         if let Err(Failure::NotExecuted(NotExecuted::Invalid(cause))) = sent {
             context.fail(Error::new(ErrorKind::Layout, format!("the heartbeat was not sent: {cause}")));
         }

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use schemetool_runtime::cgate::url::{self, Url};
 use schemetool_runtime::cgate::{code, state};
 
+use super::settings::Settings;
 use crate::error::{Error, ErrorKind};
+use crate::event::{LinkEvent, Signal};
 use crate::ffi::{Connection, Environment, Inbox};
-use crate::settings::Settings;
-use crate::signal::{LinkEvent, Signal};
 
 #[derive(Clone, Copy)]
 pub(super) enum Phase {

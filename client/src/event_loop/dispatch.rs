@@ -6,10 +6,10 @@ use std::ops::ControlFlow;
 use schemetool_runtime::cgate::api::Message;
 
 use crate::commands::Services;
-use crate::context::Context;
+use crate::event::{LinkEvent, ListenerId, Signal};
 use crate::handle::LinkHook;
+use crate::handlers::Context;
 use crate::session::Observer;
-use crate::signal::{LinkEvent, ListenerId, Signal};
 use crate::streams::Streams;
 
 /// Everything that has handlers for signals.

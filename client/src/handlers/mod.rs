@@ -1,5 +1,8 @@
 //! Runs handlers. One that fails or panics keeps no other from its turn, so none misses a row.
 
+pub mod queue;
+pub mod timers;
+
 use std::any::Any;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};

@@ -1,18 +1,20 @@
 //! One turn of a client: requests, timers, and then the session.
 
+mod dispatch;
+
 use std::time::{Duration, Instant};
 
+use self::dispatch::{Dispatch, Receivers};
 use crate::commands::{Publisher, Services};
-use crate::context::{Context, Mishaps};
-use crate::dispatch::{Dispatch, Receivers};
 use crate::error::{Error, ErrorKind};
 use crate::ffi::{self, Guarded};
 use crate::handle::{Command, Handle};
-use crate::login::{Credentials, Login};
+use crate::handlers::timers::Alarms;
+use crate::handlers::{Context, Mishaps};
 use crate::session::Session;
-use crate::settings::Settings;
+use crate::session::login::{Credentials, Login};
+use crate::session::settings::Settings;
 use crate::streams::Streams;
-use crate::timers::Alarms;
 
 /// How often a login is looked at while it is under way.
 const LOGIN_TICK: Duration = Duration::from_millis(2);

@@ -2,8 +2,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use crate::context::{Context, Hook};
-use crate::deadline;
+use super::{Context, Hook};
+use crate::clock;
 
 /// A handler that waits for its time. Dropping this cancels it.
 #[derive(Debug)]
@@ -34,7 +34,7 @@ impl<S> Alarm<S> {
     pub fn new(delay: Duration, period: Option<Duration>, handler: Hook<S>) -> (Self, Timer) {
         let is_set = Rc::new(Cell::new(true));
         let timer = Timer(Some(Rc::clone(&is_set)));
-        (Self { is_set, due: deadline::after(Instant::now(), delay), period, handler }, timer)
+        (Self { is_set, due: clock::after(Instant::now(), delay), period, handler }, timer)
     }
 }
 
@@ -54,8 +54,8 @@ impl<S> Alarms<S> {
             match alarm.period {
                 // Ticks that were missed are not made up for.
                 Some(period) => {
-                    let in_step = deadline::after(alarm.due, period);
-                    alarm.due = if in_step > now { in_step } else { deadline::after(now, period) };
+                    let in_step = clock::after(alarm.due, period);
+                    alarm.due = if in_step > now { in_step } else { clock::after(now, period) };
                 }
                 None => alarm.is_set.set(false),
             }

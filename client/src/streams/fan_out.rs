@@ -5,10 +5,11 @@ use std::sync::Arc;
 use schemetool_runtime::Layout;
 use schemetool_runtime::stream::{Event, RESTART, Removal, Revisions, Row};
 
-use super::subscriber::{ClearDeleted, Subscriber, Update};
-use crate::context::Context;
-use crate::cursor::Change;
+use super::resume::Change;
+use super::subscriber::{ClearDeleted, Subscriber};
 use crate::error::{Error, ErrorKind};
+use crate::handlers::Context;
+use crate::replica::sink::Update;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Transaction {

@@ -1,0 +1,87 @@
+//! Holds a transaction's rows, and applies them to a replica at the commit.
+
+use std::sync::Arc;
+
+use schemetool_runtime::stream::{Removal, Row};
+use schemetool_runtime::{Layout, LayoutError, StreamRow};
+
+use super::Replica;
+use crate::status::Status;
+
+/// What a replica is told.
+#[derive(Clone, Copy)]
+pub enum Update<'a> {
+    /// It starts empty, and follows this subscription.
+    Attach(&'a Arc<Status>),
+    Commit,
+    Reset,
+    Complete,
+    Incomplete,
+}
+
+/// Keeps a replica. It holds the open transaction, which it applies at the commit.
+pub trait Replicator<S> {
+    fn bind(&mut self, layout: &Layout) -> Result<usize, LayoutError>;
+    fn stage_row(&mut self, row: &Row<'_>);
+    fn stage_removal(&mut self, removal: Removal);
+    fn abort(&mut self);
+    fn update(&mut self, state: &mut S, update: Update<'_>);
+}
+
+enum Staged<T> {
+    Row(T),
+    Removal(Removal),
+}
+
+/// Finds a replica in the user's state, and holds its open transaction.
+pub struct Keeper<T, F> {
+    find: F,
+    staged: Vec<Staged<T>>,
+}
+
+impl<T, F> Keeper<T, F> {
+    pub fn new(find: F) -> Self {
+        Self { find, staged: Vec::new() }
+    }
+}
+
+impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> Replicator<S> for Keeper<T, F> {
+    fn bind(&mut self, layout: &Layout) -> Result<usize, LayoutError> {
+        layout.locate::<T>()
+    }
+
+    /// The row's length has been checked against the table that `bind` verified.
+    fn stage_row(&mut self, row: &Row<'_>) {
+        self.staged.extend(T::read_from_bytes(row.data).map(Staged::Row));
+    }
+
+    fn stage_removal(&mut self, removal: Removal) {
+        self.staged.push(Staged::Removal(removal));
+    }
+
+    fn abort(&mut self) {
+        self.staged.clear();
+    }
+
+    fn update(&mut self, state: &mut S, update: Update<'_>) {
+        let replica = (self.find)(state);
+        match update {
+            Update::Commit => {
+                for staged in self.staged.drain(..) {
+                    match &staged {
+                        Staged::Row(row) if row.is_deleted() => replica.delete(row.repl_id()),
+                        Staged::Row(row) => replica.put(row),
+                        Staged::Removal(removal) => replica.remove(*removal),
+                    }
+                }
+            }
+            Update::Attach(status) => {
+                replica.subscription = Some(Arc::clone(status));
+                replica.reset();
+            }
+            Update::Reset => replica.reset(),
+            Update::Complete => replica.is_complete = true,
+            Update::Incomplete => replica.is_complete = false,
+        }
+    }
+}
