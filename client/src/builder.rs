@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::client::Client;
 use crate::error::Error;
-use crate::event_loop::Engine;
+use crate::event_loop::EventLoop;
 use crate::ffi::Library;
 use crate::session::login::Credentials;
 use crate::session::settings::Settings;
@@ -72,7 +72,7 @@ impl<S: 'static> Builder<S> {
         if self.settings.library.is_embedded() && self.settings.routers.is_empty() {
             self.settings.routers.push("p2tcp://offline".into());
         }
-        Engine::open(self.settings, self.login).map(Client)
+        EventLoop::open(self.settings, self.login).map(Client)
     }
 }
 

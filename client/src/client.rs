@@ -9,7 +9,7 @@ use schemetool_runtime::Request;
 use crate::clock;
 use crate::commands::{Failure, NotExecuted, Publisher};
 use crate::error::Error;
-use crate::event_loop::Engine;
+use crate::event_loop::EventLoop;
 use crate::handle::Handle;
 
 /// A connection that stays open, with its subscriptions, publishers and timers.
@@ -21,7 +21,7 @@ use crate::handle::Handle;
 /// let client = schemetool_client::Client::<()>::builder().open().unwrap();
 /// std::thread::spawn(move || drop(client));
 /// ```
-pub struct Client<S>(pub(crate) Engine<S>);
+pub struct Client<S>(pub(crate) EventLoop<S>);
 
 impl<S: 'static> Client<S> {
     /// For handlers that subscribe, set timers or disconnect.
@@ -45,7 +45,7 @@ impl<S: 'static> Client<S> {
     /// # Panics
     /// If a handler did, once the library has returned.
     pub fn poll(&mut self, state: &mut S, wait: Duration) -> Result<(), Error> {
-        self.0.mishaps.raise()?;
+        self.0.pending.raise()?;
         let mut now = Instant::now();
         let deadline = clock::after(now, wait);
         while !self.0.turn(state, now, deadline) {
@@ -54,7 +54,7 @@ impl<S: 'static> Client<S> {
                 break;
             }
         }
-        self.0.mishaps.raise()
+        self.0.pending.raise()
     }
 
     /// Polls until `is_done`, and tells whether that came within `timeout`.
@@ -103,16 +103,16 @@ impl<S: 'static> Client<S> {
     }
 
     fn turn_until<T>(&mut self, state: &mut S, mut result: impl FnMut() -> Option<T>) -> T {
-        let mut errors = std::mem::take(&mut self.0.mishaps.errors);
+        let mut errors = std::mem::take(&mut self.0.pending.errors);
         loop {
             if let Some(result) = result() {
-                self.0.mishaps.errors = errors;
+                self.0.pending.errors = errors;
                 return result;
             }
             let now = Instant::now();
             self.0.turn(state, now, now + Duration::from_millis(10));
-            self.0.mishaps.resume_panic();
-            errors.append(&mut self.0.mishaps.errors);
+            self.0.pending.resume_panic();
+            errors.append(&mut self.0.pending.errors);
         }
     }
 
@@ -123,7 +123,7 @@ impl<S: 'static> Client<S> {
     /// The first that `poll` would have returned.
     pub fn close(mut self, state: &mut S) -> Result<(), Error> {
         self.0.close(state);
-        self.0.mishaps.raise()
+        self.0.pending.raise()
     }
 }
 

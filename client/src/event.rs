@@ -45,7 +45,7 @@ impl fmt::Display for LinkEvent {
 pub struct ListenerId(pub(crate) u64);
 
 /// What a session reports.
-pub enum Signal<'a> {
+pub enum SessionEvent<'a> {
     /// Something happened to the connection.
     Link(LinkEvent),
     /// OPEN, with the listener's scheme.
@@ -60,35 +60,35 @@ pub enum Signal<'a> {
     Stopped(ListenerId, Box<Error>),
 }
 
-/// A signal that outlives the callback in which it came.
-pub struct Kept {
-    signal: Signal<'static>,
+/// An event that outlives the callback in which it came.
+pub struct OwnedEvent {
+    event: SessionEvent<'static>,
     data: Vec<u8>,
     nulls: Vec<u8>,
 }
 
-impl Kept {
+impl OwnedEvent {
     /// Copies it.
     #[cold]
-    pub fn new(signal: Signal<'_>) -> Self {
-        let (data, nulls) = match signal {
-            Signal::Message(_, Message::Stream(Event::Row(row))) => (row.data, row.nulls),
-            Signal::Message(_, Message::Stream(Event::State(state))) => (state.as_bytes(), &[][..]),
-            Signal::Message(_, Message::Data(data)) => (data.bytes, &[][..]),
+    pub fn new(event: SessionEvent<'_>) -> Self {
+        let (data, nulls) = match event {
+            SessionEvent::Message(_, Message::Stream(Event::Row(row))) => (row.data, row.nulls),
+            SessionEvent::Message(_, Message::Stream(Event::State(state))) => (state.as_bytes(), &[][..]),
+            SessionEvent::Message(_, Message::Data(data)) => (data.bytes, &[][..]),
             _ => (&[][..], &[][..]),
         };
-        Self { data: data.into(), nulls: nulls.into(), signal: signal.with_bytes(&[], &[]) }
+        Self { data: data.into(), nulls: nulls.into(), event: event.with_bytes(&[], &[]) }
     }
 
     /// Gives it as it came.
-    pub fn lend<T>(self, to: impl FnOnce(Signal<'_>) -> T) -> T {
-        to(self.signal.with_bytes(&self.data, &self.nulls))
+    pub fn lend<T>(self, to: impl FnOnce(SessionEvent<'_>) -> T) -> T {
+        to(self.event.with_bytes(&self.data, &self.nulls))
     }
 }
 
-impl Signal<'_> {
-    fn with_bytes<'b>(self, data: &'b [u8], nulls: &'b [u8]) -> Signal<'b> {
-        let event = |event| match event {
+impl SessionEvent<'_> {
+    fn with_bytes<'b>(self, data: &'b [u8], nulls: &'b [u8]) -> SessionEvent<'b> {
+        let stream_event = |event| match event {
             Event::Row(Row { table, rev, .. }) => Event::Row(Row { table, rev, data, nulls }),
             Event::State(_) => Event::State(str::from_utf8(data).unwrap_or_default()),
             Event::Begin => Event::Begin,
@@ -98,19 +98,19 @@ impl Signal<'_> {
             Event::ClearDeleted(table, rev) => Event::ClearDeleted(table, rev),
         };
         let message = |message| match message {
-            Message::Stream(other) => Message::Stream(event(other)),
+            Message::Stream(other) => Message::Stream(stream_event(other)),
             Message::Data(Data { table, id, user_id, .. }) => Message::Data(Data { table, id, user_id, bytes: data }),
             Message::Open => Message::Open,
             Message::Close(why) => Message::Close(why),
             Message::Timeout(user_id) => Message::Timeout(user_id),
         };
         match self {
-            Self::Message(id, other) => Signal::Message(id, message(other)),
-            Self::Link(event) => Signal::Link(event),
-            Self::Opened(id, layout) => Signal::Opened(id, layout),
-            Self::Down(id, cause) => Signal::Down(id, cause),
-            Self::Failed(id) => Signal::Failed(id),
-            Self::Stopped(id, error) => Signal::Stopped(id, error),
+            Self::Message(id, other) => SessionEvent::Message(id, message(other)),
+            Self::Link(event) => SessionEvent::Link(event),
+            Self::Opened(id, layout) => SessionEvent::Opened(id, layout),
+            Self::Down(id, cause) => SessionEvent::Down(id, cause),
+            Self::Failed(id) => SessionEvent::Failed(id),
+            Self::Stopped(id, error) => SessionEvent::Stopped(id, error),
         }
     }
 }

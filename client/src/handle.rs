@@ -5,39 +5,39 @@ use std::time::Duration;
 
 use schemetool_runtime::cgate::url::Url;
 
-use crate::commands::{PublisherBuilder, Service};
+use crate::commands::{PublisherBuilder, PublisherDriver};
 use crate::error::HandlerResult;
 use crate::event::LinkEvent;
 use crate::handlers::Hook;
-use crate::handlers::queue::Requests;
-use crate::handlers::timers::{Alarm, Timer};
+use crate::handlers::queue::Queue;
+use crate::handlers::timers::{Timer, TimerEntry};
 use crate::streams::{Subscriber, SubscriptionBuilder};
 
 pub(crate) type LinkHook<S> = Box<dyn FnMut(&mut S, &LinkEvent) -> HandlerResult>;
 
-pub(crate) enum Command<S> {
+pub(crate) enum Control<S> {
     Connect,
     Disconnect,
     OnLink(LinkHook<S>),
-    Set(Alarm<S>),
+    SetTimer(TimerEntry<S>),
 }
 
 /// What can be asked of a [`Client`](crate::Client), also from inside a handler. A clone is cheap.
 ///
 /// A request takes effect when `poll` next has control. Once the client is gone, none does.
 pub struct Handle<S> {
-    pub(crate) subscribers: Requests<Subscriber<S>>,
-    pub(crate) services: Requests<Service<S>>,
-    pub(crate) commands: Requests<Command<S>>,
+    pub(crate) subscribers: Queue<Subscriber<S>>,
+    pub(crate) publishers: Queue<PublisherDriver<S>>,
+    pub(crate) controls: Queue<Control<S>>,
     pub(crate) is_connected: Rc<Cell<bool>>,
 }
 
 impl<S: 'static> Handle<S> {
     pub(crate) fn new() -> Self {
         Self {
-            subscribers: Requests::default(),
-            services: Requests::default(),
-            commands: Requests::default(),
+            subscribers: Queue::default(),
+            publishers: Queue::default(),
+            controls: Queue::default(),
             is_connected: Rc::default(),
         }
     }
@@ -55,12 +55,12 @@ impl<S: 'static> Handle<S> {
 
     /// Starts a publisher to a service, by its name or its whole URL.
     pub fn publisher(&self, service: &str) -> PublisherBuilder<S> {
-        PublisherBuilder::new(Url::complete("p2mq", service), self.services.clone())
+        PublisherBuilder::new(Url::complete("p2mq", service), self.publishers.clone())
     }
 
     /// Hears of each attempt, connection and loss.
     pub fn on_link(&self, handler: impl FnMut(&mut S, &LinkEvent) -> HandlerResult + 'static) {
-        _ = self.commands.push(Command::OnLink(Box::new(handler)));
+        _ = self.controls.push(Control::OnLink(Box::new(handler)));
     }
 
     /// Whether the connection is up.
@@ -70,12 +70,12 @@ impl<S: 'static> Handle<S> {
 
     /// Closes the connection until [`connect`](Self::connect). Subscriptions and publishers wait, as through a break.
     pub fn disconnect(&self) {
-        _ = self.commands.push(Command::Disconnect);
+        _ = self.controls.push(Control::Disconnect);
     }
 
     /// Connects again, after [`disconnect`](Self::disconnect) or a refused login.
     pub fn connect(&self) {
-        _ = self.commands.push(Command::Connect);
+        _ = self.controls.push(Control::Connect);
     }
 
     /// Runs a handler once, after `delay`.
@@ -90,8 +90,8 @@ impl<S: 'static> Handle<S> {
     }
 
     fn set(&self, delay: Duration, period: Option<Duration>, handler: Hook<S>) -> Timer {
-        let (alarm, timer) = Alarm::new(delay, period, handler);
-        _ = self.commands.push(Command::Set(alarm));
+        let (entry, timer) = TimerEntry::new(delay, period, handler);
+        _ = self.controls.push(Control::SetTimer(entry));
         timer
     }
 }
@@ -100,8 +100,8 @@ impl<S> Clone for Handle<S> {
     fn clone(&self) -> Self {
         Self {
             subscribers: self.subscribers.clone(),
-            services: self.services.clone(),
-            commands: self.commands.clone(),
+            publishers: self.publishers.clone(),
+            controls: self.controls.clone(),
             is_connected: Rc::clone(&self.is_connected),
         }
     }

@@ -54,10 +54,10 @@ pub use streams::{AnyRow, Backing, ClearDeleted, Subscription, SubscriptionBuild
 
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::event::{Kept, ListenerId, Signal};
+    pub use crate::event::{ListenerId, OwnedEvent, SessionEvent};
     pub use crate::ffi::Embedded;
     pub use crate::session::settings::Settings;
     pub use crate::session::{Observer, Session};
-    pub use crate::streams::resume::{Change, Cursor};
-    pub use crate::streams::{Journal, Past};
+    pub use crate::streams::resume::{Change, ResumeTracker};
+    pub use crate::streams::{StoredEntry, StreamStore};
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use schemetool_client::Backing;
-use schemetool_client::internal::{Change, Journal, Past};
+use schemetool_client::internal::{Change, StoredEntry, StreamStore};
 use schemetool_model::Error;
 use schemetool_runtime::Layout;
 use schemetool_runtime::stream::Position;
@@ -52,21 +52,21 @@ impl Store {
     fn restore(
         mut self,
         listener: &ListenerIdentity,
-        tell: &mut dyn FnMut(Past<'_>),
+        tell: &mut dyn FnMut(StoredEntry<'_>),
     ) -> Result<(EntryWriter, Position), Error> {
         if self.damaged.is_some() {
             listener.require(&self.reader)?;
             loop {
                 if self.reader.take_gap()?.is_some() {
-                    tell(Past::Gap);
+                    tell(StoredEntry::Gap);
                     continue;
                 }
                 let Some((_, entry)) = self.reader.next_entry()? else { break };
-                tell(past(&entry));
+                tell(stored_entry(&entry));
             }
             self.reader = EntryReader::open(&self.locked.path)?;
         }
-        EntryWriter::resume(self.locked, &mut self.reader, listener, |entry| tell(past(entry)))
+        EntryWriter::resume(self.locked, &mut self.reader, listener, |entry| tell(stored_entry(entry)))
     }
 }
 
@@ -78,10 +78,10 @@ fn set_aside(path: &Path) -> std::io::Result<PathBuf> {
     fs::rename(path, &free).map(|()| free)
 }
 
-fn past<'a>(entry: &Entry<'a>) -> Past<'a> {
+fn stored_entry<'a>(entry: &Entry<'a>) -> StoredEntry<'a> {
     match entry {
-        Entry::Scheme(scheme) => Past::Scheme(scheme.to_layout()),
-        Entry::Event(event) => Past::Event(*event),
+        Entry::Scheme(scheme) => StoredEntry::Scheme(scheme.to_layout()),
+        Entry::Event(event) => StoredEntry::Event(*event),
     }
 }
 
@@ -93,17 +93,17 @@ impl fmt::Debug for Store {
 
 impl From<Store> for Backing {
     fn from(store: Store) -> Self {
-        Self::new(Keeping { store: Some(store), output: None })
+        Self::new(FileStore { store: Some(store), output: None })
     }
 }
 
 /// It has first the one, and after `restore` the other.
-struct Keeping {
+struct FileStore {
     store: Option<Store>,
     output: Option<(ListenerIdentity, Output)>,
 }
 
-impl Keeping {
+impl FileStore {
     fn write(&mut self, step: impl FnOnce(&ListenerIdentity, &mut Output) -> Result<(), Error>) -> Result<(), String> {
         let Some((listener, output)) = &mut self.output else { return Ok(()) };
         step(listener, output).map_err(|error| words(&error))?;
@@ -118,8 +118,8 @@ fn words(error: &Error) -> String {
     error.diagnostics()[0].message().into()
 }
 
-impl Journal for Keeping {
-    fn restore(&mut self, url: &str, tell: &mut dyn FnMut(Past<'_>)) -> Result<Position, String> {
+impl StreamStore for FileStore {
+    fn restore(&mut self, url: &str, tell: &mut dyn FnMut(StoredEntry<'_>)) -> Result<Position, String> {
         let listener = ListenerIdentity::of_url(url);
         let store = self.store.take().ok_or("the store is restored already")?;
         let (writer, position) = store.restore(&listener, tell).map_err(|error| words(&error))?;
@@ -140,7 +140,7 @@ impl Journal for Keeping {
 }
 
 /// Every commit is in the file already, so a failure here loses nothing.
-impl Drop for Keeping {
+impl Drop for FileStore {
     fn drop(&mut self) {
         self.output.iter_mut().for_each(|(_, output)| _ = output.finish());
     }

@@ -1,6 +1,6 @@
 use std::ops::ControlFlow;
 
-use schemetool_client::internal::{ListenerId, Observer, Signal};
+use schemetool_client::internal::{ListenerId, Observer, SessionEvent};
 use schemetool_model::internal::select_from_layouts;
 use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::url::Url;
@@ -63,8 +63,8 @@ impl Observer for SchemeTaker {
         String::new()
     }
 
-    fn on_signal(&mut self, signal: Signal<'_>) -> ControlFlow<()> {
-        if let Signal::Opened(_, layout) = signal {
+    fn on_event(&mut self, event: SessionEvent<'_>) -> ControlFlow<()> {
+        if let SessionEvent::Opened(_, layout) = event {
             self.0 = Some(*layout);
         }
         ControlFlow::Continue(())

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use schemetool_client::internal::{ListenerId, Observer, Session, Signal};
+use schemetool_client::internal::{ListenerId, Observer, Session, SessionEvent};
 use schemetool_client::{ErrorKind, LinkEvent};
 use schemetool_runtime::cgate::url::Url;
 
@@ -39,8 +39,8 @@ impl<'a> Run<'a> {
         let mut settings = live.settings.clone();
         let turn = (!settings.library.is_embedded()).then(|| IN_USE.lock().unwrap_or_else(PoisonError::into_inner));
         // Each router gets its share of the timeout, so that a dead one leaves time for the others.
-        settings.patience = live.timeout / u32::try_from(settings.routers.len()).unwrap_or(u32::MAX);
-        let share = (settings.routers.len() > 1).then_some(settings.patience);
+        settings.connect_timeout = live.timeout / u32::try_from(settings.routers.len()).unwrap_or(u32::MAX);
+        let share = (settings.routers.len() > 1).then_some(settings.connect_timeout);
         watch.enter(Stage::Environment);
         Ok(Self { session: Session::open(settings).map_err(|error| fatal(&error))?, watch, share, _turn: turn })
     }
@@ -75,7 +75,7 @@ impl<'a> Run<'a> {
             }
         };
         let outcome = follow();
-        self.session.forget(listener);
+        self.session.remove(listener);
         _ = self.session.drain(&mut watched);
         outcome
     }
@@ -102,19 +102,19 @@ impl<C: Observer> Observer for Watched<'_, C> {
     }
 
     #[inline]
-    fn on_signal(&mut self, signal: Signal<'_>) -> ControlFlow<()> {
-        match &signal {
-            Signal::Link(LinkEvent::Failed { router, cause } | LinkEvent::Lost { router, cause }) => {
+    fn on_event(&mut self, event: SessionEvent<'_>) -> ControlFlow<()> {
+        match &event {
+            SessionEvent::Link(LinkEvent::Failed { router, cause } | LinkEvent::Lost { router, cause }) => {
                 self.waiting_since = None;
                 self.watch.enter(Stage::Connection(router.clone()));
                 self.watch.note(cause);
             }
-            Signal::Link(LinkEvent::Connecting { router }) => self.watch.enter(Stage::Connection(router.clone())),
-            Signal::Opened(..) => self.waiting_since = None,
-            Signal::Down(_, cause) => self.watch.note(cause),
-            Signal::Stopped(_, error) => self.failure = Some(fatal(error)),
+            SessionEvent::Link(LinkEvent::Connecting { router }) => self.watch.enter(Stage::Connection(router.clone())),
+            SessionEvent::Opened(..) => self.waiting_since = None,
+            SessionEvent::Down(_, cause) => self.watch.note(cause),
+            SessionEvent::Stopped(_, error) => self.failure = Some(fatal(error)),
             _ => {}
         }
-        self.consumer.on_signal(signal)
+        self.consumer.on_event(event)
     }
 }

@@ -12,9 +12,9 @@ use crate::error::{Error, ErrorKind};
 
 /// The error that ended the client's thread, if one has.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Ending(Arc<OnceLock<Error>>);
+pub(super) struct ExitCause(Arc<OnceLock<Error>>);
 
-impl Ending {
+impl ExitCause {
     pub fn set(&self, error: Error) {
         _ = self.0.set(error);
     }
@@ -25,25 +25,25 @@ impl Ending {
     }
 }
 
-struct Inner<T> {
+struct ChannelState<T> {
     items: VecDeque<T>,
     is_closed: bool,
     waker: Option<Waker>,
 }
 
-struct Shared<T>(Mutex<Inner<T>>);
+struct Channel<T>(Mutex<ChannelState<T>>);
 
-impl<T> Shared<T> {
+impl<T> Channel<T> {
     fn new() -> Arc<Self> {
-        Arc::new(Self(Mutex::new(Inner { items: VecDeque::new(), is_closed: false, waker: None })))
+        Arc::new(Self(Mutex::new(ChannelState { items: VecDeque::new(), is_closed: false, waker: None })))
     }
 
-    fn lock(&self) -> MutexGuard<'_, Inner<T>> {
+    fn lock(&self) -> MutexGuard<'_, ChannelState<T>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The task is woken outside the lock, since an executor may run it at once.
-    fn change(&self, change: impl FnOnce(&mut Inner<T>)) {
+    fn change(&self, change: impl FnOnce(&mut ChannelState<T>)) {
         let mut inner = self.lock();
         if !inner.is_closed {
             change(&mut inner);
@@ -65,13 +65,13 @@ impl<T> Shared<T> {
 
 /// Gives one value: the last that it was set to when it is dropped.
 pub(super) struct Promise<T> {
-    shared: Arc<Shared<T>>,
+    shared: Arc<Channel<T>>,
     value: Option<T>,
 }
 
 impl<T: Send + 'static> Promise<T> {
     pub fn new(if_dropped: T) -> (Self, impl Future<Output = T> + Send + Unpin + use<T>) {
-        let shared = Shared::new();
+        let shared = Channel::new();
         let promise = Self { shared: Arc::clone(&shared), value: Some(if_dropped) };
         (
             promise,
@@ -93,18 +93,18 @@ impl<T> Drop for Promise<T> {
 }
 
 /// The sending end of [`Updates`]. Dropping it ends them with an error.
-pub(super) struct Feeder<T> {
-    shared: Arc<Shared<Result<T, Error>>>,
+pub(super) struct UpdateSender<T> {
+    shared: Arc<Channel<Result<T, Error>>>,
     capacity: usize,
-    ending: Ending,
+    exit_cause: ExitCause,
 }
 
-impl<T> Feeder<T> {
+impl<T> UpdateSender<T> {
     /// `keeps_alive` is dropped with the reader.
-    pub fn new(capacity: usize, ending: Ending, keeps_alive: impl Any + Send + Sync) -> (Self, Updates<T>) {
-        let shared = Shared::new();
+    pub fn new(capacity: usize, exit_cause: ExitCause, keeps_alive: impl Any + Send + Sync) -> (Self, Updates<T>) {
+        let shared = Channel::new();
         (
-            Self { shared: Arc::clone(&shared), capacity, ending },
+            Self { shared: Arc::clone(&shared), capacity, exit_cause },
             Updates { shared, _keeps_alive: Box::new(keeps_alive) },
         )
     }
@@ -121,7 +121,7 @@ impl<T> Feeder<T> {
     pub fn end(&self, outcome: Result<(), Error>) {
         self.shared.change(|inner| {
             inner.is_closed = true;
-            inner.items.extend(outcome.err().map(|error| Err(self.ending.explain(error))));
+            inner.items.extend(outcome.err().map(|error| Err(self.exit_cause.explain(error))));
         });
     }
 
@@ -130,7 +130,7 @@ impl<T> Feeder<T> {
     }
 }
 
-impl<T> Drop for Feeder<T> {
+impl<T> Drop for UpdateSender<T> {
     fn drop(&mut self) {
         self.end(Err(Error::closed()));
     }
@@ -140,7 +140,7 @@ impl<T> Drop for Feeder<T> {
 /// Dropping it unsubscribes.
 #[must_use = "dropping it unsubscribes"]
 pub struct Updates<T> {
-    shared: Arc<Shared<Result<T, Error>>>,
+    shared: Arc<Channel<Result<T, Error>>>,
     _keeps_alive: Box<dyn Any + Send + Sync>,
 }
 

@@ -2,7 +2,7 @@ use std::rc::Rc;
 
 use schemetool_runtime::cgate::url::Url;
 
-use super::channel::{Feeder, Promise, Updates};
+use super::channel::{Promise, UpdateSender, Updates};
 use super::publisher::AsyncPublisher;
 use super::subscription::AsyncSubscriptionBuilder;
 use super::worker::Jobs;
@@ -51,15 +51,15 @@ impl AsyncClient {
 
     /// What happens to the connection from now on. Up to `capacity` events may wait.
     pub fn link_events(&self, capacity: usize) -> Updates<LinkEvent> {
-        let (feeder, events) = Feeder::new(capacity, self.0.ending.clone(), self.0.clone());
+        let (sender, events) = UpdateSender::new(capacity, self.0.exit_cause.clone(), self.0.clone());
         self.0.add(move |worker| {
-            let feeder = Rc::new(feeder);
-            let while_read = Rc::downgrade(&feeder);
+            let sender = Rc::new(sender);
+            let while_read = Rc::downgrade(&sender);
             worker.client.on_link(move |(), event| {
-                while_read.upgrade().iter().for_each(|feeder| feeder.push(event.clone()));
+                while_read.upgrade().iter().for_each(|sender| sender.push(event.clone()));
                 Ok(())
             });
-            worker.keep(feeder, None);
+            worker.keep(sender, None);
         });
         events
     }

@@ -14,16 +14,16 @@ use crate::error::Error;
 ///
 /// A command is on its way when the method returns. Dropping its future does not call it back.
 #[derive(Clone, Debug)]
-pub struct AsyncPublisher(Arc<Key>);
+pub struct AsyncPublisher(Arc<PublisherKey>);
 
 /// Names the publisher on the client's thread.
 #[derive(Debug)]
-struct Key {
+struct PublisherKey {
     id: u64,
     jobs: Jobs,
 }
 
-impl Drop for Key {
+impl Drop for PublisherKey {
     fn drop(&mut self) {
         let id = self.id;
         self.jobs.add(move |worker| _ = worker.publishers.remove(&id));
@@ -43,8 +43,8 @@ impl AsyncPublisher {
             let publisher = configure(worker.client.publisher(&service)).open();
             promise.set(publisher.map(|publisher| _ = worker.publishers.insert(id, publisher)));
         });
-        let publisher = Self(Arc::new(Key { id, jobs }));
-        opened.await.map_err(|error| publisher.0.jobs.ending.explain(error))?;
+        let publisher = Self(Arc::new(PublisherKey { id, jobs }));
+        opened.await.map_err(|error| publisher.0.jobs.exit_cause.explain(error))?;
         Ok(publisher)
     }
 
@@ -56,8 +56,8 @@ impl AsyncPublisher {
         let id = self.0.id;
         let (promise, ready) = Promise::new(Err(Error::closed()));
         self.0.jobs.add(move |worker| worker.waiting.push((id, promise)));
-        let ending = self.0.jobs.ending.clone();
-        async move { ready.await.map_err(|error| ending.explain(error)) }
+        let exit_cause = self.0.jobs.exit_cause.clone();
+        async move { ready.await.map_err(|error| exit_cause.explain(error)) }
     }
 
     /// Sends a request, once, and gives its one outcome.

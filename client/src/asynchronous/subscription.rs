@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use schemetool_runtime::{FromMessage, Message};
 
-use super::channel::{Feeder, Updates};
+use super::channel::{UpdateSender, Updates};
 use super::worker::Jobs;
 use crate::error::{Error, HandlerResult};
 use crate::streams::{AnyRow, SubscriptionBuilder};
@@ -34,16 +34,16 @@ pub enum Update<T> {
 }
 
 /// Adds an update, in a handler.
-struct Outbox<T>(Rc<Feeder<Update<T>>>);
+struct RowSender<T>(Rc<UpdateSender<Update<T>>>);
 
-impl<T> Outbox<T> {
+impl<T> RowSender<T> {
     fn push(&self, update: Update<T>) -> HandlerResult {
         self.0.push(update);
         Ok(())
     }
 }
 
-type Step<T> = Box<dyn FnOnce(SubscriptionBuilder<()>, Outbox<T>) -> SubscriptionBuilder<()> + Send>;
+type Step<T> = Box<dyn FnOnce(SubscriptionBuilder<()>, RowSender<T>) -> SubscriptionBuilder<()> + Send>;
 
 /// Says what to make of each table's rows: a `T`, which may be an enum of several tables. The
 /// functions run on the client's thread.
@@ -70,7 +70,7 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
 
     fn step(
         mut self,
-        step: impl FnOnce(SubscriptionBuilder<()>, Outbox<T>) -> SubscriptionBuilder<()> + Send + 'static,
+        step: impl FnOnce(SubscriptionBuilder<()>, RowSender<T>) -> SubscriptionBuilder<()> + Send + 'static,
     ) -> Self {
         self.steps.push(Box::new(step));
         self
@@ -116,13 +116,13 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
 
     fn start(self, capacity: usize, timeout: Option<Duration>) -> Updates<Update<T>> {
         let Self { jobs, stream, steps } = self;
-        let (feeder, updates) = Feeder::new(capacity, jobs.ending.clone(), jobs.clone());
+        let (sender, updates) = UpdateSender::new(capacity, jobs.exit_cause.clone(), jobs.clone());
         jobs.add(move |worker| {
-            let feeder = Rc::new(feeder);
+            let sender = Rc::new(sender);
             let builder = steps
                 .into_iter()
-                .fold(worker.client.subscribe(&stream), |builder, step| step(builder, Outbox(Rc::clone(&feeder))));
-            let ended = Rc::clone(&feeder);
+                .fold(worker.client.subscribe(&stream), |builder, step| step(builder, RowSender(Rc::clone(&sender))));
+            let ended = Rc::clone(&sender);
             let on_end = move |(): &mut (), outcome: Result<(), Error>| {
                 ended.end(outcome);
                 Ok(())
@@ -131,7 +131,7 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
                 Some(timeout) => builder.snapshot(timeout, on_end),
                 None => builder.on_end(on_end).open(),
             };
-            worker.keep(feeder, opened.ok());
+            worker.keep(sender, opened.ok());
         });
         updates
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::Duration;
 
-use super::channel::{Ending, Feeder, Promise};
+use super::channel::{ExitCause, Promise, UpdateSender};
 use crate::builder::Builder;
 use crate::client::Client;
 use crate::commands::Publisher;
@@ -37,15 +37,15 @@ pub(super) struct Worker {
 #[derive(Clone, Debug)]
 pub(super) struct Jobs {
     sender: Sender<Job>,
-    pub ending: Ending,
+    pub exit_cause: ExitCause,
 }
 
 impl Jobs {
     pub fn spawn(builder: Builder<()>) -> Result<Self, Error> {
         let (jobs, inbox) = mpsc::channel();
         let (report, opened) = mpsc::channel();
-        let ending = Ending::default();
-        let own_ending = ending.clone();
+        let exit_cause = ExitCause::default();
+        let own_exit_cause = exit_cause.clone();
         let run = move || match builder.open() {
             Err(error) => _ = report.send(Err(error)),
             Ok(client) => {
@@ -57,12 +57,12 @@ impl Jobs {
                     waiting: Vec::new(),
                     closers: Vec::new(),
                 }
-                .run(inbox, &own_ending);
+                .run(inbox, &own_exit_cause);
             }
         };
         let thread = std::thread::Builder::new().name("schemetool-client".into()).spawn(run);
         thread.map_err(|cause| Error::new(ErrorKind::Library, format!("cannot start a thread: {cause}")))?;
-        opened.recv().unwrap_or_else(|_| Err(Error::closed())).map(|()| Self { sender: jobs, ending })
+        opened.recv().unwrap_or_else(|_| Err(Error::closed())).map(|()| Self { sender: jobs, exit_cause })
     }
 
     /// If the thread has ended, the job is dropped, and so are its promises.
@@ -73,13 +73,13 @@ impl Jobs {
 
 impl Worker {
     /// Keeps both until the reader is gone.
-    pub fn keep<T: 'static>(&mut self, feeder: Rc<Feeder<T>>, subscription: Option<Subscription>) {
-        self.readers.push((Box::new(move || !feeder.is_closed()), subscription));
+    pub fn keep<T: 'static>(&mut self, sender: Rc<UpdateSender<T>>, subscription: Option<Subscription>) {
+        self.readers.push((Box::new(move || !sender.is_closed()), subscription));
     }
 
-    fn run(mut self, inbox: Receiver<Job>, ending: &Ending) {
+    fn run(mut self, inbox: Receiver<Job>, exit_cause: &ExitCause) {
         if let Err(error) = self.serve(&inbox) {
-            ending.set(error);
+            exit_cause.set(error);
         }
         drop(inbox);
         _ = self.client.close(&mut ());

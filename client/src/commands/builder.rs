@@ -6,27 +6,27 @@ use std::time::{Duration, Instant};
 use schemetool_runtime::Request;
 use schemetool_runtime::cgate::url::{Settings, Url};
 
-use super::driver::{Heartbeat, Service};
+use super::driver::{Heartbeat, PublisherDriver};
 use super::publisher::Publisher;
-use super::requests::{Desk, Kind};
+use super::requests::{CommandType, RequestTracker};
 use crate::error::{Error, ErrorKind, HandlerResult};
-use crate::handlers::queue::Requests;
+use crate::handlers::queue::Queue;
 
 /// The settings of a [`Publisher`].
 #[must_use = "it does nothing until `open`"]
 pub struct PublisherBuilder<S> {
-    service: Service<S>,
-    requests: Requests<Service<S>>,
+    driver: PublisherDriver<S>,
+    requests: Queue<PublisherDriver<S>>,
 }
 
 impl<S: 'static> PublisherBuilder<S> {
-    pub(crate) fn new(url: String, requests: Requests<Service<S>>) -> Self {
-        let publisher = Publisher(Rc::new(RefCell::new(Desk::new())));
-        Self { service: Service { url, publisher, heartbeat: None, on_ready: Vec::new() }, requests }
+    pub(crate) fn new(url: String, requests: Queue<PublisherDriver<S>>) -> Self {
+        let publisher = Publisher(Rc::new(RefCell::new(RequestTracker::new())));
+        Self { driver: PublisherDriver { url, publisher, heartbeat: None, on_ready: Vec::new() }, requests }
     }
 
     fn setting(mut self, key: &str, value: impl fmt::Display) -> Self {
-        self.service.url = Settings(&self.service.url).with(key, value);
+        self.driver.url = Settings(&self.driver.url).with(key, value);
         self
     }
 
@@ -48,27 +48,27 @@ impl<S: 'static> PublisherBuilder<S> {
 
     /// Sends at most so many commands in any second, and refuses or queues the rest.
     pub fn rate_limit(self, per_second: usize) -> Self {
-        self.service.publisher.0.borrow_mut().pace.limit = Some(per_second);
+        self.driver.publisher.0.borrow_mut().limiter.limit = Some(per_second);
         self
     }
 
     /// Lets up to `capacity` requests wait, in order, while the link is down or throttled. One that
     /// has waited for `expiry` is never sent, since a late order is dangerous.
     pub fn queue(self, capacity: usize, expiry: Duration) -> Self {
-        self.service.publisher.0.borrow_mut().queueing = Some((capacity, expiry));
+        self.driver.publisher.0.borrow_mut().queueing = Some((capacity, expiry));
         self
     }
 
     /// Sends `command`, with no reply, whenever the publisher becomes ready and then each `period`.
     pub fn heartbeat<R: Request>(mut self, command: R, period: Duration) -> Self {
         let data = command.as_bytes().into();
-        self.service.heartbeat = Some(Heartbeat { kind: Kind::of::<R>(), data, period, due: Instant::now() });
+        self.driver.heartbeat = Some(Heartbeat { kind: CommandType::of::<R>(), data, period, due: Instant::now() });
         self
     }
 
     /// Runs whenever the publisher becomes ready: at first, and after each break.
     pub fn on_ready(mut self, handler: impl FnMut(&mut S, &Publisher<S>) -> HandlerResult + 'static) -> Self {
-        self.service.on_ready.push(Box::new(handler));
+        self.driver.on_ready.push(Box::new(handler));
         self
     }
 
@@ -77,25 +77,25 @@ impl<S: 'static> PublisherBuilder<S> {
     /// # Errors
     /// If it has no scheme, a setting is impossible, or the client is gone.
     pub fn open(self) -> Result<Publisher<S>, Error> {
-        let place = format!("publisher {}", Url::address(&self.service.url));
+        let place = format!("publisher {}", Url::address(&self.driver.url));
         let refuse = |cause: &str| Error::new(ErrorKind::Settings, cause).at(&place);
-        let settings = Settings(&self.service.url);
-        let publisher = self.service.publisher.clone();
+        let settings = Settings(&self.driver.url);
+        let publisher = self.driver.publisher.clone();
         if settings.get("scheme").is_none() {
             return Err(refuse("it has no scheme").with_help("give it the `SCHEME_STRING` of its generated module"));
-        } else if publisher.0.borrow().pace.limit == Some(0) {
+        } else if publisher.0.borrow().limiter.limit == Some(0) {
             return Err(refuse("a rate limit must be at least 1"));
         }
         let millis = settings.number::<u32>("timeout").map_err(|cause| refuse(&cause))?;
         let timeout = millis.map_or(publisher.0.borrow().timeout, |millis| Duration::from_millis(millis.into()));
         publisher.0.borrow_mut().timeout = timeout;
-        let Self { service, requests } = self.timeout(timeout);
-        requests.push(service).map(|()| publisher)
+        let Self { driver, requests } = self.timeout(timeout);
+        requests.push(driver).map(|()| publisher)
     }
 }
 
 impl<S> fmt::Debug for PublisherBuilder<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("PublisherBuilder").field(&Url::address(&self.service.url)).finish_non_exhaustive()
+        f.debug_tuple("PublisherBuilder").field(&Url::address(&self.driver.url)).finish_non_exhaustive()
     }
 }

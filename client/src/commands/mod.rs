@@ -9,6 +9,6 @@ mod reply;
 mod requests;
 
 pub use builder::PublisherBuilder;
-pub(crate) use driver::{Service, Services};
+pub(crate) use driver::{PublisherDriver, PublisherDrivers};
 pub use failure::{Failure, MaybeExecuted, NotExecuted};
 pub use publisher::Publisher;

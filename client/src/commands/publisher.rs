@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemetool_runtime::{Reply, Request};
 
 use super::failure::{Failure, MaybeExecuted, NotExecuted};
-use super::requests::{Callback, Desk, Kind, Stage};
+use super::requests::{Callback, CommandType, PublisherState, RequestTracker};
 use crate::error::HandlerResult;
 
 /// Posts commands to one service, also from inside a handler. A clone is cheap.
@@ -18,7 +18,7 @@ use crate::error::HandlerResult;
 ///     std::thread::spawn(move || drop(publisher));
 /// }
 /// ```
-pub struct Publisher<S>(pub(super) Rc<RefCell<Desk<S>>>);
+pub struct Publisher<S>(pub(super) Rc<RefCell<RequestTracker<S>>>);
 
 impl<S> Publisher<S> {
     /// Sends a request, once. Unless this fails, `on_outcome` runs exactly once, from inside `poll`.
@@ -44,15 +44,15 @@ impl<S> Publisher<S> {
         on_outcome: impl FnOnce(&mut S, Result<R::Reply, Failure>) -> HandlerResult + 'static,
     ) -> Result<(), NotExecuted> {
         const { assert!(R::EXPECTS_REPLY, "this request has no reply: use `send`") };
-        let mut desk = self.0.borrow_mut();
-        let ticket = desk.post(Kind::of::<R>(), request.as_bytes())?;
+        let mut tracker = self.0.borrow_mut();
+        let sent = tracker.post(CommandType::of::<R>(), request.as_bytes())?;
         let decode = |(id, bytes): (u32, &[u8])| {
             R::Reply::decode(id, bytes).map_err(|cause| MaybeExecuted::Unreadable(cause.to_string()).into())
         };
         let callback: Callback<S> = Box::new(move |state, reply| on_outcome(state, reply.and_then(decode)));
-        match ticket {
-            Some(ticket) => desk.expect(ticket, callback),
-            None => desk.enqueue(Kind::of::<R>(), request.as_bytes(), callback),
+        match sent {
+            Some(sent) => tracker.await_reply(sent, callback),
+            None => tracker.enqueue(CommandType::of::<R>(), request.as_bytes(), callback),
         }
         Ok(())
     }
@@ -62,18 +62,18 @@ impl<S> Publisher<S> {
     /// # Errors
     /// If it was not sent, or the library failed on the way.
     pub fn send<R: Request>(&self, command: &R) -> Result<(), Failure> {
-        self.0.borrow_mut().transmit(Kind::of::<R>(), command.as_bytes(), None, false)
+        self.0.borrow_mut().transmit(CommandType::of::<R>(), command.as_bytes(), None, false)
     }
 
     /// Whether it is open, with its reply listener.
     pub fn is_ready(&self) -> bool {
-        self.0.borrow().stage == Stage::Up
+        self.0.borrow().state == PublisherState::Up
     }
 
     /// Its timeout, if it has never been ready.
     pub(crate) fn time_to_start(&self) -> Option<Duration> {
-        let desk = self.0.borrow();
-        (desk.stage == Stage::Starting).then_some(desk.timeout)
+        let tracker = self.0.borrow();
+        (tracker.state == PublisherState::Starting).then_some(tracker.timeout)
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 const SECOND: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Pace {
+pub struct RateLimiter {
     /// The most commands in any second.
     pub limit: Option<usize>,
     /// When the last so many were sent.
@@ -14,7 +14,7 @@ pub struct Pace {
     penalty_ends: Option<Instant>,
 }
 
-impl Pace {
+impl RateLimiter {
     pub fn penalise(&mut self, penalty: Duration) {
         self.penalty_ends = self.penalty_ends.max(Some(Instant::now() + penalty));
     }
@@ -29,7 +29,7 @@ impl Pace {
 
     /// How much longer that or the limit holds.
     #[inline]
-    pub fn hold(&mut self) -> Option<Duration> {
+    pub fn blocked_for(&mut self) -> Option<Duration> {
         let oldest = self.recent.front().filter(|_| Some(self.recent.len()) == self.limit);
         let by_limit = oldest.and_then(|&oldest| (oldest + SECOND).checked_duration_since(Instant::now()));
         self.penalty().max(by_limit)

@@ -9,12 +9,12 @@ use schemetool_runtime::cgate::code;
 use schemetool_runtime::{Layout, LayoutError, Message};
 
 use super::failure::{Failure, MaybeExecuted, NotExecuted};
-use super::rate_limit::Pace;
+use super::rate_limit::RateLimiter;
 use super::reply::common_failure;
 use crate::clock;
 use crate::error::HandlerResult;
 use crate::ffi::{Outgoing, PostFailure};
-use crate::session::Outlet;
+use crate::session::SharedPublisher;
 
 /// How long after its timeout the library gets to report one, counted from when we first look.
 const GRACE: Duration = Duration::from_secs(1);
@@ -24,19 +24,19 @@ pub type Callback<S> = Box<dyn FnOnce(&mut S, Result<(u32, &[u8]), Failure>) -> 
 
 /// A type of command.
 #[derive(Clone, Copy)]
-pub struct Kind {
+pub struct CommandType {
     id: TypeId,
     locate: fn(&Layout) -> Result<usize, LayoutError>,
 }
 
-impl Kind {
+impl CommandType {
     pub fn of<M: Message>() -> Self {
         Self { id: TypeId::of::<M>(), locate: Layout::locate::<M> }
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stage {
+pub enum PublisherState {
     /// It has not been up yet.
     Starting,
     Up,
@@ -44,92 +44,92 @@ pub enum Stage {
     Closed,
 }
 
-struct Pending<S> {
+struct PendingRequest<S> {
     deadline: Instant,
     is_in_grace: bool,
     callback: Callback<S>,
 }
 
-struct Queued<S> {
-    kind: Kind,
+struct QueuedRequest<S> {
+    kind: CommandType,
     data: Vec<u8>,
     expires: Instant,
     callback: Callback<S>,
 }
 
 /// A command that has left, or may have.
-pub struct Ticket {
+pub struct SentRequest {
     user_id: u32,
-    doubt: Option<Failure>,
+    failure: Option<Failure>,
 }
 
-pub struct Desk<S> {
-    pub outlet: Outlet,
-    pub stage: Stage,
+pub struct RequestTracker<S> {
+    pub raw: SharedPublisher,
+    pub state: PublisherState,
     pub timeout: Duration,
-    pub pace: Pace,
+    pub limiter: RateLimiter,
     /// Its capacity, and how long a command may wait in it.
     pub queueing: Option<(usize, Duration)>,
     layout: Layout,
     /// Each kind that is as the layout has it, with its index and its size.
     verified: Vec<(TypeId, usize, usize)>,
     last_user_id: u32,
-    pending: BTreeMap<u32, Pending<S>>,
-    queue: VecDeque<Queued<S>>,
+    pending: BTreeMap<u32, PendingRequest<S>>,
+    queue: VecDeque<QueuedRequest<S>>,
     /// Outcomes that their callbacks have yet to get.
-    pub settled: VecDeque<(Callback<S>, Failure)>,
+    pub outcomes: VecDeque<(Callback<S>, Failure)>,
 }
 
-impl<S> Desk<S> {
+impl<S> RequestTracker<S> {
     pub fn new() -> Self {
         Self {
-            outlet: Outlet::default(),
-            stage: Stage::Starting,
+            raw: SharedPublisher::default(),
+            state: PublisherState::Starting,
             timeout: Duration::from_secs(5),
-            pace: Pace::default(),
+            limiter: RateLimiter::default(),
             queueing: None,
             layout: Layout::default(),
             verified: Vec::new(),
             last_user_id: 0,
             pending: BTreeMap::new(),
             queue: VecDeque::new(),
-            settled: VecDeque::new(),
+            outcomes: VecDeque::new(),
         }
     }
 
     pub fn is_idle(&self) -> bool {
-        self.pending.is_empty() && self.queue.is_empty() && self.settled.is_empty()
+        self.pending.is_empty() && self.queue.is_empty() && self.outcomes.is_empty()
     }
 
     pub fn has_queue(&self) -> bool {
         !self.queue.is_empty()
     }
 
-    pub fn come_up(&mut self) -> Result<(), String> {
-        let Some(layout) = self.outlet.borrow().as_ref().map(|publisher| publisher.layout()) else { return Ok(()) };
+    pub fn on_open(&mut self) -> Result<(), String> {
+        let Some(layout) = self.raw.borrow().as_ref().map(|publisher| publisher.layout()) else { return Ok(()) };
         self.layout = layout?;
         self.verified.clear();
-        self.stage = Stage::Up;
+        self.state = PublisherState::Up;
         Ok(())
     }
 
     /// No reply will come to what was sent.
-    pub fn go_down(&mut self) {
-        if self.stage == Stage::Up {
-            self.stage = Stage::Down;
+    pub fn on_close(&mut self) {
+        if self.state == PublisherState::Up {
+            self.state = PublisherState::Down;
         }
         let cut_off = std::mem::take(&mut self.pending).into_values();
-        self.settled.extend(cut_off.map(|pending| (pending.callback, MaybeExecuted::LinkLost.into())));
+        self.outcomes.extend(cut_off.map(|pending| (pending.callback, MaybeExecuted::LinkLost.into())));
     }
 
     pub fn close(&mut self) {
-        self.go_down();
-        self.stage = Stage::Closed;
-        self.settled.extend(self.queue.drain(..).map(|queued| (queued.callback, NotExecuted::Closed.into())));
+        self.on_close();
+        self.state = PublisherState::Closed;
+        self.outcomes.extend(self.queue.drain(..).map(|queued| (queued.callback, NotExecuted::Closed.into())));
     }
 
     #[inline]
-    fn place_of(&mut self, kind: Kind) -> Result<(usize, usize), NotExecuted> {
+    fn locate(&mut self, kind: CommandType) -> Result<(usize, usize), NotExecuted> {
         if let Some(&(_, index, size)) = self.verified.iter().find(|(id, ..)| *id == kind.id) {
             return Ok((index, size));
         }
@@ -141,18 +141,24 @@ impl<S> Desk<S> {
 
     /// The one place where a command leaves. A heartbeat `is_exempt` from our own limit.
     #[inline]
-    pub fn transmit(&mut self, kind: Kind, data: &[u8], user_id: Option<u32>, is_exempt: bool) -> Result<(), Failure> {
-        match (self.stage, if is_exempt { self.pace.penalty() } else { self.pace.hold() }) {
-            (Stage::Closed, _) => return Err(NotExecuted::Closed.into()),
-            (Stage::Starting | Stage::Down, _) => return Err(NotExecuted::LinkDown.into()),
-            (Stage::Up, Some(left)) => return Err(NotExecuted::Throttled(left).into()),
-            (Stage::Up, None) => {}
+    pub fn transmit(
+        &mut self,
+        kind: CommandType,
+        data: &[u8],
+        user_id: Option<u32>,
+        is_exempt: bool,
+    ) -> Result<(), Failure> {
+        match (self.state, if is_exempt { self.limiter.penalty() } else { self.limiter.blocked_for() }) {
+            (PublisherState::Closed, _) => return Err(NotExecuted::Closed.into()),
+            (PublisherState::Starting | PublisherState::Down, _) => return Err(NotExecuted::LinkDown.into()),
+            (PublisherState::Up, Some(left)) => return Err(NotExecuted::Throttled(left).into()),
+            (PublisherState::Up, None) => {}
         }
-        let (index, needed) = self.place_of(kind)?;
+        let (index, needed) = self.locate(kind)?;
         let outgoing = Outgoing { key_kind: key::INDEX, key: index as u64, data, needed, user_id };
-        let posted = self.outlet.borrow().as_ref().ok_or(NotExecuted::LinkDown)?.post(&outgoing);
+        let posted = self.raw.borrow().as_ref().ok_or(NotExecuted::LinkDown)?.post(&outgoing);
         if !matches!(posted, Err(PostFailure::NotSent(_))) {
-            self.pace.count(Instant::now());
+            self.limiter.count(Instant::now());
         }
         posted.map_err(|failure| match failure {
             PostFailure::NotSent(failure) if failure.code == code::INCORRECT_STATE => NotExecuted::LinkDown.into(),
@@ -162,7 +168,7 @@ impl<S> Desk<S> {
     }
 
     #[inline]
-    fn request(&mut self, kind: Kind, data: &[u8]) -> Result<Ticket, NotExecuted> {
+    fn request(&mut self, kind: CommandType, data: &[u8]) -> Result<SentRequest, NotExecuted> {
         let mut user_id = self.last_user_id.wrapping_add(1);
         while user_id == 0 || self.pending.contains_key(&user_id) {
             user_id = user_id.wrapping_add(1);
@@ -170,13 +176,13 @@ impl<S> Desk<S> {
         self.last_user_id = user_id;
         match self.transmit(kind, data, Some(user_id), false) {
             Err(Failure::NotExecuted(cause)) => Err(cause),
-            sent => Ok(Ticket { user_id, doubt: sent.err() }),
+            sent => Ok(SentRequest { user_id, failure: sent.err() }),
         }
     }
 
     /// Sends a request now. `None` if it is to be queued instead.
     #[inline]
-    pub fn post(&mut self, kind: Kind, data: &[u8]) -> Result<Option<Ticket>, NotExecuted> {
+    pub fn post(&mut self, kind: CommandType, data: &[u8]) -> Result<Option<SentRequest>, NotExecuted> {
         let Some((capacity, _)) = self.queueing else { return self.request(kind, data).map(Some) };
         match self.queue.is_empty().then(|| self.request(kind, data)) {
             None | Some(Err(NotExecuted::LinkDown | NotExecuted::Throttled(_))) => {
@@ -190,17 +196,17 @@ impl<S> Desk<S> {
         }
     }
 
-    pub fn expect(&mut self, ticket: Ticket, callback: Callback<S>) {
-        if let Some(failure) = ticket.doubt {
-            return self.settled.push_back((callback, failure));
+    pub fn await_reply(&mut self, sent: SentRequest, callback: Callback<S>) {
+        if let Some(failure) = sent.failure {
+            return self.outcomes.push_back((callback, failure));
         }
         let deadline = clock::after(Instant::now(), self.timeout);
-        self.pending.insert(ticket.user_id, Pending { deadline, is_in_grace: false, callback });
+        self.pending.insert(sent.user_id, PendingRequest { deadline, is_in_grace: false, callback });
     }
 
-    pub fn enqueue(&mut self, kind: Kind, data: &[u8], callback: Callback<S>) {
+    pub fn enqueue(&mut self, kind: CommandType, data: &[u8], callback: Callback<S>) {
         let expires = clock::after(Instant::now(), self.queueing.map_or(Duration::ZERO, |(_, expiry)| expiry));
-        self.queue.push_back(Queued { kind, data: data.into(), expires, callback });
+        self.queue.push_back(QueuedRequest { kind, data: data.into(), expires, callback });
     }
 
     /// Sends what the queue may, in order.
@@ -208,9 +214,9 @@ impl<S> Desk<S> {
         while let Some(queued) = self.queue.pop_front() {
             let is_late = Instant::now() >= queued.expires;
             match if is_late { Err(NotExecuted::Expired) } else { self.request(queued.kind, &queued.data) } {
-                Ok(ticket) => self.expect(ticket, queued.callback),
+                Ok(sent) => self.await_reply(sent, queued.callback),
                 Err(NotExecuted::LinkDown | NotExecuted::Throttled(_)) => return self.queue.push_front(queued),
-                Err(cause) => self.settled.push_back((queued.callback, cause.into())),
+                Err(cause) => self.outcomes.push_back((queued.callback, cause.into())),
             }
         }
     }
@@ -219,7 +225,7 @@ impl<S> Desk<S> {
     pub fn give_up_on_overdue(&mut self, now: Instant) {
         while let Some(oldest) = self.pending.first_entry().filter(|oldest| now >= oldest.get().deadline) {
             if oldest.get().is_in_grace {
-                self.settled.push_back((oldest.remove().callback, MaybeExecuted::Timeout.into()));
+                self.outcomes.push_back((oldest.remove().callback, MaybeExecuted::Timeout.into()));
                 continue;
             }
             for overdue in
@@ -240,7 +246,7 @@ impl<S> Desk<S> {
     pub fn failure_in(&mut self, reply: &Data<'_>) -> Option<Failure> {
         common_failure(&self.layout, reply).inspect(|failure| {
             if let Failure::NotExecuted(NotExecuted::FloodControl { penalty, .. }) = failure {
-                self.pace.penalise(*penalty);
+                self.limiter.penalise(*penalty);
             }
         })
     }

@@ -1,28 +1,28 @@
-//! Takes a session's signals to the handlers.
+//! Takes a session's events to the handlers.
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use schemetool_runtime::cgate::api::Message;
 
-use crate::commands::Services;
-use crate::event::{LinkEvent, ListenerId, Signal};
+use crate::commands::PublisherDrivers;
+use crate::event::{LinkEvent, ListenerId, SessionEvent};
 use crate::handle::LinkHook;
-use crate::handlers::Context;
+use crate::handlers::HandlerRunner;
 use crate::session::Observer;
 use crate::streams::Streams;
 
-/// Everything that has handlers for signals.
+/// Everything that has handlers for events.
 pub struct Receivers<S> {
     pub streams: Streams<S>,
-    pub services: Services<S>,
+    pub publishers: PublisherDrivers<S>,
     pub on_link: Vec<LinkHook<S>>,
 }
 
 pub struct Dispatch<'a, S> {
     pub receivers: &'a mut Receivers<S>,
     pub is_connected: &'a Cell<bool>,
-    pub context: Context<'a, S>,
+    pub runner: HandlerRunner<'a, S>,
 }
 
 impl<S> Dispatch<'_, S> {
@@ -32,22 +32,22 @@ impl<S> Dispatch<'_, S> {
             LinkEvent::Lost { .. } | LinkEvent::Disconnected { .. } => self.is_connected.set(false),
             _ => {}
         }
-        self.receivers.on_link.iter_mut().for_each(|hook| self.context.run(|state| hook(state, event)));
+        self.receivers.on_link.iter_mut().for_each(|hook| self.runner.run(|state| hook(state, event)));
     }
 
     #[inline(never)]
-    fn rare_signal(&mut self, signal: Signal<'_>) {
-        match signal {
-            Signal::Link(event) => self.link_event(&event),
-            Signal::Opened(id, _)
-            | Signal::Message(id, _)
-            | Signal::Down(id, _)
-            | Signal::Failed(id)
-            | Signal::Stopped(id, _) => {
+    fn on_rare_event(&mut self, event: SessionEvent<'_>) {
+        match event {
+            SessionEvent::Link(event) => self.link_event(&event),
+            SessionEvent::Opened(id, _)
+            | SessionEvent::Message(id, _)
+            | SessionEvent::Down(id, _)
+            | SessionEvent::Failed(id)
+            | SessionEvent::Stopped(id, _) => {
                 if let Some(stream) = self.receivers.streams.get(id) {
-                    stream.signal(signal, &mut self.context);
-                } else if let Some(service) = self.receivers.services.get(id) {
-                    service.signal(signal, &mut self.context);
+                    stream.on_event(event, &mut self.runner);
+                } else if let Some(publisher) = self.receivers.publishers.get(id) {
+                    publisher.on_event(event, &mut self.runner);
                 }
             }
         }
@@ -63,17 +63,17 @@ impl<S> Observer for Dispatch<'_, S> {
         self.receivers.streams.get(listener).is_some_and(|stream| stream.must_reopen())
     }
 
-    /// It breaks after a mishap, so that the program hears of that before the next row.
+    /// It breaks after an error or a panic, so that the program hears of that before the next row.
     #[inline]
-    fn on_signal(&mut self, signal: Signal<'_>) -> ControlFlow<()> {
-        match signal {
-            Signal::Message(id, Message::Stream(event)) => {
+    fn on_event(&mut self, event: SessionEvent<'_>) -> ControlFlow<()> {
+        match event {
+            SessionEvent::Message(id, Message::Stream(event)) => {
                 if let Some(stream) = self.receivers.streams.get(id) {
-                    stream.event(event, &mut self.context);
+                    stream.event(event, &mut self.runner);
                 }
             }
-            other => self.rare_signal(other),
+            other => self.on_rare_event(other),
         }
-        if self.context.mishaps.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if self.runner.pending.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 }

@@ -27,15 +27,15 @@ pub(super) fn calling_back<T>(call: impl FnOnce() -> T) -> T {
 }
 
 /// A value that is never dropped inside a callback.
-pub struct Guarded<T: 'static>(Option<Box<T>>);
+pub struct DeferredDrop<T: 'static>(Option<Box<T>>);
 
-impl<T> Guarded<T> {
+impl<T> DeferredDrop<T> {
     pub fn new(value: T) -> Self {
         Self(Some(Box::new(value)))
     }
 }
 
-impl<T> Deref for Guarded<T> {
+impl<T> Deref for DeferredDrop<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -43,13 +43,13 @@ impl<T> Deref for Guarded<T> {
     }
 }
 
-impl<T> DerefMut for Guarded<T> {
+impl<T> DerefMut for DeferredDrop<T> {
     fn deref_mut(&mut self) -> &mut T {
         self.0.as_mut().expect("only `drop` takes it")
     }
 }
 
-impl<T> Drop for Guarded<T> {
+impl<T> Drop for DeferredDrop<T> {
     fn drop(&mut self) {
         if is_in_callback() {
             HAS_POSTPONED.set(true);

@@ -13,24 +13,24 @@ const OLDEST_VERSION: [i32; 3] = [5, 1, 0];
 
 /// A function that did not return 0.
 #[derive(Clone, Debug)]
-pub struct Failure {
+pub struct CallError {
     pub code: u32,
     pub description: String,
 }
 
-pub(super) fn c_string(text: &str) -> Result<CString, Failure> {
+pub(super) fn c_string(text: &str) -> Result<CString, CallError> {
     let description = "a URL or setting cannot have a NUL character";
-    CString::new(text).map_err(|_| Failure { code: code::INVALID_ARGUMENT, description: description.into() })
+    CString::new(text).map_err(|_| CallError { code: code::INVALID_ARGUMENT, description: description.into() })
 }
 
 /// A loaded library has one environment for the process, so its users are counted.
-struct Shared {
+struct OpenEnvironment {
     library: usize,
     settings: String,
     users: usize,
 }
 
-static OPEN: Mutex<Vec<Shared>> = Mutex::new(Vec::new());
+static OPEN: Mutex<Vec<OpenEnvironment>> = Mutex::new(Vec::new());
 
 enum Backend {
     Loaded(Global, Loaded),
@@ -50,14 +50,14 @@ fn identity(global: &Global) -> usize {
 }
 
 #[inline]
-fn check(listening: &Listening, function: &str, code: u32) -> Result<(), Failure> {
+fn check(listening: &Listening, function: &str, code: u32) -> Result<(), CallError> {
     if code == code::OK {
         return Ok(());
     }
     // SAFETY: it takes any code, and gives null or a static C string.
     let text = unsafe { (listening.cg_err_getstr)(code).as_ref().map(|text| CStr::from_ptr(text).to_string_lossy()) };
     let text = text.as_deref().unwrap_or("no text");
-    Err(Failure { code, description: format!("{function} returned {code:#x} ({text})") })
+    Err(CallError { code, description: format!("{function} returned {code:#x} ({text})") })
 }
 
 impl Environment {
@@ -65,7 +65,7 @@ impl Environment {
         if let Some(embedded) = library.embedded.clone() {
             return Ok(Self { listening: embedded.listening(), backend: Backend::Embedded(embedded), warning: None });
         }
-        let locate::Found { loaded, global, listening, warning } =
+        let locate::FoundLibrary { loaded, global, listening, warning } =
             locate::load(library.path.as_deref(), may_fall_back)?;
         let refused = |cause: &str| Error::new(ErrorKind::Settings, format!("environment: {cause}"));
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -78,7 +78,7 @@ impl Environment {
                     |text: CString| check(&listening, "cg_env_open", unsafe { (global.cg_env_open)(text.as_ptr()) });
                 let opened = c_string(settings).and_then(call);
                 opened.map_err(|failure| refused(&failure.description).with_help("check the key and the settings"))?;
-                open.push(Shared { library: identity(&global), settings: settings.into(), users: 1 });
+                open.push(OpenEnvironment { library: identity(&global), settings: settings.into(), users: 1 });
             }
         }
         drop(open);
@@ -102,8 +102,8 @@ impl Environment {
         (code == code::OK).then_some([major, minor, patch])
     }
 
-    pub(super) fn publishing(&self) -> Result<Publishing, Failure> {
-        let lacks = |function| Failure {
+    pub(super) fn publishing(&self) -> Result<Publishing, CallError> {
+        let lacks = |function| CallError {
             code: code::UNSUPPORTED,
             description: format!("the library has no function `{function}`"),
         };
@@ -122,11 +122,11 @@ impl Environment {
     }
 
     #[inline]
-    pub(super) fn check(&self, function: &str, code: u32) -> Result<(), Failure> {
+    pub(super) fn check(&self, function: &str, code: u32) -> Result<(), CallError> {
         check(&self.listening, function, code)
     }
 
-    pub(super) fn new_connection(&self, url: &CStr) -> Result<Handle, Failure> {
+    pub(super) fn new_connection(&self, url: &CStr) -> Result<Handle, CallError> {
         let mut handle = null_mut();
         let code = match &self.backend {
             // SAFETY: the environment is open, and both pointers outlive the call.

@@ -7,33 +7,33 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::NonNull;
 
-use crate::event::{Kept, Signal};
+use crate::event::{OwnedEvent, SessionEvent};
 
 /// It breaks to take no more for now.
-type Receiver<'a> = dyn FnMut(Signal<'_>) -> ControlFlow<()> + 'a;
+type Receiver<'a> = dyn FnMut(SessionEvent<'_>) -> ControlFlow<()> + 'a;
 
-/// Hands signals to a receiver while one is lent, and otherwise keeps them in order.
+/// Hands events to a receiver while one is lent, and otherwise keeps them in order.
 #[derive(Default)]
 pub struct Inbox {
     receiver: Cell<Option<NonNull<Receiver<'static>>>>,
-    backlog: RefCell<VecDeque<Kept>>,
+    backlog: RefCell<VecDeque<OwnedEvent>>,
     /// On its way around the library's frames, through which it must not unwind.
     panic: Cell<Option<Box<dyn Any + Send>>>,
 }
 
 impl Inbox {
-    pub fn deliver(&self, signal: Signal<'_>) {
-        self.deliver_made(|| signal);
+    pub fn deliver(&self, event: SessionEvent<'_>) {
+        self.deliver_made(|| event);
     }
 
-    /// The signal is made where it is needed, since copying one costs as much as delivering it.
+    /// The event is made where it is needed, since copying one costs as much as delivering it.
     #[inline(always)]
-    pub fn deliver_made<'a>(&self, signal: impl FnOnce() -> Signal<'a>) {
+    pub fn deliver_made<'a>(&self, event: impl FnOnce() -> SessionEvent<'a>) {
         let Some(mut receiver) = self.receiver.take() else {
-            return self.backlog.borrow_mut().push_back(Kept::new(signal()));
+            return self.backlog.borrow_mut().push_back(OwnedEvent::new(event()));
         };
         // SAFETY: `lend` holds the receiver's unique borrow while it is set, and it is taken out for the call.
-        match catch_unwind(AssertUnwindSafe(|| unsafe { receiver.as_mut() }(signal()))) {
+        match catch_unwind(AssertUnwindSafe(|| unsafe { receiver.as_mut() }(event()))) {
             Ok(ControlFlow::Continue(())) if self.is_empty() => self.receiver.set(Some(receiver)),
             Ok(_) => {}
             Err(panic) => self.panic.set(Some(panic)),
@@ -51,7 +51,7 @@ impl Inbox {
         std::iter::from_fn(next).try_for_each(|kept| kept.lend(&mut *receiver))
     }
 
-    /// Runs a call of the library, whose callbacks reach the receiver directly unless older signals wait.
+    /// Runs a call of the library, whose callbacks reach the receiver directly unless older events wait.
     pub fn lend<T>(&self, receiver: &mut Receiver<'_>, call: impl FnOnce() -> T) -> T {
         struct Lent<'a>(&'a Inbox);
         impl Drop for Lent<'_> {

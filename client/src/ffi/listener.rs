@@ -10,20 +10,20 @@ use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::cgate::{DataMsg, Msg, StreamDataMsg, code, kind, reason};
 use schemetool_runtime::stream::{Event, Row};
 
-use super::environment::{Environment, Failure, c_string};
+use super::environment::{CallError, Environment, c_string};
 use super::inbox::Inbox;
-use super::object::{Calls, Connection, Object};
+use super::object::{Calls, RawConnection, RawObject};
 use crate::error::{Error, ErrorKind};
-use crate::event::{ListenerId, Signal};
+use crate::event::{ListenerId, SessionEvent};
 
 /// The fields drop in this order, so the callback's data outlives the handle.
-pub struct Listener {
-    pub object: Object,
-    _hook: Rc<Hook>,
-    _connection: Rc<Connection>,
+pub struct RawListener {
+    pub object: RawObject,
+    _callback_data: Rc<CallbackData>,
+    _connection: Rc<RawConnection>,
 }
 
-struct Hook {
+struct CallbackData {
     id: ListenerId,
     address: String,
     /// Only a stream's is asked for.
@@ -32,18 +32,28 @@ struct Hook {
     environment: Rc<Environment>,
 }
 
-impl Listener {
-    pub fn new(connection: &Rc<Connection>, url: &str, id: ListenerId, inbox: &Rc<Inbox>) -> Result<Self, Failure> {
+impl RawListener {
+    pub fn new(
+        connection: &Rc<RawConnection>,
+        url: &str,
+        id: ListenerId,
+        inbox: &Rc<Inbox>,
+    ) -> Result<Self, CallError> {
         let environment = Rc::clone(&connection.0.environment);
         let api = environment.listening;
         let address = Url::address(url).into();
         let has_scheme = Url::parse(url).is_none_or(|url| !["p2mqreply", "p2sys"].contains(&url.kind));
-        let hook =
-            Rc::new(Hook { id, address, has_scheme, inbox: Rc::clone(inbox), environment: Rc::clone(&environment) });
+        let callback_data = Rc::new(CallbackData {
+            id,
+            address,
+            has_scheme,
+            inbox: Rc::clone(inbox),
+            environment: Rc::clone(&environment),
+        });
         let url = c_string(url)?;
-        let user = Rc::as_ptr(&hook).cast_mut().cast();
+        let user = Rc::as_ptr(&callback_data).cast_mut().cast();
         let mut handle = null_mut();
-        // SAFETY: the connection is alive, and the listener keeps the hook until its handle is destroyed.
+        // SAFETY: the connection is alive, and the listener keeps the data until its handle is destroyed.
         let code = unsafe { (api.cg_lsn_new)(connection.0.handle, url.as_ptr(), Some(callback), user, &mut handle) };
         environment.check("cg_lsn_new", code)?;
         let calls = Calls {
@@ -53,16 +63,22 @@ impl Listener {
             close: api.cg_lsn_close,
             destroy: api.cg_lsn_destroy,
         };
-        Ok(Self { object: Object { handle, calls, environment }, _hook: hook, _connection: Rc::clone(connection) })
+        Ok(Self {
+            object: RawObject { handle, calls, environment },
+            _callback_data: callback_data,
+            _connection: Rc::clone(connection),
+        })
     }
 }
 
 /// It never fails, since that would close the listener.
 unsafe extern "C-unwind" fn callback(_: Handle, listener: Handle, message: *const Msg, user: *mut c_void) -> u32 {
-    // SAFETY: `user` is the hook that `Listener::new` passed.
-    let (Some(hook), false) = (unsafe { user.cast::<Hook>().as_ref() }, message.is_null()) else { return code::OK };
+    // SAFETY: `user` is the data that `RawListener::new` passed.
+    let (Some(callback_data), false) = (unsafe { user.cast::<CallbackData>().as_ref() }, message.is_null()) else {
+        return code::OK;
+    };
     // SAFETY: both come from the library, for this call, and the inbox copies what it keeps.
-    unsafe { hook.deliver(listener, message) };
+    unsafe { callback_data.deliver(listener, message) };
     code::OK
 }
 
@@ -74,7 +90,7 @@ unsafe fn bytes<'a>(start: *const u8, length: usize) -> &'a [u8] {
     if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start, length) } }
 }
 
-impl Hook {
+impl CallbackData {
     /// # Safety
     /// `listener` is in its callback, and `message` is that callback's.
     #[inline]
@@ -88,22 +104,22 @@ impl Hook {
                     let full = &*message.cast::<StreamDataMsg>();
                     let nulls = bytes(full.nulls, full.num_nulls);
                     let row = || Event::Row(Row { table: full.msg_index, rev: full.rev, data, nulls });
-                    inbox.deliver_made(|| Signal::Message(id, Message::Stream(row())));
+                    inbox.deliver_made(|| SessionEvent::Message(id, Message::Stream(row())));
                 }
-                kind::TN_BEGIN => inbox.deliver_made(|| Signal::Message(id, Message::Stream(Event::Begin))),
-                kind::TN_COMMIT => inbox.deliver_made(|| Signal::Message(id, Message::Stream(Event::Commit))),
+                kind::TN_BEGIN => inbox.deliver_made(|| SessionEvent::Message(id, Message::Stream(Event::Begin))),
+                kind::TN_COMMIT => inbox.deliver_made(|| SessionEvent::Message(id, Message::Stream(Event::Commit))),
                 kind::DATA => {
                     let full = &*message.cast::<DataMsg>();
                     let reply = Data { table: full.msg_index, id: full.msg_id, user_id: full.user_id, bytes: data };
-                    inbox.deliver(Signal::Message(id, Message::Data(reply)));
+                    inbox.deliver(SessionEvent::Message(id, Message::Data(reply)));
                 }
                 kind::P2MQ_TIMEOUT => {
-                    inbox.deliver(Signal::Message(id, Message::Timeout((*message.cast::<DataMsg>()).user_id)))
+                    inbox.deliver(SessionEvent::Message(id, Message::Timeout((*message.cast::<DataMsg>()).user_id)))
                 }
                 kind::OPEN => inbox.deliver(self.opened(listener)),
                 other => match read_rare(other, data) {
                     Ok(None) => {}
-                    Ok(Some(message)) => inbox.deliver(Signal::Message(id, message)),
+                    Ok(Some(message)) => inbox.deliver(SessionEvent::Message(id, message)),
                     Err(cause) => inbox.deliver(self.stopped(cause)),
                 },
             }
@@ -111,8 +127,8 @@ impl Hook {
     }
 
     #[cold]
-    fn stopped(&self, cause: String) -> Signal<'static> {
-        Signal::Stopped(
+    fn stopped(&self, cause: String) -> SessionEvent<'static> {
+        SessionEvent::Stopped(
             self.id,
             Error::new(ErrorKind::Stream, cause).at(format_args!("stream {}", self.address)).into(),
         )
@@ -121,9 +137,9 @@ impl Hook {
     /// # Safety
     /// `listener` is in its OPEN callback.
     #[cold]
-    unsafe fn opened(&self, listener: Handle) -> Signal<'static> {
+    unsafe fn opened(&self, listener: Handle) -> SessionEvent<'static> {
         if !self.has_scheme {
-            return Signal::Opened(self.id, Box::default());
+            return SessionEvent::Opened(self.id, Box::default());
         }
         let mut scheme = null();
         // SAFETY: the caller's promise.
@@ -133,7 +149,7 @@ impl Hook {
         }
         // SAFETY: the library keeps its descriptors while the listener is open.
         match unsafe { Layout::from_raw(scheme) } {
-            Ok(layout) => Signal::Opened(self.id, layout.into()),
+            Ok(layout) => SessionEvent::Opened(self.id, layout.into()),
             Err(cause) => self.stopped(format!("the library's description of the scheme is invalid: {cause}")),
         }
     }

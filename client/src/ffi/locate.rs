@@ -30,7 +30,7 @@ fn files_under(home: &Path) -> Vec<PathBuf> {
     [files_in(&home.join("lib")), files_in(&home.join("bin")), files_in(home)].concat()
 }
 
-pub(super) struct Found {
+pub(super) struct FoundLibrary {
     pub loaded: Loaded,
     pub global: Global,
     pub listening: Listening,
@@ -38,7 +38,7 @@ pub(super) struct Found {
     pub warning: Option<String>,
 }
 
-pub(super) fn load(chosen: Option<&Path>, may_fall_back: bool) -> Result<Found, Error> {
+pub(super) fn load(chosen: Option<&Path>, may_fall_back: bool) -> Result<FoundLibrary, Error> {
     let chosen = match chosen.map(PathBuf::from).or_else(|| variable("CGATE_LIB")) {
         Some(folder) if folder.is_dir() => files_in(&folder),
         // The loader would look for a bare name only on its own search path.
@@ -57,7 +57,7 @@ pub(super) fn load(chosen: Option<&Path>, may_fall_back: bool) -> Result<Found, 
                         .with_help("it is not the CGate client library, or is too old")
                 };
                 let is_other = !chosen.is_empty() && !chosen.contains(&path);
-                return Ok(Found {
+                return Ok(FoundLibrary {
                     global: Global::find(&loaded).map_err(lacks)?,
                     listening: Listening::find(&loaded).map_err(lacks)?,
                     warning: is_other.then(|| format!("using {}, after {}", path.display(), tried[0])),

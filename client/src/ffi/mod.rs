@@ -13,10 +13,10 @@ mod locate;
 mod object;
 mod publisher;
 
-pub(crate) use deferred_drop::{Guarded, is_in_callback};
+pub(crate) use deferred_drop::{DeferredDrop, is_in_callback};
 pub(crate) use environment::Environment;
 pub(crate) use inbox::Inbox;
 pub use library::{Embedded, Library};
-pub(crate) use listener::Listener;
-pub(crate) use object::{Connection, Object};
-pub(crate) use publisher::{Outgoing, PostFailure, Publisher};
+pub(crate) use listener::RawListener;
+pub(crate) use object::{RawConnection, RawObject};
+pub(crate) use publisher::{Outgoing, PostFailure, RawPublisher};

@@ -9,7 +9,7 @@ use schemetool_runtime::cgate::api::Handle;
 use schemetool_runtime::cgate::{code, state};
 
 use super::deferred_drop::calling_back;
-use super::environment::{Environment, Failure, c_string};
+use super::environment::{CallError, Environment, c_string};
 
 /// The functions of one kind of object.
 pub(super) struct Calls {
@@ -21,14 +21,14 @@ pub(super) struct Calls {
 }
 
 /// Owns a handle, which is alive, and of the kind that its calls take.
-pub struct Object {
+pub struct RawObject {
     pub(super) handle: Handle,
     pub(super) calls: Calls,
     pub(super) environment: Rc<Environment>,
 }
 
-impl Object {
-    pub fn open(&self, settings: &str) -> Result<(), Failure> {
+impl RawObject {
+    pub fn open(&self, settings: &str) -> Result<(), CallError> {
         let settings = c_string(settings)?;
         // SAFETY: the handle lives until `drop`, and the settings outlive the call.
         self.environment.check(self.calls.open_name, unsafe { (self.calls.open)(self.handle, settings.as_ptr()) })
@@ -55,7 +55,7 @@ impl Object {
     }
 }
 
-impl Drop for Object {
+impl Drop for RawObject {
     fn drop(&mut self) {
         self.close();
         // SAFETY: its children shared it, so they are gone; and the handle is not used again.
@@ -63,10 +63,10 @@ impl Drop for Object {
     }
 }
 
-pub struct Connection(pub Object);
+pub struct RawConnection(pub RawObject);
 
-impl Connection {
-    pub fn new(environment: &Rc<Environment>, url: &str) -> Result<Self, Failure> {
+impl RawConnection {
+    pub fn new(environment: &Rc<Environment>, url: &str) -> Result<Self, CallError> {
         let api = &environment.listening;
         let calls = Calls {
             open_name: "cg_conn_open",
@@ -76,12 +76,12 @@ impl Connection {
             destroy: api.cg_conn_destroy,
         };
         let handle = environment.new_connection(&c_string(url)?)?;
-        Ok(Self(Object { handle, calls, environment: Rc::clone(environment) }))
+        Ok(Self(RawObject { handle, calls, environment: Rc::clone(environment) }))
     }
 
     /// Whether there was an event.
-    pub fn process(&self, wait: Duration) -> Result<bool, Failure> {
-        let Object { handle, environment, .. } = &self.0;
+    pub fn process(&self, wait: Duration) -> Result<bool, CallError> {
+        let RawObject { handle, environment, .. } = &self.0;
         // SAFETY: the handle lives until `drop`, and the last argument is reserved.
         match calling_back(|| unsafe { (environment.listening.cg_conn_process)(*handle, millis(wait), null_mut()) }) {
             code::TIMEOUT => Ok(false),

@@ -5,14 +5,14 @@ use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::api::{NEED_REPLY, Publishing};
 use schemetool_runtime::cgate::{DataMsg, code};
 
-use super::environment::{Failure, c_string};
-use super::object::{Calls, Connection, Object};
+use super::environment::{CallError, c_string};
+use super::object::{Calls, RawConnection, RawObject};
 
 /// The fields drop in this order, so the connection outlives the handle.
-pub struct Publisher {
-    pub object: Object,
+pub struct RawPublisher {
+    pub object: RawObject,
     api: Publishing,
-    _connection: Rc<Connection>,
+    _connection: Rc<RawConnection>,
 }
 
 /// A message to post.
@@ -29,13 +29,13 @@ pub struct Outgoing<'a> {
 
 pub enum PostFailure {
     /// The message has not left.
-    NotSent(Failure),
+    NotSent(CallError),
     /// Nothing that we know of says that it has not.
-    Unknown(Failure),
+    Unknown(CallError),
 }
 
-impl Publisher {
-    pub fn new(connection: &Rc<Connection>, url: &str) -> Result<Self, Failure> {
+impl RawPublisher {
+    pub fn new(connection: &Rc<RawConnection>, url: &str) -> Result<Self, CallError> {
         let environment = Rc::clone(&connection.0.environment);
         let api = environment.publishing()?;
         let url = c_string(url)?;
@@ -49,7 +49,7 @@ impl Publisher {
             close: api.cg_pub_close,
             destroy: api.cg_pub_destroy,
         };
-        Ok(Self { object: Object { handle, calls, environment }, api, _connection: Rc::clone(connection) })
+        Ok(Self { object: RawObject { handle, calls, environment }, api, _connection: Rc::clone(connection) })
     }
 
     pub fn layout(&self) -> Result<Layout, String> {
@@ -64,7 +64,7 @@ impl Publisher {
 
     #[inline]
     pub fn post(&self, outgoing: &Outgoing<'_>) -> Result<(), PostFailure> {
-        let Object { handle, environment, .. } = &self.object;
+        let RawObject { handle, environment, .. } = &self.object;
         let mut message: *mut DataMsg = null_mut();
         // SAFETY: the handle lives until `drop`. The key's low half comes first, so it reads the same as 32 or 64 bits.
         let code = unsafe {
@@ -91,13 +91,13 @@ impl Publisher {
 /// # Safety
 /// `message` is null, or lent by `cg_pub_msgnew`.
 #[inline]
-unsafe fn fill(message: *mut DataMsg, outgoing: &Outgoing<'_>) -> Result<(), Failure> {
+unsafe fn fill(message: *mut DataMsg, outgoing: &Outgoing<'_>) -> Result<(), CallError> {
     // SAFETY: the caller's promise.
     let message = unsafe { message.as_mut() }.filter(|message| !message.head.data.is_null());
     let room = message.as_ref().map_or(0, |message| message.head.data_size);
     let Some(message) = message.filter(|_| room >= outgoing.needed) else {
         let description = format!("the library's message has {room} bytes, but {} are needed", outgoing.needed);
-        return Err(Failure { code: code::BUFFER_TOO_SMALL, description });
+        return Err(CallError { code: code::BUFFER_TOO_SMALL, description });
     };
     let length = outgoing.data.len().min(room);
     let start = message.head.data.cast::<u8>();

@@ -14,12 +14,12 @@ pub type Hook<S> = Box<dyn FnMut(&mut S) -> HandlerResult>;
 
 /// What `poll` has yet to return.
 #[derive(Default)]
-pub struct Mishaps {
+pub struct PendingErrors {
     pub errors: VecDeque<Error>,
     panic: Option<Box<dyn Any + Send>>,
 }
 
-impl Mishaps {
+impl PendingErrors {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.errors.is_empty() && self.panic.is_none()
@@ -37,23 +37,23 @@ impl Mishaps {
     }
 }
 
-pub struct Context<'a, S> {
+pub struct HandlerRunner<'a, S> {
     pub state: &'a mut S,
-    pub mishaps: &'a mut Mishaps,
+    pub pending: &'a mut PendingErrors,
 }
 
-impl<S> Context<'_, S> {
+impl<S> HandlerRunner<'_, S> {
     #[inline]
     pub fn run(&mut self, handler: impl FnOnce(&mut S) -> HandlerResult) {
         match catch_unwind(AssertUnwindSafe(|| handler(self.state))) {
             Ok(Ok(())) => {}
             Ok(Err(error)) => self.fail(Error::of_handler(error)),
-            Err(panic) => _ = self.mishaps.panic.get_or_insert(panic),
+            Err(panic) => _ = self.pending.panic.get_or_insert(panic),
         }
     }
 
     #[cold]
     pub fn fail(&mut self, error: Error) {
-        self.mishaps.errors.push_back(error);
+        self.pending.errors.push_back(error);
     }
 }

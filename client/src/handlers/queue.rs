@@ -6,9 +6,9 @@ use std::rc::Rc;
 use crate::error::Error;
 
 /// The client takes them between turns. A clone is the same list.
-pub struct Requests<T>(Rc<RefCell<Option<Vec<T>>>>);
+pub struct Queue<T>(Rc<RefCell<Option<Vec<T>>>>);
 
-impl<T> Requests<T> {
+impl<T> Queue<T> {
     pub fn push(&self, request: T) -> Result<(), Error> {
         match &mut *self.0.borrow_mut() {
             Some(list) => list.push(request),
@@ -27,13 +27,13 @@ impl<T> Requests<T> {
     }
 }
 
-impl<T> Default for Requests<T> {
+impl<T> Default for Queue<T> {
     fn default() -> Self {
         Self(Rc::new(RefCell::new(Some(Vec::new()))))
     }
 }
 
-impl<T> Clone for Requests<T> {
+impl<T> Clone for Queue<T> {
     fn clone(&self) -> Self {
         Self(Rc::clone(&self.0))
     }

@@ -2,7 +2,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::{Context, Hook};
+use super::{HandlerRunner, Hook};
 use crate::clock;
 
 /// A handler that waits for its time. Dropping this cancels it.
@@ -23,14 +23,14 @@ impl Drop for Timer {
     }
 }
 
-pub(crate) struct Alarm<S> {
+pub(crate) struct TimerEntry<S> {
     is_set: Rc<Cell<bool>>,
     due: Instant,
     period: Option<Duration>,
     handler: Hook<S>,
 }
 
-impl<S> Alarm<S> {
+impl<S> TimerEntry<S> {
     pub fn new(delay: Duration, period: Option<Duration>, handler: Hook<S>) -> (Self, Timer) {
         let is_set = Rc::new(Cell::new(true));
         let timer = Timer(Some(Rc::clone(&is_set)));
@@ -38,30 +38,30 @@ impl<S> Alarm<S> {
     }
 }
 
-pub(crate) struct Alarms<S>(pub Vec<Alarm<S>>);
+pub(crate) struct TimerQueue<S>(pub Vec<TimerEntry<S>>);
 
-impl<S> Alarms<S> {
+impl<S> TimerQueue<S> {
     pub fn next(&self) -> Option<Instant> {
-        self.0.iter().map(|alarm| alarm.due).min()
+        self.0.iter().map(|entry| entry.due).min()
     }
 
     /// Runs each that is due, the earliest first, and tells whether any was.
-    pub fn ring(&mut self, now: Instant, context: &mut Context<'_, S>) -> bool {
-        self.0.sort_by_key(|alarm| alarm.due);
-        let mut has_rung = false;
-        for alarm in self.0.iter_mut().take_while(|alarm| alarm.due <= now).filter(|alarm| alarm.is_set.get()) {
-            has_rung = true;
-            match alarm.period {
+    pub fn run_due(&mut self, now: Instant, runner: &mut HandlerRunner<'_, S>) -> bool {
+        self.0.sort_by_key(|entry| entry.due);
+        let mut has_run = false;
+        for entry in self.0.iter_mut().take_while(|entry| entry.due <= now).filter(|entry| entry.is_set.get()) {
+            has_run = true;
+            match entry.period {
                 // Ticks that were missed are not made up for.
                 Some(period) => {
-                    let in_step = clock::after(alarm.due, period);
-                    alarm.due = if in_step > now { in_step } else { clock::after(now, period) };
+                    let in_step = clock::after(entry.due, period);
+                    entry.due = if in_step > now { in_step } else { clock::after(now, period) };
                 }
-                None => alarm.is_set.set(false),
+                None => entry.is_set.set(false),
             }
-            context.run(&mut alarm.handler);
+            runner.run(&mut entry.handler);
         }
-        self.0.retain(|alarm| alarm.is_set.get());
-        has_rung
+        self.0.retain(|entry| entry.is_set.get());
+        has_run
     }
 }

@@ -84,10 +84,10 @@ impl<T, K> Replica<T, K> {
 
     /// Like [`get`](Self::get), but it tells "no such row" from "not known yet".
     pub fn lookup(&self, repl_id: i64) -> Lookup<&T> {
-        self.judge(self.get(repl_id))
+        self.to_lookup(self.get(repl_id))
     }
 
-    fn judge<'a>(&self, row: Option<&'a T>) -> Lookup<&'a T> {
+    fn to_lookup<'a>(&self, row: Option<&'a T>) -> Lookup<&'a T> {
         row.map_or(if self.is_complete { Lookup::Absent } else { Lookup::Unknown }, Lookup::Found)
     }
 
@@ -110,7 +110,7 @@ impl<T: StreamRow, K: Ord> Replica<T, K> {
 
     /// The row with this key. Of several, it is the last one to have changed.
     pub fn find(&self, key: &K) -> Lookup<&T> {
-        self.judge(self.index.as_ref().and_then(|index| index.find(key)).map(|place| &self.rows[place]))
+        self.to_lookup(self.index.as_ref().and_then(|index| index.find(key)).map(|place| &self.rows[place]))
     }
 
     /// The rows whose keys have this first part, by key.

@@ -10,7 +10,7 @@ use crate::status::Status;
 
 /// What a replica is told.
 #[derive(Clone, Copy)]
-pub enum Update<'a> {
+pub enum SinkEvent<'a> {
     /// It starts empty, and follows this subscription.
     Attach(&'a Arc<Status>),
     Commit,
@@ -20,12 +20,12 @@ pub enum Update<'a> {
 }
 
 /// Keeps a replica. It holds the open transaction, which it applies at the commit.
-pub trait Replicator<S> {
+pub trait TransactionSink<S> {
     fn bind(&mut self, layout: &Layout) -> Result<usize, LayoutError>;
     fn stage_row(&mut self, row: &Row<'_>);
     fn stage_removal(&mut self, removal: Removal);
     fn abort(&mut self);
-    fn update(&mut self, state: &mut S, update: Update<'_>);
+    fn update(&mut self, state: &mut S, update: SinkEvent<'_>);
 }
 
 enum Staged<T> {
@@ -34,18 +34,20 @@ enum Staged<T> {
 }
 
 /// Finds a replica in the user's state, and holds its open transaction.
-pub struct Keeper<T, F> {
+pub struct ReplicaSink<T, F> {
     find: F,
     staged: Vec<Staged<T>>,
 }
 
-impl<T, F> Keeper<T, F> {
+impl<T, F> ReplicaSink<T, F> {
     pub fn new(find: F) -> Self {
         Self { find, staged: Vec::new() }
     }
 }
 
-impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> Replicator<S> for Keeper<T, F> {
+impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> TransactionSink<S>
+    for ReplicaSink<T, F>
+{
     fn bind(&mut self, layout: &Layout) -> Result<usize, LayoutError> {
         layout.locate::<T>()
     }
@@ -63,10 +65,10 @@ impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> 
         self.staged.clear();
     }
 
-    fn update(&mut self, state: &mut S, update: Update<'_>) {
+    fn update(&mut self, state: &mut S, update: SinkEvent<'_>) {
         let replica = (self.find)(state);
         match update {
-            Update::Commit => {
+            SinkEvent::Commit => {
                 for staged in self.staged.drain(..) {
                     match &staged {
                         Staged::Row(row) if row.is_deleted() => replica.delete(row.repl_id()),
@@ -75,13 +77,13 @@ impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> 
                     }
                 }
             }
-            Update::Attach(status) => {
+            SinkEvent::Attach(status) => {
                 replica.subscription = Some(Arc::clone(status));
                 replica.reset();
             }
-            Update::Reset => replica.reset(),
-            Update::Complete => replica.is_complete = true,
-            Update::Incomplete => replica.is_complete = false,
+            SinkEvent::Reset => replica.reset(),
+            SinkEvent::Complete => replica.is_complete = true,
+            SinkEvent::Incomplete => replica.is_complete = false,
         }
     }
 }

@@ -8,12 +8,12 @@ use schemetool_runtime::cgate::{code, state};
 
 use super::settings::Settings;
 use crate::error::{Error, ErrorKind};
-use crate::event::{LinkEvent, Signal};
-use crate::ffi::{Connection, Environment, Inbox};
+use crate::event::{LinkEvent, SessionEvent};
+use crate::ffi::{Environment, Inbox, RawConnection};
 
 #[derive(Clone, Copy)]
-pub(super) enum Phase {
-    RestingUntil(Instant),
+pub(super) enum ConnectionState {
+    PausedUntil(Instant),
     Announced,
     OpeningSince(Instant),
     Up,
@@ -21,24 +21,24 @@ pub(super) enum Phase {
     Off,
 }
 
-pub(super) struct Link {
+pub(super) struct Connection {
     /// To `router`, in any state.
-    connection: Option<Rc<Connection>>,
+    raw: Option<Rc<RawConnection>>,
     environment: Rc<Environment>,
     inbox: Rc<Inbox>,
     pub settings: Settings,
     pub router: usize,
     /// Since it was last told to connect.
     pub has_failed: bool,
-    pub phase: Phase,
+    pub state: ConnectionState,
     /// No call may block past this, and every router gets its first turn without a pause.
     pub deadline: Option<Instant>,
 }
 
-impl Link {
+impl Connection {
     pub fn new(environment: Rc<Environment>, inbox: Rc<Inbox>, settings: Settings) -> Self {
-        let phase = Phase::RestingUntil(Instant::now());
-        Self { connection: None, environment, inbox, settings, router: 0, has_failed: false, phase, deadline: None }
+        let state = ConnectionState::PausedUntil(Instant::now());
+        Self { raw: None, environment, inbox, settings, router: 0, has_failed: false, state, deadline: None }
     }
 
     fn address(&self) -> String {
@@ -46,41 +46,41 @@ impl Link {
     }
 
     /// The connection, unless it is closed.
-    pub fn connection(&self) -> Option<&Rc<Connection>> {
-        self.connection.as_ref().filter(|_| matches!(self.phase, Phase::OpeningSince(_) | Phase::Up))
+    pub fn raw(&self) -> Option<&Rc<RawConnection>> {
+        self.raw.as_ref().filter(|_| matches!(self.state, ConnectionState::OpeningSince(_) | ConnectionState::Up))
     }
 
     /// How long it is until the next attempt.
-    pub fn rest(&self) -> Option<Duration> {
-        if let Phase::RestingUntil(until) = self.phase { Some(until - Instant::now()) } else { None }
+    pub fn pause_left(&self) -> Option<Duration> {
+        if let ConnectionState::PausedUntil(until) = self.state { Some(until - Instant::now()) } else { None }
     }
 
     /// Moves on as far as it can. It gives the cause if the connection has to be [closed](Self::fail).
-    pub fn upkeep(&mut self, now: Instant) -> Result<Option<String>, Error> {
-        match self.phase {
+    pub fn maintain(&mut self, now: Instant) -> Result<Option<String>, Error> {
+        match self.state {
             // In a turn of its own, since the attempt may block.
-            Phase::RestingUntil(until) if now >= until => {
-                self.phase = Phase::Announced;
-                self.inbox.deliver(Signal::Link(LinkEvent::Connecting { router: self.address() }));
+            ConnectionState::PausedUntil(until) if now >= until => {
+                self.state = ConnectionState::Announced;
+                self.inbox.deliver(SessionEvent::Link(LinkEvent::Connecting { router: self.address() }));
             }
-            Phase::Announced => {
+            ConnectionState::Announced => {
                 if let Some(cause) = self.attempt(now)? {
                     return Ok(Some(cause));
                 }
             }
             _ => {}
         }
-        let Some(connection) = self.connection() else { return Ok(None) };
-        let is_overdue = |since| self.settings.routers.len() > 1 && now > since + self.settings.patience;
-        Ok(match (self.phase, connection.0.state()) {
-            (Phase::Up, state::ACTIVE) => None,
-            (Phase::Up, _) => Some("the connection was lost".into()),
+        let Some(connection) = self.raw() else { return Ok(None) };
+        let is_overdue = |since| self.settings.routers.len() > 1 && now > since + self.settings.connect_timeout;
+        Ok(match (self.state, connection.0.state()) {
+            (ConnectionState::Up, state::ACTIVE) => None,
+            (ConnectionState::Up, _) => Some("the connection was lost".into()),
             (_, state::ACTIVE) => {
-                self.phase = Phase::Up;
-                self.inbox.deliver(Signal::Link(LinkEvent::Connected { router: self.address() }));
+                self.state = ConnectionState::Up;
+                self.inbox.deliver(SessionEvent::Link(LinkEvent::Connected { router: self.address() }));
                 None
             }
-            (Phase::OpeningSince(since), state::OPENING) if !is_overdue(since) => None,
+            (ConnectionState::OpeningSince(since), state::OPENING) if !is_overdue(since) => None,
             (_, state::OPENING) => Some("it did not open in its share of the time".into()),
             _ => Some("it went into the ERROR state".into()),
         })
@@ -89,10 +89,10 @@ impl Link {
     fn attempt(&mut self, now: Instant) -> Result<Option<String>, Error> {
         let place = format!("connection to {}", self.address());
         let fatal = |cause: &str, help: &str| Error::new(ErrorKind::Settings, cause).at(&place).with_help(help);
-        self.phase = Phase::RestingUntil(now + self.settings.pause);
-        let connection = match self.connection.take() {
+        self.state = ConnectionState::PausedUntil(now + self.settings.pause);
+        let connection = match self.raw.take() {
             Some(connection) => connection,
-            None => Rc::new(Connection::new(&self.environment, &self.url(now)).map_err(|failure| {
+            None => Rc::new(RawConnection::new(&self.environment, &self.url(now)).map_err(|failure| {
                 fatal(&failure.description, "a router's URL looks like `p2tcp://127.0.0.1:4001;app_name=NAME`")
             })?),
         };
@@ -100,8 +100,8 @@ impl Link {
         if let Some(failure) = opened.as_ref().err().filter(|failure| failure.code == code::UNSUPPORTED) {
             return Err(fatal(&failure.description, "the library answers so to a wrong key; check it, or CGATE_KEY"));
         }
-        self.connection = Some(connection);
-        self.phase = Phase::OpeningSince(now);
+        self.raw = Some(connection);
+        self.state = ConnectionState::OpeningSince(now);
         Ok(opened.err().map(|failure| failure.description))
     }
 
@@ -109,17 +109,17 @@ impl Link {
     fn url(&self, now: Instant) -> String {
         let url = url::Settings(&self.settings.routers[self.router]);
         let Some(deadline) = self.deadline else { return url.0.into() };
-        let limit = self.settings.patience.min(deadline - now).as_millis().clamp(1, i32::MAX as u128);
+        let limit = self.settings.connect_timeout.min(deadline - now).as_millis().clamp(1, i32::MAX as u128);
         url.with("timeout", url.number("timeout").ok().flatten().map_or(limit, |own| limit.min(own)))
     }
 
     /// Closes the connection, whose children are gone, and leaves it so.
     pub fn switch_off(&mut self) {
-        let was_in_use = self.connection().is_some();
-        self.connection = None;
-        self.phase = Phase::Off;
+        let was_in_use = self.raw().is_some();
+        self.raw = None;
+        self.state = ConnectionState::Off;
         if was_in_use {
-            self.inbox.deliver(Signal::Link(LinkEvent::Disconnected { router: self.address() }));
+            self.inbox.deliver(SessionEvent::Link(LinkEvent::Disconnected { router: self.address() }));
         }
     }
 
@@ -127,20 +127,20 @@ impl Link {
     pub fn fail(&mut self, cause: String) {
         let now = Instant::now();
         let router = self.address();
-        let (event, took) = match self.phase {
-            Phase::OpeningSince(since) => (LinkEvent::Failed { router, cause }, now - since),
+        let (event, took) = match self.state {
+            ConnectionState::OpeningSince(since) => (LinkEvent::Failed { router, cause }, now - since),
             _ => (LinkEvent::Lost { router, cause }, Duration::ZERO),
         };
-        self.connection.iter().for_each(|connection| connection.0.close());
-        self.inbox.deliver(Signal::Link(event));
+        self.raw.iter().for_each(|connection| connection.0.close());
+        self.inbox.deliver(SessionEvent::Link(event));
         self.has_failed = true;
         self.router = (self.router + 1) % self.settings.routers.len();
         let is_in_a_hurry = self.deadline.is_some() && self.router > 0;
         let next_try = if is_in_a_hurry { now } else { now + self.settings.pause };
-        self.phase = Phase::RestingUntil(next_try);
+        self.state = ConnectionState::PausedUntil(next_try);
         // A lone router keeps its handle, unless its URL would let the next attempt block past the deadline.
         if self.settings.routers.len() > 1 || self.deadline.is_some_and(|deadline| next_try + took >= deadline) {
-            self.connection = None;
+            self.raw = None;
         }
     }
 }

@@ -7,31 +7,31 @@ use schemetool_runtime::cgate::state;
 
 use super::reporter::Reporter;
 use super::retry::Retry;
-use crate::ffi::{Connection, Listener};
+use crate::ffi::{RawConnection, RawListener};
 
-pub(super) struct Listening {
+pub(super) struct ListenerSlot {
     pub reporter: Reporter,
     url: String,
-    handle: Option<Listener>,
+    handle: Option<RawListener>,
     pub retry: Retry,
-    /// As of the last upkeep.
+    /// As of the last `maintain`.
     pub is_active: bool,
 }
 
-impl Listening {
+impl ListenerSlot {
     pub fn new(url: &str, reporter: Reporter) -> Self {
         Self { reporter, url: url.into(), handle: None, retry: Retry::default(), is_active: false }
     }
 
-    pub fn upkeep(
+    pub fn maintain(
         &mut self,
-        connection: &Rc<Connection>,
+        connection: &Rc<RawConnection>,
         now: Instant,
         pause: Duration,
         settings: impl FnOnce() -> String,
     ) {
         if self.retry.is_due(now) && self.handle.is_none() {
-            match Listener::new(connection, &self.url, self.reporter.id, &self.reporter.inbox) {
+            match RawListener::new(connection, &self.url, self.reporter.id, &self.reporter.inbox) {
                 Ok(handle) => self.handle = Some(handle),
                 Err(failure) => {
                     self.retry.next_try = Some(now + pause);
@@ -41,7 +41,7 @@ impl Listening {
                 }
             }
         }
-        let Some(Listener { object, .. }) = &self.handle else { return };
+        let Some(RawListener { object, .. }) = &self.handle else { return };
         let found = self.retry.keep_open(object, now, pause, settings);
         self.is_active = found == Ok(state::ACTIVE);
         if let Err(cause) = found {
@@ -51,7 +51,7 @@ impl Listening {
 
     /// Closes it, to be opened again after the pause.
     pub fn restart(&mut self, pause: Duration) {
-        if let Some(Listener { object, .. }) = self.handle.as_ref().filter(|_| self.retry.is_open) {
+        if let Some(RawListener { object, .. }) = self.handle.as_ref().filter(|_| self.retry.is_open) {
             self.retry.close(object, pause);
             self.reporter.down("it is being reopened");
         }

@@ -11,9 +11,9 @@ use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::{self, Url};
 
 use super::settings::Settings;
-use super::{Observer, Outlet, Session};
+use super::{Observer, Session, SharedPublisher};
 use crate::error::{Error, ErrorKind};
-use crate::event::{LinkEvent, ListenerId, Signal};
+use crate::event::{LinkEvent, ListenerId, SessionEvent};
 use crate::ffi::{Outgoing, PostFailure};
 
 #[derive(Clone)]
@@ -29,7 +29,7 @@ impl fmt::Debug for Credentials {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Phase {
+enum LoginState {
     /// The router has not said whether it is logged in.
     Unknown,
     ToPostAt(Instant),
@@ -39,31 +39,31 @@ enum Phase {
 }
 
 /// What the login's own session has said.
-struct Heard {
-    phase: Phase,
+struct LoginObserver {
+    state: LoginState,
     events: Vec<LinkEvent>,
     failure: Option<Error>,
 }
 
-impl Observer for Heard {
+impl Observer for LoginObserver {
     fn open_settings(&mut self, _: ListenerId) -> String {
         String::new()
     }
 
-    fn on_signal(&mut self, signal: Signal<'_>) -> ControlFlow<()> {
-        match signal {
-            _ if self.phase == Phase::Refused => {}
-            Signal::Message(_, Message::Data(data)) => match (data.id, self.phase) {
-                (system::ROUTER_CONNECTED, _) => self.phase = Phase::LoggedIn,
-                (system::ROUTER_DISCONNECTED, Phase::Unknown | Phase::LoggedIn) => {
-                    self.phase = Phase::ToPostAt(Instant::now())
+    fn on_event(&mut self, event: SessionEvent<'_>) -> ControlFlow<()> {
+        match event {
+            _ if self.state == LoginState::Refused => {}
+            SessionEvent::Message(_, Message::Data(data)) => match (data.id, self.state) {
+                (system::ROUTER_CONNECTED, _) => self.state = LoginState::LoggedIn,
+                (system::ROUTER_DISCONNECTED, LoginState::Unknown | LoginState::LoggedIn) => {
+                    self.state = LoginState::ToPostAt(Instant::now())
                 }
-                (system::LOGON_FAILED, _) => self.phase = Phase::Refused,
+                (system::LOGON_FAILED, _) => self.state = LoginState::Refused,
                 _ => {}
             },
-            Signal::Down(..) => self.phase = Phase::Unknown,
-            Signal::Stopped(_, error) => self.failure = Some(*error),
-            Signal::Link(
+            SessionEvent::Down(..) => self.state = LoginState::Unknown,
+            SessionEvent::Stopped(_, error) => self.failure = Some(*error),
+            SessionEvent::Link(
                 event @ (LinkEvent::Connecting { .. } | LinkEvent::Failed { .. } | LinkEvent::Unavailable { .. }),
             ) => {
                 self.events.push(event);
@@ -76,13 +76,13 @@ impl Observer for Heard {
 
 pub struct Login {
     session: Session,
-    outlet: Outlet,
+    raw: SharedPublisher,
     credentials: Credentials,
     pause: Duration,
-    patience: Duration,
-    heard: Heard,
+    connect_timeout: Duration,
+    observer: LoginObserver,
     /// Whether the client's own connection has been let loose on this router.
-    has_let_in: bool,
+    main_connected: bool,
 }
 
 /// The same router, under an `app_name` of its own, since that must be unique there.
@@ -103,70 +103,71 @@ impl Login {
         }
         let routers = settings.routers.iter().map(|router| system_url(router)).collect::<Result<_, _>>()?;
         let mut session = Session::open(Settings { routers, ..settings.clone() })?;
-        let outlet = Outlet::default();
+        let raw = SharedPublisher::default();
         let name = format!("p2sys://;name=schemetool_login_{}", NAMED.fetch_add(1, Ordering::Relaxed));
-        session.publish(&name, &format!("{name}_replies"), Rc::clone(&outlet));
-        let heard = Heard { phase: Phase::Unknown, events: Vec::new(), failure: None };
+        session.publish(&name, &format!("{name}_replies"), Rc::clone(&raw));
+        let observer = LoginObserver { state: LoginState::Unknown, events: Vec::new(), failure: None };
         Ok(Self {
             session,
-            outlet,
+            raw,
             credentials,
             pause: settings.pause,
-            patience: settings.patience,
-            heard,
-            has_let_in: false,
+            connect_timeout: settings.connect_timeout,
+            observer,
+            main_connected: false,
         })
     }
 
     pub fn connect(&mut self) {
-        self.heard.phase = if self.heard.phase == Phase::Refused { Phase::Unknown } else { self.heard.phase };
+        self.observer.state =
+            if self.observer.state == LoginState::Refused { LoginState::Unknown } else { self.observer.state };
         self.session.connect();
     }
 
     pub fn disconnect(&mut self) {
         self.session.disconnect();
-        _ = self.session.drain(&mut self.heard);
-        self.has_let_in = false;
+        _ = self.session.drain(&mut self.observer);
+        self.main_connected = false;
     }
 
     /// Whether the client's own connection waits for it.
     pub fn is_under_way(&self) -> bool {
-        !self.has_let_in && self.session.is_connecting()
+        !self.main_connected && self.session.is_connecting()
     }
 
     /// Lets `main` connect once its router is logged in. When that fails, both go on to the next router.
     pub fn turn(&mut self, main: &mut Session) -> Result<Vec<LinkEvent>, Error> {
-        if self.has_let_in && main.has_failed() {
-            self.has_let_in = false;
+        if self.main_connected && main.has_failed() {
+            self.main_connected = false;
             main.disconnect();
             self.session.abandon("the client's own connection failed");
         }
-        self.session.turn(Duration::ZERO, &mut self.heard)?;
+        self.session.turn(Duration::ZERO, &mut self.observer)?;
         let now = Instant::now();
-        match self.heard.phase {
-            Phase::ToPostAt(due) if now >= due => self.post(now),
-            Phase::PostedAt(posted) if now > posted + self.patience => {
+        match self.observer.state {
+            LoginState::ToPostAt(due) if now >= due => self.post(now),
+            LoginState::PostedAt(posted) if now > posted + self.connect_timeout => {
                 self.session.abandon("the login had no answer");
                 let address = "p2sys://".into();
-                self.heard.events.push(LinkEvent::Unavailable { address, cause: "the login had no answer".into() });
+                self.observer.events.push(LinkEvent::Unavailable { address, cause: "the login had no answer".into() });
             }
-            Phase::LoggedIn if !self.has_let_in => {
-                self.has_let_in = true;
+            LoginState::LoggedIn if !self.main_connected => {
+                self.main_connected = true;
                 main.connect_to(self.session.router());
             }
-            Phase::Refused if self.session.is_connecting() => {
+            LoginState::Refused if self.session.is_connecting() => {
                 let refused =
                     Error::new(ErrorKind::Login, format!("the login `{}` was refused", self.credentials.user));
-                self.heard.failure = Some(refused.with_help("it is not tried again until `connect`"));
+                self.observer.failure = Some(refused.with_help("it is not tried again until `connect`"));
             }
             _ => {}
         }
-        if let Some(error) = self.heard.failure.take() {
+        if let Some(error) = self.observer.failure.take() {
             self.disconnect();
             main.disconnect();
             return Err(error);
         }
-        Ok(std::mem::take(&mut self.heard.events))
+        Ok(std::mem::take(&mut self.observer.events))
     }
 
     fn post(&mut self, now: Instant) {
@@ -175,16 +176,16 @@ impl Login {
         let data = text.as_bytes();
         let outgoing =
             Outgoing { key_kind: key::ID, key: system::LOGIN.into(), data, needed: data.len(), user_id: None };
-        self.heard.phase = match self.outlet.borrow().as_ref().map(|publisher| publisher.post(&outgoing)) {
-            Some(Ok(()) | Err(PostFailure::Unknown(_))) => Phase::PostedAt(now),
+        self.observer.state = match self.raw.borrow().as_ref().map(|publisher| publisher.post(&outgoing)) {
+            Some(Ok(()) | Err(PostFailure::Unknown(_))) => LoginState::PostedAt(now),
             Some(Err(PostFailure::NotSent(failure)))
                 if ![code::MORE, code::INCORRECT_STATE].contains(&failure.code) =>
             {
-                self.heard.failure =
+                self.observer.failure =
                     Some(Error::new(ErrorKind::Login, format!("the login was not sent: {}", failure.description)));
-                Phase::Unknown
+                LoginState::Unknown
             }
-            _ => Phase::ToPostAt(now + self.pause),
+            _ => LoginState::ToPostAt(now + self.pause),
         };
     }
 }

@@ -14,14 +14,14 @@ use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::url::Url;
 
-use self::connection::{Link, Phase};
-use self::listener::Listening;
-pub(crate) use self::publisher::Outlet;
-use self::publisher::Publishing;
+use self::connection::{Connection, ConnectionState};
+use self::listener::ListenerSlot;
+use self::publisher::PublisherSlot;
+pub(crate) use self::publisher::SharedPublisher;
 use self::reporter::Reporter;
 use self::settings::Settings;
 use crate::error::{Error, ErrorKind};
-use crate::event::{ListenerId, Signal};
+use crate::event::{ListenerId, SessionEvent};
 use crate::ffi::{Environment, Inbox};
 
 /// The longest that a turn waits, so that pauses end on time and the library is called often enough.
@@ -29,7 +29,7 @@ const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 /// Takes what a session reports.
 pub trait Observer {
-    /// The settings with which to open the listener now. Every earlier signal has been given.
+    /// The settings with which to open the listener now. Every earlier event has been given.
     fn open_settings(&mut self, listener: ListenerId) -> String;
 
     /// Whether to close a listener that is open, and open it again.
@@ -38,14 +38,14 @@ pub trait Observer {
     }
 
     /// It may break to end the turn. What is still to come is kept for the next one.
-    fn on_signal(&mut self, signal: Signal<'_>) -> ControlFlow<()>;
+    fn on_event(&mut self, event: SessionEvent<'_>) -> ControlFlow<()>;
 }
 
 /// The fields drop in the order in which the library wants things closed.
 pub struct Session {
-    publishers: Vec<Publishing>,
-    listeners: Vec<Listening>,
-    link: Link,
+    publishers: Vec<PublisherSlot>,
+    listeners: Vec<ListenerSlot>,
+    connection: Connection,
     inbox: Rc<Inbox>,
     listeners_made: u64,
     /// If the library is not the one that was asked for.
@@ -61,13 +61,13 @@ impl Session {
         let environment = Environment::open(&settings.library, settings.may_fall_back, &settings.for_environment()?)?;
         let warning = environment.warning.clone();
         let inbox = Rc::<Inbox>::default();
-        let link = Link::new(Rc::new(environment), Rc::clone(&inbox), settings);
-        Ok(Self { publishers: Vec::new(), listeners: Vec::new(), link, inbox, listeners_made: 0, warning })
+        let connection = Connection::new(Rc::new(environment), Rc::clone(&inbox), settings);
+        Ok(Self { publishers: Vec::new(), listeners: Vec::new(), connection, inbox, listeners_made: 0, warning })
     }
 
     /// No attempt to connect blocks past this, and each router gets its turn without a pause.
     pub fn set_deadline(&mut self, deadline: Option<Instant>) {
-        self.link.deadline = deadline;
+        self.connection.deadline = deadline;
     }
 
     fn reporter(&mut self, noun: &'static str, url: &str) -> Reporter {
@@ -84,116 +84,120 @@ impl Session {
     pub fn listen(&mut self, url: &str) -> ListenerId {
         let reporter = self.reporter("stream", url);
         let id = reporter.id;
-        self.listeners.push(Listening::new(url, reporter));
+        self.listeners.push(ListenerSlot::new(url, reporter));
         id
     }
 
-    /// Keeps a publisher and its listener open from now on. The listener's signals stand for both.
-    pub(crate) fn publish(&mut self, url: &str, listener_url: &str, outlet: Outlet) -> ListenerId {
+    /// Keeps a publisher and its listener open from now on. The listener's events stand for both.
+    pub(crate) fn publish(&mut self, url: &str, listener_url: &str, raw: SharedPublisher) -> ListenerId {
         let reporter = self.reporter("publisher", url);
         let id = reporter.id;
-        self.publishers.push(Publishing::new(url, outlet, Listening::new(listener_url, reporter)));
+        self.publishers.push(PublisherSlot::new(url, raw, ListenerSlot::new(listener_url, reporter)));
         id
     }
 
-    /// Closes a listener for good, with its publisher if it has one. Its last signals are still to come.
-    pub fn forget(&mut self, listener: ListenerId) {
-        self.publishers.retain(|publishing| publishing.replies.reporter.id != listener);
-        self.listeners.retain(|listening| listening.reporter.id != listener);
+    /// Closes a listener for good, with its publisher if it has one. Its last events are still to come.
+    pub fn remove(&mut self, id: ListenerId) {
+        self.publishers.retain(|publisher| publisher.replies.reporter.id != id);
+        self.listeners.retain(|listener| listener.reporter.id != id);
     }
 
     /// Closes the connection, and goes on to the next router.
     pub fn abandon(&mut self, cause: &str) {
         self.release(cause);
-        if self.link.connection().is_some() {
-            self.link.fail(cause.into());
+        if self.connection.raw().is_some() {
+            self.connection.fail(cause.into());
         }
     }
 
     /// Closes the connection until [`connect`](Self::connect).
     pub fn disconnect(&mut self) {
         self.release("the client disconnected");
-        self.link.switch_off();
+        self.connection.switch_off();
     }
 
     /// Ends a disconnection.
     pub fn connect(&mut self) {
-        self.connect_to(self.link.router);
+        self.connect_to(self.connection.router);
     }
 
     /// The same, starting from the router with this index.
     pub(crate) fn connect_to(&mut self, router: usize) {
         if !self.is_connecting() {
-            self.link.router = router;
-            self.link.has_failed = false;
-            self.link.phase = Phase::RestingUntil(Instant::now());
+            self.connection.router = router;
+            self.connection.has_failed = false;
+            self.connection.state = ConnectionState::PausedUntil(Instant::now());
         }
     }
 
     /// False after [`disconnect`](Self::disconnect).
     pub(crate) fn is_connecting(&self) -> bool {
-        !matches!(self.link.phase, Phase::Off)
+        !matches!(self.connection.state, ConnectionState::Off)
     }
 
     pub(crate) fn router(&self) -> usize {
-        self.link.router
+        self.connection.router
     }
 
     /// Whether an attempt has failed or a connection was lost, since it was told to connect.
     pub(crate) fn has_failed(&self) -> bool {
-        self.link.has_failed
+        self.connection.has_failed
     }
 
     fn release(&mut self, cause: &str) {
-        self.publishers.iter_mut().for_each(|publishing| publishing.release(cause));
-        self.listeners.iter_mut().for_each(|listening| listening.release(cause));
+        self.publishers.iter_mut().for_each(|publisher| publisher.release(cause));
+        self.listeners.iter_mut().for_each(|listener| listener.release(cause));
     }
 
     pub(crate) fn is_drained(&self) -> bool {
         self.inbox.is_empty()
     }
 
-    /// Gives the observer the signals that wait, until it breaks.
+    /// Gives the observer the events that wait, until it breaks.
     pub fn drain(&self, observer: &mut impl Observer) -> ControlFlow<()> {
-        self.inbox.drain(&mut |signal| observer.on_signal(signal))
+        self.inbox.drain(&mut |event| observer.on_event(event))
     }
 
     /// Opens and closes what has to be, and delivers what comes within `wait`. It returns early
     /// once anything has, and tells whether that was so.
     pub fn turn(&mut self, wait: Duration, observer: &mut impl Observer) -> Result<bool, Error> {
         if self.inbox.is_empty() {
-            self.upkeep(observer)?;
+            self.maintain(observer)?;
         }
         if !self.inbox.is_empty() {
             _ = self.drain(observer);
             return Ok(true);
         }
         let wait = wait.min(LONGEST_WAIT);
-        let Some(connection) = self.link.connection() else {
-            std::thread::sleep(self.link.rest().map_or(wait, |rest| rest.min(wait)));
+        let Some(connection) = self.connection.raw() else {
+            std::thread::sleep(self.connection.pause_left().map_or(wait, |pause_left| pause_left.min(wait)));
             return Ok(false);
         };
-        let processed = self.inbox.lend(&mut |signal| observer.on_signal(signal), || connection.process(wait));
+        let processed = self.inbox.lend(&mut |event| observer.on_event(event), || connection.process(wait));
         Ok(processed.unwrap_or_else(|failure| {
             self.abandon(&failure.description);
             true
         }))
     }
 
-    fn upkeep(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
+    fn maintain(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
         let now = Instant::now();
-        if let Some(cause) = self.link.upkeep(now)? {
+        if let Some(cause) = self.connection.maintain(now)? {
             self.abandon(&cause);
         }
-        let is_up = matches!(self.link.phase, Phase::Up) && self.inbox.is_empty();
-        let Some(connection) = self.link.connection().filter(|_| is_up) else { return Ok(()) };
-        self.publishers.iter_mut().for_each(|publishing| publishing.upkeep(connection, now, self.link.settings.pause));
-        let may_open = !self.publishers.iter().any(|publishing| publishing.holds_up_streams(now));
-        for listening in self.listeners.iter_mut().filter(|listening| may_open || listening.retry.is_open) {
-            let id = listening.reporter.id;
-            match listening.retry.is_open && observer.must_reopen(id) {
-                true => listening.restart(self.link.settings.pause),
-                false => listening.upkeep(connection, now, self.link.settings.pause, || observer.open_settings(id)),
+        let is_up = matches!(self.connection.state, ConnectionState::Up) && self.inbox.is_empty();
+        let Some(connection) = self.connection.raw().filter(|_| is_up) else { return Ok(()) };
+        self.publishers
+            .iter_mut()
+            .for_each(|publisher| publisher.maintain(connection, now, self.connection.settings.pause));
+        let may_open = !self.publishers.iter().any(|publisher| publisher.holds_up_streams(now));
+        for listener in self.listeners.iter_mut().filter(|listener| may_open || listener.retry.is_open) {
+            let id = listener.reporter.id;
+            match listener.retry.is_open && observer.must_reopen(id) {
+                true => listener.restart(self.connection.settings.pause),
+                false => {
+                    listener.maintain(connection, now, self.connection.settings.pause, || observer.open_settings(id))
+                }
             }
         }
         Ok(())

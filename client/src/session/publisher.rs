@@ -6,28 +6,28 @@ use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::state;
 
-use super::listener::Listening;
+use super::listener::ListenerSlot;
 use super::retry::Retry;
-use crate::ffi::{Connection, Publisher};
+use crate::ffi::{RawConnection, RawPublisher};
 
 /// How long streams wait for a publisher, so that their first rows find it ready.
 const HEAD_START: Duration = Duration::from_secs(1);
 
 /// Where handlers find the publisher's handle, while it has one.
-pub(crate) type Outlet = Rc<RefCell<Option<Publisher>>>;
+pub(crate) type SharedPublisher = Rc<RefCell<Option<RawPublisher>>>;
 
-pub(super) struct Publishing {
+pub(super) struct PublisherSlot {
     url: String,
-    outlet: Outlet,
+    raw: SharedPublisher,
     retry: Retry,
-    pub replies: Listening,
+    pub replies: ListenerSlot,
     /// On this connection.
     first_try: Option<Instant>,
 }
 
-impl Publishing {
-    pub fn new(url: &str, outlet: Outlet, replies: Listening) -> Self {
-        Self { url: url.into(), outlet, retry: Retry::default(), replies, first_try: None }
+impl PublisherSlot {
+    pub fn new(url: &str, raw: SharedPublisher, replies: ListenerSlot) -> Self {
+        Self { url: url.into(), raw, retry: Retry::default(), replies, first_try: None }
     }
 
     pub fn holds_up_streams(&self, now: Instant) -> bool {
@@ -35,21 +35,21 @@ impl Publishing {
     }
 
     /// The listener is made and opened only while the publisher is active.
-    pub fn upkeep(&mut self, connection: &Rc<Connection>, now: Instant, pause: Duration) {
+    pub fn maintain(&mut self, connection: &Rc<RawConnection>, now: Instant, pause: Duration) {
         self.first_try.get_or_insert(now);
-        let outlet = &mut *self.outlet.borrow_mut();
-        if self.retry.is_due(now) && outlet.is_none() {
-            match Publisher::new(connection, &self.url) {
-                Ok(handle) => *outlet = Some(handle),
+        let raw = &mut *self.raw.borrow_mut();
+        if self.retry.is_due(now) && raw.is_none() {
+            match RawPublisher::new(connection, &self.url) {
+                Ok(handle) => *raw = Some(handle),
                 Err(failure) => {
                     self.retry.next_try = Some(now + pause);
                     return self.replies.reporter.not_made(failure.description, "check its URL and its scheme");
                 }
             }
         }
-        let Some(Publisher { object, .. }) = outlet else { return };
+        let Some(RawPublisher { object, .. }) = raw else { return };
         match self.retry.keep_open(object, now, pause, String::new) {
-            Ok(state::ACTIVE) => self.replies.upkeep(connection, now, pause, String::new),
+            Ok(state::ACTIVE) => self.replies.maintain(connection, now, pause, String::new),
             Ok(_) => {}
             Err(cause) => {
                 self.replies.release(&cause);
@@ -60,7 +60,7 @@ impl Publishing {
 
     /// Gives up both handles, since the connection is about to close.
     pub fn release(&mut self, cause: &str) {
-        let publisher = self.outlet.take();
+        let publisher = self.raw.take();
         publisher.iter().for_each(|publisher| publisher.object.close());
         self.replies.release(cause);
         self.retry = Retry::default();
@@ -68,8 +68,8 @@ impl Publishing {
     }
 }
 
-/// The outlet may live on in a user's handle.
-impl Drop for Publishing {
+/// The shared publisher may live on in a user's handle.
+impl Drop for PublisherSlot {
     fn drop(&mut self) {
         self.release("it was closed");
     }

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use crate::error::{Error, ErrorKind};
-use crate::event::{LinkEvent, ListenerId, Signal};
-use crate::ffi::{Inbox, Object};
+use crate::event::{LinkEvent, ListenerId, SessionEvent};
+use crate::ffi::{Inbox, RawObject};
 
 pub(super) struct Reporter {
     pub id: ListenerId,
@@ -16,7 +16,8 @@ pub(super) struct Reporter {
 
 impl Reporter {
     fn stop(&self, error: Error) {
-        self.inbox.deliver(Signal::Stopped(self.id, error.at(format_args!("{} {}", self.noun, self.address)).into()));
+        self.inbox
+            .deliver(SessionEvent::Stopped(self.id, error.at(format_args!("{} {}", self.noun, self.address)).into()));
     }
 
     pub fn not_made(&self, cause: String, help: &str) {
@@ -24,16 +25,16 @@ impl Reporter {
     }
 
     pub fn down(&self, cause: &str) {
-        self.inbox.deliver(Signal::Down(self.id, cause.into()));
+        self.inbox.deliver(SessionEvent::Down(self.id, cause.into()));
     }
 
     /// It has failed by itself.
-    pub fn failed(&self, object: &Object, cause: String) {
+    pub fn failed(&self, object: &RawObject, cause: String) {
         self.down(&cause);
         if let Some(fault) = object.fault() {
             return self.stop(Error::new(ErrorKind::Stream, fault));
         }
-        self.inbox.deliver(Signal::Failed(self.id));
-        self.inbox.deliver(Signal::Link(LinkEvent::Unavailable { address: self.address.clone(), cause }));
+        self.inbox.deliver(SessionEvent::Failed(self.id));
+        self.inbox.deliver(SessionEvent::Link(LinkEvent::Unavailable { address: self.address.clone(), cause }));
     }
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::state;
 
-use crate::ffi::Object;
+use crate::ffi::RawObject;
 
 #[derive(Default)]
 pub(super) struct Retry {
@@ -23,7 +23,7 @@ impl Retry {
     /// failure may leave CLOSED as well as ERROR.
     pub fn keep_open(
         &mut self,
-        object: &Object,
+        object: &RawObject,
         now: Instant,
         pause: Duration,
         settings: impl FnOnce() -> String,
@@ -45,7 +45,7 @@ impl Retry {
         Err(cause.into())
     }
 
-    pub fn close(&mut self, object: &Object, pause: Duration) {
+    pub fn close(&mut self, object: &RawObject, pause: Duration) {
         object.close();
         self.is_open = false;
         self.next_try = Some(Instant::now() + pause);

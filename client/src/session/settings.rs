@@ -24,7 +24,7 @@ pub struct Settings {
     /// Between two attempts to open anything.
     pub pause: Duration,
     /// How long a router may take to open, when there is another to try.
-    pub patience: Duration,
+    pub connect_timeout: Duration,
 }
 
 impl Default for Settings {
@@ -36,7 +36,7 @@ impl Default for Settings {
             library: Library::default(),
             may_fall_back: true,
             pause: Duration::from_secs(1),
-            patience: Duration::from_secs(10),
+            connect_timeout: Duration::from_secs(10),
         }
     }
 }

@@ -6,15 +6,15 @@ use schemetool_runtime::cgate::url::{Settings, Url};
 use schemetool_runtime::{FromMessage, Message, NullMap, StreamRow};
 
 use super::any_row::AnyRow;
-use super::handlers::{Bound, Matching, RowHandler, Typed};
+use super::handlers::{PatternHandler, RowHandler, StructHandler, TypedHandler};
 use super::store::Backing;
 use super::subscriber::{ClearDeleted, Subscriber};
 use super::subscription::Subscription;
 use crate::clock;
 use crate::error::{Error, HandlerResult};
-use crate::handlers::queue::Requests;
+use crate::handlers::queue::Queue;
 use crate::replica::Replica;
-use crate::replica::sink::Keeper;
+use crate::replica::sink::ReplicaSink;
 
 /// The handlers of a subscription. Each method may be called any number of times.
 ///
@@ -23,11 +23,11 @@ use crate::replica::sink::Keeper;
 #[must_use = "it does nothing until `open` or `snapshot`"]
 pub struct SubscriptionBuilder<S> {
     subscriber: Subscriber<S>,
-    requests: Requests<Subscriber<S>>,
+    requests: Queue<Subscriber<S>>,
 }
 
 impl<S: 'static> SubscriptionBuilder<S> {
-    pub(crate) fn new(url: String, requests: Requests<Subscriber<S>>) -> Self {
+    pub(crate) fn new(url: String, requests: Queue<Subscriber<S>>) -> Self {
         Self { subscriber: Subscriber::new(url), requests }
     }
 
@@ -53,7 +53,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
         mut self,
         replica: impl FnMut(&mut S) -> &mut Replica<T, K> + 'static,
     ) -> Self {
-        self.subscriber.replicas.push(Box::new(Keeper::new(replica)));
+        self.subscriber.replicas.push(Box::new(ReplicaSink::new(replica)));
         self
     }
 
@@ -81,7 +81,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
     /// client.subscribe("QUOTES").on(|kept: &mut Vec<&'static Quote>, quote: &Quote| Ok(kept.push(quote)));
     /// ```
     pub fn on<T: Message>(self, mut handler: impl FnMut(&mut S, &T) -> HandlerResult + 'static) -> Self {
-        self.with(Typed::new(move |state: &mut S, row: &T, _: &[u8]| handler(state, row)), false)
+        self.with(TypedHandler::new(move |state: &mut S, row: &T, _: &[u8]| handler(state, row)), false)
     }
 
     /// Like [`on`](Self::on), with the row's NULL map.
@@ -90,7 +90,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
         mut handler: impl FnMut(&mut S, &T, NullMap<'_, T>) -> HandlerResult + 'static,
     ) -> Self {
         self.with(
-            Typed::new(move |state: &mut S, row: &T, nulls: &[u8]| handler(state, row, NullMap::new(nulls)?)),
+            TypedHandler::new(move |state: &mut S, row: &T, nulls: &[u8]| handler(state, row, NullMap::new(nulls)?)),
             false,
         )
     }
@@ -108,7 +108,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
         self,
         handler: impl FnMut(&mut S, Result<T, Error>) -> HandlerResult + 'static,
     ) -> Self {
-        self.with(Bound { handler, reader: None }, false)
+        self.with(StructHandler { handler, reader: None }, false)
     }
 
     /// Each row of the tables whose names fit a pattern such as `orders_*`.
@@ -117,12 +117,12 @@ impl<S: 'static> SubscriptionBuilder<S> {
         pattern: &str,
         handler: impl FnMut(&mut S, &AnyRow<'_>) -> HandlerResult + 'static,
     ) -> Self {
-        self.with(Matching { pattern: pattern.into(), handler }, false)
+        self.with(PatternHandler { pattern: pattern.into(), handler }, false)
     }
 
     /// Each row of the tables that no other handler or replica of this subscription takes.
     pub fn on_other(self, handler: impl FnMut(&mut S, &AnyRow<'_>) -> HandlerResult + 'static) -> Self {
-        self.with(Matching { pattern: "*".into(), handler }, true)
+        self.with(PatternHandler { pattern: "*".into(), handler }, true)
     }
 
     /// The end of a transaction. Only here do a stream's tables agree.

@@ -17,19 +17,19 @@ pub trait RowHandler<S> {
 }
 
 /// Borrows the library's bytes, unless they are misaligned or lack their tail padding.
-pub struct Typed<T, F> {
+pub struct TypedHandler<T, F> {
     handler: F,
     buffer: AlignedBuffer,
     table: PhantomData<T>,
 }
 
-impl<T, F> Typed<T, F> {
+impl<T, F> TypedHandler<T, F> {
     pub fn new(handler: F) -> Self {
         Self { handler, buffer: AlignedBuffer::new(), table: PhantomData }
     }
 }
 
-impl<S, T: Message, F: FnMut(&mut S, &T, &[u8]) -> HandlerResult> RowHandler<S> for Typed<T, F> {
+impl<S, T: Message, F: FnMut(&mut S, &T, &[u8]) -> HandlerResult> RowHandler<S> for TypedHandler<T, F> {
     fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError> {
         layout.locate::<T>().map(|table| vec![table])
     }
@@ -40,12 +40,12 @@ impl<S, T: Message, F: FnMut(&mut S, &T, &[u8]) -> HandlerResult> RowHandler<S> 
 }
 
 /// Fills a user's struct by name.
-pub struct Bound<T, F> {
+pub struct StructHandler<T, F> {
     pub handler: F,
     pub reader: Option<Reader<T>>,
 }
 
-impl<S, T: FromMessage, F: FnMut(&mut S, Result<T, Error>) -> HandlerResult> RowHandler<S> for Bound<T, F> {
+impl<S, T: FromMessage, F: FnMut(&mut S, Result<T, Error>) -> HandlerResult> RowHandler<S> for StructHandler<T, F> {
     fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError> {
         Ok(vec![self.reader.insert(T::bind(layout)?).table_index()])
     }
@@ -59,12 +59,12 @@ impl<S, T: FromMessage, F: FnMut(&mut S, Result<T, Error>) -> HandlerResult> Row
 }
 
 /// Takes the tables whose names fit a pattern.
-pub struct Matching<F> {
+pub struct PatternHandler<F> {
     pub pattern: String,
     pub handler: F,
 }
 
-impl<S, F: FnMut(&mut S, &AnyRow<'_>) -> HandlerResult> RowHandler<S> for Matching<F> {
+impl<S, F: FnMut(&mut S, &AnyRow<'_>) -> HandlerResult> RowHandler<S> for PatternHandler<F> {
     fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError> {
         Ok((0..layout.tables.len())
             .filter(|&table| schemetool_runtime::matches_pattern(&self.pattern, &layout.tables[table].name))

@@ -14,7 +14,7 @@ mod subscription;
 pub use any_row::AnyRow;
 pub use builder::SubscriptionBuilder;
 pub(crate) use registry::Streams;
-pub use store::{Backing, Journal, Past};
+pub use store::{Backing, StoredEntry, StreamStore};
 pub use subscriber::ClearDeleted;
 pub(crate) use subscriber::Subscriber;
 pub use subscription::Subscription;

@@ -9,7 +9,7 @@ use schemetool_runtime::stream::{Event, Mode, Position, RESTART, Resume, Revisio
 /// Whether ONLINE comes again in a new life is unconfirmed. After this long, reopening gets one.
 const LONGEST_WAIT_FOR_ONLINE: Duration = Duration::from_secs(10);
 
-/// What the cursor's owner is to do. Every row is inside a transaction, and its table is in the scheme.
+/// What the tracker's owner is to do. Every row is inside a transaction, and its table is in the scheme.
 #[derive(Clone, Copy, Debug)]
 pub enum Change<'a> {
     /// Apply it. A life number is a new one.
@@ -23,7 +23,7 @@ pub enum Change<'a> {
 /// The library shows a refused position and a stream that is not served in the same way. So a
 /// position is given up only once the stream has opened without it.
 #[derive(Clone, Copy, PartialEq)]
-enum Attempt {
+enum ResumeStrategy {
     Saved,
     /// With no position, to learn the stream's life.
     Probe,
@@ -43,14 +43,14 @@ enum Phase {
 }
 
 /// Where a stream stands, and how to open it next.
-pub struct Cursor {
+pub struct ResumeTracker {
     mode: Mode,
     position: Position,
     /// Whether `rev.TABLE=N` sends N again is unconfirmed, so rows up to these are left out.
     known: Revisions,
     tables: usize,
     can_resume: bool,
-    attempt: Attempt,
+    strategy: ResumeStrategy,
     phase: Phase,
     was_refused: bool,
     is_cut_short: bool,
@@ -62,7 +62,7 @@ pub struct Cursor {
     new_life_since: Option<Instant>,
 }
 
-impl Cursor {
+impl ResumeTracker {
     /// For the listener at `url`, which has come as far as `position`.
     pub fn new(url: &str, mode: Mode, position: Position) -> Self {
         Self {
@@ -71,7 +71,7 @@ impl Cursor {
             known: Revisions::default(),
             tables: 0,
             can_resume: Url::parse(url).is_none_or(|url| url.kind != "p2ordbook"),
-            attempt: Attempt::Saved,
+            strategy: ResumeStrategy::Saved,
             phase: Phase::Closed,
             was_refused: false,
             is_cut_short: false,
@@ -117,15 +117,15 @@ impl Cursor {
     /// The next opening starts anew, with a reset.
     pub fn give_up_position(&mut self) {
         self.is_position_lost = true;
-        self.attempt = Attempt::Saved;
+        self.strategy = ResumeStrategy::Saved;
     }
 
     /// Where the next opening starts.
     pub fn resume(&self) -> Resume {
-        match self.attempt {
+        match self.strategy {
             _ if self.is_position_lost => Resume::Anew,
-            Attempt::Saved | Attempt::SavedAgain if self.can_resume => self.position.resume(),
-            Attempt::Revisions => self.position.resume_by_revisions(),
+            ResumeStrategy::Saved | ResumeStrategy::SavedAgain if self.can_resume => self.position.resume(),
+            ResumeStrategy::Revisions => self.position.resume_by_revisions(),
             _ => Resume::Anew,
         }
     }
@@ -136,8 +136,9 @@ impl Cursor {
         self.phase = Phase::Opening;
         self.is_online = false;
         self.is_cut_short = false;
-        self.must_reset = !self.can_resume || self.is_position_lost || self.attempt == Attempt::Anew;
-        let may_repeat = !self.must_reset && self.attempt != Attempt::Probe && !matches!(resume, Resume::State(_));
+        self.must_reset = !self.can_resume || self.is_position_lost || self.strategy == ResumeStrategy::Anew;
+        let may_repeat =
+            !self.must_reset && self.strategy != ResumeStrategy::Probe && !matches!(resume, Resume::State(_));
         self.known = if may_repeat { self.position.revisions().clone() } else { Revisions::default() };
         self.tables = 0;
         if self.can_resume { resume.to_settings(self.mode) } else { String::new() }
@@ -158,8 +159,8 @@ impl Cursor {
         self.tables = tables.clone().count();
         self.known.set_tables(tables.clone());
         self.position.set_tables(tables);
-        if self.attempt != Attempt::Probe {
-            self.attempt = Attempt::Saved;
+        if self.strategy != ResumeStrategy::Probe {
+            self.strategy = ResumeStrategy::Saved;
         }
         true
     }
@@ -193,11 +194,13 @@ impl Cursor {
     /// That was the listener's own doing, not the connection's. The error is for a snapshot that it has cut short.
     pub fn failed(&mut self) -> Result<(), &'static str> {
         if std::mem::take(&mut self.was_refused) {
-            self.attempt = match (self.attempt, self.resume()) {
-                (_, Resume::Anew) => Attempt::Saved,
-                (Attempt::Saved, _) => Attempt::Probe,
-                (Attempt::SavedAgain, Resume::State(_)) if self.position.life().is_some() => Attempt::Revisions,
-                _ => Attempt::Anew,
+            self.strategy = match (self.strategy, self.resume()) {
+                (_, Resume::Anew) => ResumeStrategy::Saved,
+                (ResumeStrategy::Saved, _) => ResumeStrategy::Probe,
+                (ResumeStrategy::SavedAgain, Resume::State(_)) if self.position.life().is_some() => {
+                    ResumeStrategy::Revisions
+                }
+                _ => ResumeStrategy::Anew,
             };
         }
         if self.is_cut_short { Err("it closed, and the snapshot is unfinished") } else { Ok(()) }
@@ -206,7 +209,7 @@ impl Cursor {
     /// The error is for an event that no stream may send.
     #[inline]
     pub fn event(&mut self, event: Event<'_>, owner: &mut impl FnMut(Change<'_>)) -> Result<(), String> {
-        if (self.phase != Phase::Open || self.attempt == Attempt::Probe) && !self.admit(&event, owner) {
+        if (self.phase != Phase::Open || self.strategy == ResumeStrategy::Probe) && !self.add(&event, owner) {
             return Ok(());
         }
         match event {
@@ -228,16 +231,16 @@ impl Cursor {
 
     /// Whether to take an event that comes before OPEN, or in a probe.
     #[cold]
-    fn admit(&mut self, event: &Event<'_>, owner: &mut impl FnMut(Change<'_>)) -> bool {
-        match (self.phase, self.attempt, *event) {
-            (Phase::Closed | Phase::Leaving, ..) | (_, Attempt::Probe, Event::State(_)) => return false,
-            (_, Attempt::Probe, Event::Life(life, _)) if Some(life) == self.position.life() => {
-                self.attempt = Attempt::SavedAgain;
+    fn add(&mut self, event: &Event<'_>, owner: &mut impl FnMut(Change<'_>)) -> bool {
+        match (self.phase, self.strategy, *event) {
+            (Phase::Closed | Phase::Leaving, ..) | (_, ResumeStrategy::Probe, Event::State(_)) => return false,
+            (_, ResumeStrategy::Probe, Event::Life(life, _)) if Some(life) == self.position.life() => {
+                self.strategy = ResumeStrategy::SavedAgain;
                 self.phase = Phase::Leaving;
                 return false;
             }
-            (_, Attempt::Probe, _) => {
-                self.attempt = Attempt::Saved;
+            (_, ResumeStrategy::Probe, _) => {
+                self.strategy = ResumeStrategy::Saved;
                 self.must_reset = !matches!(event, Event::Life(..));
             }
             _ => {}

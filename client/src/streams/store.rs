@@ -8,12 +8,12 @@ use schemetool_runtime::stream::{Event, Position};
 use super::resume::Change;
 
 /// Where a subscription is stored. `schemetool_recording::Store` converts into it.
-pub struct Backing(pub(crate) Box<dyn Journal>);
+pub struct Backing(pub(crate) Box<dyn StreamStore>);
 
 impl Backing {
     #[doc(hidden)]
-    pub fn new(journal: impl Journal + 'static) -> Self {
-        Self(Box::new(journal))
+    pub fn new(store: impl StreamStore + 'static) -> Self {
+        Self(Box::new(store))
     }
 }
 
@@ -23,20 +23,20 @@ impl fmt::Debug for Backing {
     }
 }
 
-/// What a journal has kept.
-pub enum Past<'a> {
+/// What a store has kept.
+pub enum StoredEntry<'a> {
     /// The scheme of what follows.
     Scheme(Layout),
     /// A committed event.
     Event(Event<'a>),
-    /// Anything may have happened here. A journal that has one starts anew.
+    /// Anything may have happened here. A store that has one starts anew.
     Gap,
 }
 
 /// A stream's changes on disk. Errors are ready to be shown.
-pub trait Journal {
-    /// Tells the past of the listener at `url`, and gives where that ends.
-    fn restore(&mut self, url: &str, tell: &mut dyn FnMut(Past<'_>)) -> Result<Position, String>;
+pub trait StreamStore {
+    /// Gives the stored entries of the listener at `url`, and gives where that ends.
+    fn restore(&mut self, url: &str, tell: &mut dyn FnMut(StoredEntry<'_>)) -> Result<Position, String>;
 
     /// OPEN has come.
     fn opened(&mut self, layout: &Layout) -> Result<(), String>;

@@ -9,8 +9,8 @@ use schemetool_runtime::{Layout, LayoutError, TableLayout};
 use super::handlers::RowHandler;
 use super::store::Backing;
 use crate::error::{Error, HandlerResult};
-use crate::handlers::{Context, Hook};
-use crate::replica::sink::{Replicator, Update};
+use crate::handlers::{HandlerRunner, Hook};
+use crate::replica::sink::{SinkEvent, TransactionSink};
 use crate::status::Status;
 
 /// Rows of one table that the stream has taken away, with no deleting row for each.
@@ -52,7 +52,7 @@ pub struct Subscriber<S> {
     pub(super) status: Arc<Status>,
     /// Only a snapshot request has one: when it is, and how long the request had.
     pub(super) deadline: Option<(Instant, Duration)>,
-    pub(super) replicas: Vec<Box<dyn Replicator<S>>>,
+    pub(super) replicas: Vec<Box<dyn TransactionSink<S>>>,
     /// Each with whether it is a default.
     pub(super) handlers: Vec<(Box<dyn RowHandler<S>>, bool)>,
     pub(super) on_commit: Vec<Hook<S>>,
@@ -66,8 +66,8 @@ pub struct Subscriber<S> {
     routes: Vec<Route>,
 }
 
-fn run_all<S>(hooks: &mut [Hook<S>], status: &Status, context: &mut Context<'_, S>) {
-    hooks.iter_mut().filter(|_| status.is_active()).for_each(|hook| context.run(hook));
+fn run_all<S>(hooks: &mut [Hook<S>], status: &Status, runner: &mut HandlerRunner<'_, S>) {
+    hooks.iter_mut().filter(|_| status.is_active()).for_each(|hook| runner.run(hook));
 }
 
 impl<S> Subscriber<S> {
@@ -115,14 +115,20 @@ impl<S> Subscriber<S> {
 
     /// A row that `is_repeated` has reached the handlers, in a transaction that then broke.
     #[inline]
-    pub(super) fn row(&mut self, table: &TableLayout, row: &Row<'_>, is_repeated: bool, context: &mut Context<'_, S>) {
+    pub(super) fn row(
+        &mut self,
+        table: &TableLayout,
+        row: &Row<'_>,
+        is_repeated: bool,
+        runner: &mut HandlerRunner<'_, S>,
+    ) {
         let Some(route) = self.routes.get(row.table) else { return };
         for &at in &route.replicas {
             self.replicas[at].stage_row(row);
         }
         for &at in &route.handlers {
             if !is_repeated && self.status.is_active() {
-                context.run(|state| self.handlers[at].0.handle(state, table, row));
+                runner.run(|state| self.handlers[at].0.handle(state, table, row));
             }
         }
     }
@@ -138,9 +144,9 @@ impl<S> Subscriber<S> {
     }
 
     #[inline]
-    pub(super) fn update_replicas(&mut self, update: Update<'_>, context: &mut Context<'_, S>) {
+    pub(super) fn update_replicas(&mut self, update: SinkEvent<'_>, runner: &mut HandlerRunner<'_, S>) {
         for replica in self.replicas.iter_mut().filter(|_| self.status.is_active()) {
-            context.run(|state| {
+            runner.run(|state| {
                 replica.update(state, update);
                 Ok(())
             });
@@ -148,51 +154,51 @@ impl<S> Subscriber<S> {
     }
 
     #[inline]
-    pub(super) fn committed(&mut self, context: &mut Context<'_, S>) {
-        run_all(&mut self.on_commit, &self.status, context);
+    pub(super) fn committed(&mut self, runner: &mut HandlerRunner<'_, S>) {
+        run_all(&mut self.on_commit, &self.status, runner);
     }
 
-    pub(super) fn cleared(&mut self, clear: ClearDeleted<'_>, context: &mut Context<'_, S>) {
+    pub(super) fn cleared(&mut self, clear: ClearDeleted<'_>, runner: &mut HandlerRunner<'_, S>) {
         self.on_clear
             .iter_mut()
             .filter(|_| self.status.is_active())
-            .for_each(|hook| context.run(|state| hook(state, clear)));
+            .for_each(|hook| runner.run(|state| hook(state, clear)));
     }
 
-    pub(super) fn was_reset(&mut self, context: &mut Context<'_, S>) {
-        run_all(&mut self.on_reset, &self.status, context);
+    pub(super) fn was_reset(&mut self, runner: &mut HandlerRunner<'_, S>) {
+        run_all(&mut self.on_reset, &self.status, runner);
     }
 
-    pub(super) fn came_online(&mut self, context: &mut Context<'_, S>) {
-        run_all(&mut self.on_online, &self.status, context);
+    pub(super) fn came_online(&mut self, runner: &mut HandlerRunner<'_, S>) {
+        run_all(&mut self.on_online, &self.status, runner);
         if self.deadline.is_some() {
-            self.end(Ok(()), context);
+            self.end(Ok(()), runner);
         }
     }
 
-    pub(super) fn go_offline(&mut self, context: &mut Context<'_, S>) {
+    pub(super) fn go_offline(&mut self, runner: &mut HandlerRunner<'_, S>) {
         if self.status.set_online(false) {
-            run_all(&mut self.on_offline, &self.status, context);
+            run_all(&mut self.on_offline, &self.status, runner);
         }
     }
 
-    pub fn end(&mut self, outcome: Result<(), Error>, context: &mut Context<'_, S>) {
+    pub fn end(&mut self, outcome: Result<(), Error>, runner: &mut HandlerRunner<'_, S>) {
         if outcome.is_err() {
-            self.go_offline(context);
+            self.go_offline(runner);
         }
         if self.status.is_active() {
             self.status.end();
             match (self.on_end.take(), outcome) {
-                (Some(hook), outcome) => context.run(|state| hook(state, outcome)),
-                (None, Err(error)) => context.fail(error),
+                (Some(hook), outcome) => runner.run(|state| hook(state, outcome)),
+                (None, Err(error)) => runner.fail(error),
                 (None, Ok(())) => {}
             }
         }
     }
 
     /// The client is closing. That is an error only for one who waits for the end.
-    pub fn dismiss(&mut self, context: &mut Context<'_, S>) {
-        self.end(if self.on_end.is_some() { Err(Error::closed()) } else { Ok(()) }, context);
+    pub fn close(&mut self, runner: &mut HandlerRunner<'_, S>) {
+        self.end(if self.on_end.is_some() { Err(Error::closed()) } else { Ok(()) }, runner);
     }
 }
 

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use schemetool_client::internal::Kept;
+use schemetool_client::internal::OwnedEvent;
 use schemetool_model::Error;
 use schemetool_runtime::stream::{Event, Position, RESTART};
 
@@ -13,7 +13,7 @@ use crate::file::{Entry, EntryReader};
 pub(super) enum Verdict {
     /// It says nothing either way, and is to be recorded.
     Unrelated,
-    /// It would put the file's position in the middle of the echo.
+    /// It would put the file's position in the middle of the duplicates.
     Ignore,
     /// So far the stream repeats the file.
     Hold,
@@ -47,13 +47,13 @@ fn next_fact(reader: &mut EntryReader) -> Result<Option<Fact>, Error> {
     Ok(None)
 }
 
-pub(super) struct Echo {
+pub(super) struct DuplicateFilter {
     reader: EntryReader,
     expected: Fact,
-    pub held: Vec<Kept>,
+    pub held: Vec<OwnedEvent>,
 }
 
-impl Echo {
+impl DuplicateFilter {
     /// `None` if only the file's end has these revisions.
     pub fn find(path: &Path, life: Option<u32>, revisions: &BTreeMap<String, i64>) -> Result<Option<Self>, Error> {
         let mut reader = EntryReader::open(path)?;

@@ -8,14 +8,14 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use schemetool_client::LinkEvent;
-use schemetool_client::internal::{Cursor, Kept, ListenerId, Observer, Signal};
+use schemetool_client::internal::{ListenerId, Observer, OwnedEvent, ResumeTracker, SessionEvent};
 use schemetool_model::{Diagnostic, Error};
 use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::stream::{Event, Mode, Resume};
 
-use self::duplicates::{Echo, Verdict};
+use self::duplicates::{DuplicateFilter, Verdict};
 use self::output::Output;
 use crate::file::{EntryWriter, ListenerIdentity};
 
@@ -25,9 +25,9 @@ const FLUSH_EVERY: Duration = Duration::from_millis(100);
 pub struct Recorder {
     address: String,
     subscription: ListenerIdentity,
-    cursor: Cursor,
+    tracker: ResumeTracker,
     output: Output,
-    echo: Option<Echo>,
+    duplicates: Option<DuplicateFilter>,
     flushed: Instant,
     /// Whether the stream has ever opened.
     pub has_opened: bool,
@@ -44,9 +44,9 @@ impl Recorder {
         Ok(Self {
             address: Url::address(url).into(),
             subscription,
-            cursor: Cursor::new(url, mode, position),
+            tracker: ResumeTracker::new(url, mode, position),
             output: Output::new(writer),
-            echo: None,
+            duplicates: None,
             flushed: Instant::now(),
             has_opened: false,
             outage: String::new(),
@@ -65,13 +65,13 @@ impl Recorder {
             self.flushed = Instant::now();
             self.output.flush();
         }
-        self.output.failure.clone().map_or(Ok(self.cursor.is_done()), Err)
+        self.output.failure.clone().map_or(Ok(self.tracker.is_done()), Err)
     }
 
     /// Fails if stopping now leaves the file behind the stream.
     pub fn check_caught_up(&self) -> Result<(), Error> {
-        match self.cursor.is_open() {
-            _ if self.cursor.is_done() || self.cursor.is_online() => Ok(()),
+        match self.tracker.is_open() {
+            _ if self.tracker.is_done() || self.tracker.is_online() => Ok(()),
             true => Err(self.shortfall("the snapshot is unfinished")),
             false => Err(self.shortfall(&format!("it is down at the end: {}", self.outage))),
         }
@@ -90,7 +90,7 @@ impl Recorder {
     fn opened(&mut self, layout: &Layout) -> Result<(), Error> {
         let (scheme, warnings) = self.subscription.scheme(layout)?;
         let tables = layout.tables.iter().map(|table| table.name.as_str());
-        if self.cursor.opened(tables, &mut |change| self.output.apply(change)) {
+        if self.tracker.opened(tables, &mut |change| self.output.apply(change)) {
             self.has_opened = true;
             if self.output.set_scheme(scheme) {
                 self.warnings.extend(warnings);
@@ -101,58 +101,63 @@ impl Recorder {
 
     #[inline]
     fn event(&mut self, event: Event<'_>) -> Result<(), Error> {
-        if self.cursor.is_done() && !self.cursor.can_resume() {
+        if self.tracker.is_done() && !self.tracker.can_resume() {
             return Ok(());
-        } else if let (Event::Life(life, _), Some(saved)) = (event, self.cursor.position().life())
+        } else if let (Event::Life(life, _), Some(saved)) = (event, self.tracker.position().life())
             && life < saved
         {
             let remark = format!("the file has life {saved}, above the stream's {life}, so all rows are recorded anew");
             self.warnings.push(Diagnostic::warning(format!("stream {}: {remark}", self.address)));
         }
-        self.cursor.event(event, &mut |change| self.output.apply(change)).map_err(Error::new)
+        self.tracker.event(event, &mut |change| self.output.apply(change)).map_err(Error::new)
     }
 
     /// Takes an event that the file may have already.
     #[cold]
-    fn doubtful_event(&mut self, id: ListenerId, event: Event<'_>, mut echo: Echo) -> Result<(), Error> {
-        match echo.compare(&event)? {
+    fn doubtful_event(
+        &mut self,
+        id: ListenerId,
+        event: Event<'_>,
+        mut duplicates: DuplicateFilter,
+    ) -> Result<(), Error> {
+        match duplicates.compare(&event)? {
             Verdict::Unrelated => self.event(event)?,
             Verdict::Ignore => {}
-            Verdict::Hold => echo.held.push(Kept::new(Signal::Message(id, Message::Stream(event)))),
+            Verdict::Hold => duplicates.held.push(OwnedEvent::new(SessionEvent::Message(id, Message::Stream(event)))),
             Verdict::Repeated => return Ok(()),
             Verdict::New => {
-                echo.held.into_iter().try_for_each(|kept| kept.lend(|signal| self.signal(signal)))?;
+                duplicates.held.into_iter().try_for_each(|kept| kept.lend(|event| self.take(event)))?;
                 return self.event(event);
             }
         }
-        self.echo = Some(echo);
+        self.duplicates = Some(duplicates);
         Ok(())
     }
 
     #[inline]
-    fn signal(&mut self, signal: Signal<'_>) -> Result<(), Error> {
-        match signal {
-            Signal::Message(id, Message::Stream(event)) if self.echo.is_some() => {
-                return self.echo.take().map_or(Ok(()), |echo| self.doubtful_event(id, event, echo));
+    fn take(&mut self, event: SessionEvent<'_>) -> Result<(), Error> {
+        match event {
+            SessionEvent::Message(id, Message::Stream(event)) if self.duplicates.is_some() => {
+                return self.duplicates.take().map_or(Ok(()), |duplicates| self.doubtful_event(id, event, duplicates));
             }
-            Signal::Message(_, Message::Stream(event)) => return self.event(event),
-            Signal::Opened(_, layout) => return self.opened(&layout),
-            Signal::Message(_, Message::Close(why)) => {
-                self.echo = None;
+            SessionEvent::Message(_, Message::Stream(event)) => return self.event(event),
+            SessionEvent::Opened(_, layout) => return self.opened(&layout),
+            SessionEvent::Message(_, Message::Close(why)) => {
+                self.duplicates = None;
                 self.outage = format!("it closed with reason {why}");
-                self.cursor.closed(why, &mut |change| self.output.apply(change));
+                self.tracker.closed(why, &mut |change| self.output.apply(change));
                 self.output.flush();
             }
-            Signal::Failed(_) => return self.cursor.failed().map_err(|cause| self.shortfall(cause)),
-            Signal::Stopped(_, error) => return Err(Error::new(error.to_string())),
-            Signal::Down(_, cause) => {
+            SessionEvent::Failed(_) => return self.tracker.failed().map_err(|cause| self.shortfall(cause)),
+            SessionEvent::Stopped(_, error) => return Err(Error::new(error.to_string())),
+            SessionEvent::Down(_, cause) => {
                 self.outage = cause;
-                self.cursor.down(&mut |change| self.output.apply(change));
+                self.tracker.down(&mut |change| self.output.apply(change));
             }
-            Signal::Link(event @ (LinkEvent::Lost { .. } | LinkEvent::Failed { .. })) => {
+            SessionEvent::Link(event @ (LinkEvent::Lost { .. } | LinkEvent::Failed { .. })) => {
                 self.outage = event.to_string()
             }
-            Signal::Message(..) | Signal::Link(_) => {}
+            SessionEvent::Message(..) | SessionEvent::Link(_) => {}
         }
         Ok(())
     }
@@ -160,22 +165,22 @@ impl Recorder {
 
 impl Observer for Recorder {
     fn open_settings(&mut self, _: ListenerId) -> String {
-        self.echo = None;
-        if let Resume::Revisions(life, revisions) = self.cursor.resume() {
-            self.echo = self.output.echo(life, &revisions);
+        self.duplicates = None;
+        if let Resume::Revisions(life, revisions) = self.tracker.resume() {
+            self.duplicates = self.output.duplicates(life, &revisions);
         }
-        self.cursor.open()
+        self.tracker.open()
     }
 
     fn must_reopen(&mut self, _: ListenerId) -> bool {
-        self.cursor.must_reopen()
+        self.tracker.must_reopen()
     }
 
     #[inline]
-    fn on_signal(&mut self, signal: Signal<'_>) -> ControlFlow<()> {
+    fn on_event(&mut self, event: SessionEvent<'_>) -> ControlFlow<()> {
         // Closing still sends a state, which would skip what could not be written.
         if self.output.failure.is_none()
-            && let Err(error) = self.signal(signal)
+            && let Err(error) = self.take(event)
         {
             self.output.failure.get_or_insert(error);
         }

@@ -1,4 +1,4 @@
-//! A cursor's changes, checked and written. After a failure nothing more is.
+//! A tracker's changes, checked and written. After a failure nothing more is.
 
 use std::collections::BTreeMap;
 use std::time::SystemTime;
@@ -7,7 +7,7 @@ use schemetool_client::internal::Change;
 use schemetool_model::{Error, Scheme};
 use schemetool_runtime::stream::{Event, RESTART, Row};
 
-use super::duplicates::Echo;
+use super::duplicates::DuplicateFilter;
 use crate::file::EntryWriter;
 use crate::instant::to_nanos;
 
@@ -99,8 +99,14 @@ impl Output {
     }
 
     /// What a stream that resumes at these revisions may send again.
-    pub(super) fn echo(&mut self, life: Option<u32>, revisions: &BTreeMap<String, i64>) -> Option<Echo> {
-        let find = |this: &mut Self| this.writer.flush().and_then(|()| Echo::find(this.writer.path(), life, revisions));
+    pub(super) fn duplicates(
+        &mut self,
+        life: Option<u32>,
+        revisions: &BTreeMap<String, i64>,
+    ) -> Option<DuplicateFilter> {
+        let find = |this: &mut Self| {
+            this.writer.flush().and_then(|()| DuplicateFilter::find(this.writer.path(), life, revisions))
+        };
         self.writer.has_restarts.then(|| self.attempt(find)).flatten()?
     }
 
