@@ -3,6 +3,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use crate::client::Client;
+use crate::clock::Clock;
 use crate::error::Error;
 use crate::event_loop::EventLoop;
 use crate::ffi::Library;
@@ -61,6 +62,12 @@ impl<S: 'static> Builder<S> {
     /// The time between two attempts to open anything. It is a second, as the exchange asks; a test may want none.
     pub fn retry_pause(mut self, pause: Duration) -> Self {
         self.settings.pause = pause.min(Duration::from_secs(86_400));
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn clock(mut self, clock: Clock) -> Self {
+        self.settings.clock = clock;
         self
     }
 

@@ -46,10 +46,10 @@ impl<S: 'static> Client<S> {
     /// If a handler did, once the library has returned.
     pub fn poll(&mut self, state: &mut S, wait: Duration) -> Result<(), Error> {
         self.0.pending.raise()?;
-        let mut now = Instant::now();
+        let mut now = self.clock.now();
         let deadline = clock::after(now, wait);
         while !self.0.turn(state, now, deadline) {
-            now = Instant::now();
+            now = self.clock.now();
             if now >= deadline {
                 break;
             }
@@ -67,10 +67,19 @@ impl<S: 'static> Client<S> {
         timeout: Duration,
         mut is_done: impl FnMut(&S) -> bool,
     ) -> Result<bool, Error> {
-        let deadline = clock::after(Instant::now(), timeout);
+        let deadline = self.clock.after(timeout);
         while !is_done(state) {
-            let Some(left) = deadline.checked_duration_since(Instant::now()) else { return Ok(false) };
-            self.poll(state, left.min(Duration::from_millis(50)))?;
+            self.0.pending.raise()?;
+            let now = self.clock.now();
+            if now > deadline {
+                return Ok(false);
+            }
+            let has_happened = self.0.turn(state, now, deadline);
+            self.0.pending.raise()?;
+            // A virtual clock stops at the deadline, and what is due just then still counts.
+            if now == deadline && !has_happened {
+                return Ok(is_done(state));
+            }
         }
         Ok(true)
     }
@@ -91,29 +100,36 @@ impl<S: 'static> Client<S> {
         if !self.0.serves(publisher) {
             return Err(NotExecuted::Closed.into());
         }
-        let started_by = clock::after(Instant::now(), publisher.time_to_start().unwrap_or_default());
-        self.turn_until(state, || (publisher.time_to_start().is_none() || Instant::now() >= started_by).then_some(()));
+        if let Some(timeout) = publisher.time_to_start() {
+            let deadline = self.clock.after(timeout);
+            while publisher.time_to_start().is_some() && self.clock.now() < deadline {
+                self.turn_keeping_errors(state, deadline);
+            }
+        }
         let outcome = Rc::new(Cell::new(None));
         let slot = Rc::clone(&outcome);
         publisher.post(request, move |_, outcome| {
             slot.set(Some(outcome));
             Ok(())
         })?;
-        self.turn_until(state, || outcome.take())
+        // The publisher's own deadlines end the wait.
+        let never = self.clock.after(Duration::MAX);
+        loop {
+            if let Some(outcome) = outcome.take() {
+                return outcome;
+            }
+            self.turn_keeping_errors(state, never);
+        }
     }
 
-    fn turn_until<T>(&mut self, state: &mut S, mut result: impl FnMut() -> Option<T>) -> T {
+    /// Errors that wait would end the turn at once, so they are set aside for it.
+    fn turn_keeping_errors(&mut self, state: &mut S, deadline: Instant) {
         let mut errors = std::mem::take(&mut self.0.pending.errors);
-        loop {
-            if let Some(result) = result() {
-                self.0.pending.errors = errors;
-                return result;
-            }
-            let now = Instant::now();
-            self.0.turn(state, now, now + Duration::from_millis(10));
-            self.0.pending.resume_panic();
-            errors.append(&mut self.0.pending.errors);
-        }
+        let now = self.clock.now();
+        self.0.turn(state, now, deadline);
+        errors.append(&mut self.0.pending.errors);
+        self.0.pending.errors = errors;
+        self.0.pending.resume_panic();
     }
 
     /// Closes the connection, and gives each open command and snapshot request its outcome. Dropping

@@ -1,6 +1,63 @@
+//! The one place where the client reads the real clock, and sleeps. `clippy.toml` keeps it so.
+#![allow(clippy::disallowed_methods)]
+
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+/// A clock that moves only when it is told to. An `Instant` of it means nothing to another clock.
+pub trait TimeSource: Send + Sync + RefUnwindSafe {
+    /// It never goes back.
+    fn now(&self) -> Instant;
+
+    /// The client has nothing to do before `deadline`. The clock moves there, or to the library's
+    /// next event if that is earlier.
+    fn advance_until(&self, deadline: Instant);
+}
+
+/// The real clock by default. A clone is the same clock.
+#[derive(Clone, Default)]
+pub struct Clock(Option<Arc<dyn TimeSource>>);
+
+impl Clock {
+    /// With it, the client never sleeps, and never lets the library wait.
+    pub fn virtual_time(source: Arc<dyn TimeSource>) -> Self {
+        Self(Some(source))
+    }
+
+    pub(crate) fn is_real(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The time.
+    #[inline]
+    pub fn now(&self) -> Instant {
+        match &self.0 {
+            None => Instant::now(),
+            Some(source) => source.now(),
+        }
+    }
+
+    /// The time after `delay`.
+    pub(crate) fn after(&self, delay: Duration) -> Instant {
+        after(self.now(), delay)
+    }
+
+    /// It may return early.
+    pub(crate) fn wait_until(&self, deadline: Instant) {
+        match &self.0 {
+            None => std::thread::sleep(deadline - Instant::now()),
+            Some(source) => source.advance_until(deadline),
+        }
+    }
+}
 
 /// Any duration will do: one of a century never ends, and cannot overflow the clock.
 pub fn after(start: Instant, delay: Duration) -> Instant {
     start + delay.min(Duration::from_secs(100 * 365 * 86_400))
+}
+
+/// The earliest of the deadlines that are set.
+pub fn earliest<const N: usize>(deadlines: [Option<Instant>; N]) -> Option<Instant> {
+    deadlines.into_iter().flatten().min()
 }

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::Arc;
 
 /// What a handler returns. Any error converts with `?`, and [`Client::poll`](crate::Client::poll) returns it.
 pub type HandlerResult = Result<(), Box<dyn std::error::Error + Send + Sync>>;
@@ -25,7 +26,7 @@ pub enum ErrorKind {
     Login,
     /// An asynchronous reader was too slow.
     Lagged,
-    /// A subscription's store cannot be read or written.
+    /// A subscription's store cannot be read or written. The error's `source` is the store's own error.
     Store,
     /// The client is closed.
     Closed,
@@ -38,12 +39,27 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     help: Option<String>,
-    from_handler: Option<Box<dyn std::error::Error + Send + Sync>>,
+    origin: Origin,
+}
+
+enum Origin {
+    Client,
+    Handler(Box<dyn std::error::Error + Send + Sync>),
+    Store(Arc<dyn std::error::Error + Send + Sync>),
+}
+
+/// A failure of a subscription's store.
+#[derive(Debug)]
+pub struct StoreError {
+    /// One line, ready to be shown.
+    pub message: String,
+    /// The store's own error.
+    pub source: Box<dyn std::error::Error + Send + Sync>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), help: None, from_handler: None }
+        Self { kind, message: message.into(), help: None, origin: Origin::Client }
     }
 
     pub(crate) fn closed() -> Self {
@@ -52,7 +68,11 @@ impl Error {
 
     pub(crate) fn of_handler(error: Box<dyn std::error::Error + Send + Sync>) -> Self {
         let message = error.to_string();
-        Self { from_handler: Some(error), ..Self::new(ErrorKind::Handler, message) }
+        Self { origin: Origin::Handler(error), ..Self::new(ErrorKind::Handler, message) }
+    }
+
+    pub(crate) fn of_store(error: StoreError) -> Self {
+        Self { origin: Origin::Store(error.source.into()), ..Self::new(ErrorKind::Store, error.message) }
     }
 
     pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
@@ -64,9 +84,13 @@ impl Error {
         Self { message: format!("{place}: {}", self.message), ..self }
     }
 
-    /// The same kind and words.
+    /// The same kind and words, and the same error of a store.
     pub(crate) fn copy(&self) -> Self {
-        Self { help: self.help.clone(), ..Self::new(self.kind, &self.message) }
+        let origin = match &self.origin {
+            Origin::Store(source) => Origin::Store(Arc::clone(source)),
+            Origin::Client | Origin::Handler(_) => Origin::Client,
+        };
+        Self { help: self.help.clone(), origin, ..Self::new(self.kind, &self.message) }
     }
 
     /// What it is about.
@@ -76,7 +100,8 @@ impl Error {
 
     /// The error that a handler returned, if it is an `E`.
     pub fn downcast_ref<E: std::error::Error + 'static>(&self) -> Option<&E> {
-        self.from_handler.as_ref()?.downcast_ref()
+        let Origin::Handler(error) = &self.origin else { return None };
+        error.downcast_ref()
     }
 
     /// What is wrong, and what to do about it.
@@ -89,7 +114,10 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
-        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
+        if let Some(help) = &self.help {
+            write!(f, "; {help}")?;
+        }
+        Ok(())
     }
 }
 
@@ -101,6 +129,10 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        self.from_handler.as_ref()?.source()
+        match &self.origin {
+            Origin::Client => None,
+            Origin::Handler(error) => error.source(),
+            Origin::Store(error) => Some(&**error),
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use schemetool_runtime::cgate::url::Url;
 
+use crate::clock::Clock;
 use crate::commands::{PublisherBuilder, PublisherDriver};
 use crate::error::HandlerResult;
 use crate::event::LinkEvent;
@@ -30,21 +31,23 @@ pub struct Handle<S> {
     pub(crate) publishers: Queue<PublisherDriver<S>>,
     pub(crate) controls: Queue<Control<S>>,
     pub(crate) is_connected: Rc<Cell<bool>>,
+    pub(crate) clock: Clock,
 }
 
 impl<S: 'static> Handle<S> {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(clock: Clock) -> Self {
         Self {
             subscribers: Queue::default(),
             publishers: Queue::default(),
             controls: Queue::default(),
             is_connected: Rc::default(),
+            clock,
         }
     }
 
     /// Starts a subscription to a stream, by its name or a listener's whole URL.
     pub fn subscribe(&self, stream: &str) -> SubscriptionBuilder<S> {
-        SubscriptionBuilder::new(Url::complete("p2repl", stream), self.subscribers.clone())
+        SubscriptionBuilder::new(Url::complete("p2repl", stream), self.subscribers.clone(), self.clock.clone())
     }
 
     /// Starts a subscription to an order book: the orders of the stream `snapshot`, ONLINE, and then
@@ -55,7 +58,7 @@ impl<S: 'static> Handle<S> {
 
     /// Starts a publisher to a service, by its name or its whole URL.
     pub fn publisher(&self, service: &str) -> PublisherBuilder<S> {
-        PublisherBuilder::new(Url::complete("p2mq", service), self.publishers.clone())
+        PublisherBuilder::new(Url::complete("p2mq", service), self.publishers.clone(), self.clock.clone())
     }
 
     /// Hears of each attempt, connection and loss.
@@ -90,7 +93,7 @@ impl<S: 'static> Handle<S> {
     }
 
     fn set(&self, delay: Duration, period: Option<Duration>, handler: Hook<S>) -> Timer {
-        let (entry, timer) = TimerEntry::new(delay, period, handler);
+        let (entry, timer) = TimerEntry::new(self.clock.after(delay), period, handler);
         _ = self.controls.push(Control::SetTimer(entry));
         timer
     }
@@ -103,6 +106,7 @@ impl<S> Clone for Handle<S> {
             publishers: self.publishers.clone(),
             controls: self.controls.clone(),
             is_connected: Rc::clone(&self.is_connected),
+            clock: self.clock.clone(),
         }
     }
 }

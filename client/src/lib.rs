@@ -54,10 +54,13 @@ pub use streams::{AnyRow, Backing, ClearDeleted, Subscription, SubscriptionBuild
 
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::event::{ListenerId, OwnedEvent, SessionEvent};
+    pub use crate::clock::{Clock, TimeSource};
+    pub use crate::error::StoreError;
+    pub use crate::event::{ListenerId, SessionEvent};
     pub use crate::ffi::Embedded;
     pub use crate::session::settings::Settings;
     pub use crate::session::{Observer, Session};
-    pub use crate::streams::resume::{Change, ResumeTracker};
+    pub use crate::streams::resume::duplicates::{DataEvent, StoredTail};
+    pub use crate::streams::resume::{Change, ResumeTracker, StreamError};
     pub use crate::streams::{StoredEntry, StreamStore};
 }

@@ -1,16 +1,17 @@
 //! A recording behind a client's subscription.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use schemetool_client::Backing;
-use schemetool_client::internal::{Change, StoredEntry, StreamStore};
+use schemetool_client::internal::{Change, StoreError, StoredEntry, StoredTail, StreamStore};
 use schemetool_model::Error;
-use schemetool_runtime::Layout;
 use schemetool_runtime::stream::Position;
 
 use crate::file::{AtDamage, Entry, EntryReader, EntryWriter, ListenerIdentity, Locked, open_recording};
 use crate::recorder::output::Output;
+use crate::recorder::tail::store_error;
 
 /// A recording from which a subscription's replicas are rebuilt after a restart.
 ///
@@ -52,21 +53,21 @@ impl Store {
     fn restore(
         mut self,
         listener: &ListenerIdentity,
-        tell: &mut dyn FnMut(StoredEntry<'_>),
+        show: &mut dyn FnMut(StoredEntry<'_>),
     ) -> Result<(EntryWriter, Position), Error> {
         if self.damaged.is_some() {
             listener.require(&self.reader)?;
             loop {
                 if self.reader.take_gap()?.is_some() {
-                    tell(StoredEntry::Gap);
+                    show(StoredEntry::Gap);
                     continue;
                 }
                 let Some((_, entry)) = self.reader.next_entry()? else { break };
-                tell(stored_entry(&entry));
+                show(stored_entry(&entry));
             }
             self.reader = EntryReader::open(&self.locked.path)?;
         }
-        EntryWriter::resume(self.locked, &mut self.reader, listener, |entry| tell(stored_entry(entry)))
+        EntryWriter::resume(self.locked, &mut self.reader, listener, |entry| show(stored_entry(entry)))
     }
 }
 
@@ -93,55 +94,52 @@ impl fmt::Debug for Store {
 
 impl From<Store> for Backing {
     fn from(store: Store) -> Self {
-        Self::new(FileStore { store: Some(store), output: None })
+        Self::new(FileStore::Unread(store.into()))
     }
 }
 
-/// It has first the one, and after `restore` the other.
-struct FileStore {
-    store: Option<Store>,
-    output: Option<(ListenerIdentity, Output)>,
-}
-
-impl FileStore {
-    fn write(&mut self, step: impl FnOnce(&ListenerIdentity, &mut Output) -> Result<(), Error>) -> Result<(), String> {
-        let Some((listener, output)) = &mut self.output else { return Ok(()) };
-        step(listener, output).map_err(|error| words(&error))?;
-        if !output.in_transaction() {
-            output.flush();
-        }
-        output.failure.as_ref().map_or(Ok(()), |error| Err(words(error)))
-    }
-}
-
-fn words(error: &Error) -> String {
-    error.diagnostics()[0].message().into()
+enum FileStore {
+    Unread(Box<Store>),
+    Writing(Box<OpenOutput>),
+    /// It could not be read.
+    Failed,
 }
 
 impl StreamStore for FileStore {
-    fn restore(&mut self, url: &str, tell: &mut dyn FnMut(StoredEntry<'_>)) -> Result<Position, String> {
+    fn restore(&mut self, url: &str, show: &mut dyn FnMut(StoredEntry<'_>)) -> Result<Position, StoreError> {
+        let Self::Unread(store) = std::mem::replace(self, Self::Failed) else {
+            unreachable!("the client restores a store once");
+        };
         let listener = ListenerIdentity::of_url(url);
-        let store = self.store.take().ok_or("the store is restored already")?;
-        let (writer, position) = store.restore(&listener, tell).map_err(|error| words(&error))?;
-        self.output = Some((listener, Output::new(writer)));
+        let (writer, position) = store.restore(&listener, show).map_err(store_error)?;
+        *self = Self::Writing(OpenOutput(Output::new(writer, listener)).into());
         Ok(position)
     }
 
-    fn opened(&mut self, layout: &Layout) -> Result<(), String> {
-        self.write(|listener, output| listener.scheme(layout).map(|(scheme, _)| _ = output.set_scheme(scheme)))
+    fn stored_after(&mut self, life: Option<u32>, revisions: &BTreeMap<String, i64>) -> Option<StoredTail> {
+        let Self::Writing(output) = self else { return None };
+        output.0.stored_after(life, revisions)
     }
 
-    fn apply(&mut self, change: Change<'_>) -> Result<(), String> {
-        self.write(|_, output| {
-            output.apply(change);
-            Ok(())
-        })
+    fn apply(&mut self, change: Change<'_>) -> Result<(), StoreError> {
+        let Self::Writing(output) = self else { return Ok(()) };
+        let OpenOutput(output) = &mut **output;
+        output.apply(change);
+        if !output.in_transaction() {
+            output.flush();
+        }
+        match &output.failure {
+            Some(error) => Err(store_error(error.clone())),
+            None => Ok(()),
+        }
     }
 }
 
+struct OpenOutput(Output);
+
 /// Every commit is in the file already, so a failure here loses nothing.
-impl Drop for FileStore {
+impl Drop for OpenOutput {
     fn drop(&mut self) {
-        self.output.iter_mut().for_each(|(_, output)| _ = output.finish());
+        _ = self.0.finish();
     }
 }

@@ -62,7 +62,13 @@ impl Live {
                     watch.lift_deadline(Url::address(&url));
                 }
                 let is_stopped = recorder.has_opened && watch.is_cancelled();
-                Ok(recorder.poll()? || is_stopped.then(|| recorder.check_caught_up()).transpose()?.is_some())
+                if recorder.poll()? {
+                    return Ok(true);
+                }
+                if is_stopped {
+                    recorder.check_caught_up()?;
+                }
+                Ok(is_stopped)
             };
             let listened = Run::start(&live, watch)
                 .and_then(|mut run| run.listen(&url, &mut recorder, is_done).map(|()| run.warnings()));

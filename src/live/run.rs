@@ -61,8 +61,10 @@ impl<'a> Run<'a> {
         let mut watched = Watched { consumer, watch: self.watch, stream, waiting_since: None, failure: None };
         let mut follow = || loop {
             self.session.set_deadline(self.watch.deadline());
-            self.session.turn(POLL, &mut watched).map_err(|error| fatal(&error))?;
-            watched.failure.take().map_or(Ok(()), Err)?;
+            self.session.turn(Instant::now() + POLL, &mut watched).map_err(|error| fatal(&error))?;
+            if let Some(error) = watched.failure.take() {
+                return Err(error);
+            }
             // Checked first, so that `is_done` sees a cancellation before it becomes an error.
             let in_time = self.watch.check();
             if is_done(watched.consumer)? {
@@ -97,8 +99,8 @@ impl<C: Observer> Observer for Watched<'_, C> {
         self.consumer.open_settings(listener)
     }
 
-    fn must_reopen(&mut self, listener: ListenerId) -> bool {
-        self.consumer.must_reopen(listener)
+    fn reopen_at(&mut self, listener: ListenerId, now: Instant) -> Option<Instant> {
+        self.consumer.reopen_at(listener, now)
     }
 
     #[inline]

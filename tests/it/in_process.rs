@@ -1,7 +1,7 @@
 //! The gateway with no shared library: `--feeds`, and as a value.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cgate::Gateway;
 use proptest::prelude::*;
@@ -76,7 +76,7 @@ fn start_recording(gateway: &Gateway, path: &Path) -> (Session, Recorder) {
 fn record_all(session: &mut Session, recorder: &mut Recorder) {
     let mut idle_turns = 0;
     while idle_turns < 3 {
-        idle_turns = if session.turn(Duration::ZERO, recorder).unwrap() { 0 } else { idle_turns + 1 };
+        idle_turns = if session.turn(Instant::now(), recorder).unwrap() { 0 } else { idle_turns + 1 };
     }
     recorder.check_caught_up().unwrap();
 }
@@ -88,7 +88,7 @@ fn a_connection_that_is_not_processed_closes() {
     let (mut session, mut recorder) = start_recording(&gateway, &work.path("s.rec"));
     record_all(&mut session, &mut recorder);
     gateway.skip_real_time(Duration::from_secs(31));
-    session.turn(Duration::ZERO, &mut recorder).unwrap();
+    session.turn(Instant::now(), &mut recorder).unwrap();
     assert!(recorder.check_caught_up().unwrap_err().to_string().contains("lost p2tcp://offline"));
 }
 
@@ -115,7 +115,7 @@ proptest! {
         let mut gateway = start();
         for (turns, kept, has_zeros, is_new_process) in kills {
             let (mut session, mut recorder) = start_recording(&gateway, &path);
-            (0..turns).for_each(|_| _ = session.turn(Duration::ZERO, &mut recorder).unwrap());
+            (0..turns).for_each(|_| _ = session.turn(Instant::now(), &mut recorder).unwrap());
             recorder.finish().1.unwrap();
             let mut bytes = work.bytes("s.rec");
             let length = bytes.len();

@@ -1,7 +1,7 @@
 use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use schemetool_runtime::Request;
 use schemetool_runtime::cgate::url::{Settings, Url};
@@ -9,6 +9,7 @@ use schemetool_runtime::cgate::url::{Settings, Url};
 use super::driver::{Heartbeat, PublisherDriver};
 use super::publisher::Publisher;
 use super::requests::{CommandType, RequestTracker};
+use crate::clock::Clock;
 use crate::error::{Error, ErrorKind, HandlerResult};
 use crate::handlers::queue::Queue;
 
@@ -20,8 +21,8 @@ pub struct PublisherBuilder<S> {
 }
 
 impl<S: 'static> PublisherBuilder<S> {
-    pub(crate) fn new(url: String, requests: Queue<PublisherDriver<S>>) -> Self {
-        let publisher = Publisher(Rc::new(RefCell::new(RequestTracker::new())));
+    pub(crate) fn new(url: String, requests: Queue<PublisherDriver<S>>, clock: Clock) -> Self {
+        let publisher = Publisher(Rc::new(RefCell::new(RequestTracker::new(clock))));
         Self { driver: PublisherDriver { url, publisher, heartbeat: None, on_ready: Vec::new() }, requests }
     }
 
@@ -62,7 +63,7 @@ impl<S: 'static> PublisherBuilder<S> {
     /// Sends `command`, with no reply, whenever the publisher becomes ready and then each `period`.
     pub fn heartbeat<R: Request>(mut self, command: R, period: Duration) -> Self {
         let data = command.as_bytes().into();
-        self.driver.heartbeat = Some(Heartbeat { kind: CommandType::of::<R>(), data, period, due: Instant::now() });
+        self.driver.heartbeat = Some(Heartbeat { kind: CommandType::of::<R>(), data, period, due: None });
         self
     }
 

@@ -16,16 +16,14 @@ use crate::event::{ListenerId, SessionEvent};
 use crate::handlers::HandlerRunner;
 use crate::session::Session;
 
-/// How often a queue is looked at.
-const QUEUE_TICK: Duration = Duration::from_millis(1);
-
 pub type ReadyHook<S> = Box<dyn FnMut(&mut S, &Publisher<S>) -> HandlerResult>;
 
 pub struct Heartbeat {
     pub kind: CommandType,
     pub data: Vec<u8>,
     pub period: Duration,
-    pub due: Instant,
+    /// `None` until the publisher has been ready.
+    pub due: Option<Instant>,
 }
 
 pub struct PublisherDriver<S> {
@@ -54,10 +52,9 @@ impl<S> PublisherDriver<S> {
             }
             SessionEvent::Message(_, Message::Timeout(user_id)) => {
                 let callback = tracker.borrow_mut().take(user_id);
-                tracker
-                    .borrow_mut()
-                    .outcomes
-                    .extend(callback.map(|callback| (callback, MaybeExecuted::Timeout.into())));
+                if let Some(callback) = callback {
+                    tracker.borrow_mut().outcomes.push_back((callback, MaybeExecuted::Timeout.into()));
+                }
             }
             SessionEvent::Opened(..) => self.opened(runner),
             SessionEvent::Message(_, Message::Close(_)) | SessionEvent::Down(..) => tracker.borrow_mut().on_close(),
@@ -71,11 +68,13 @@ impl<S> PublisherDriver<S> {
     }
 
     fn opened(&mut self, runner: &mut HandlerRunner<'_, S>) {
-        let came_up = self.publisher.0.borrow_mut().on_open();
-        if let Err(cause) = came_up {
+        let opened = self.publisher.0.borrow_mut().on_open();
+        if let Err(cause) = opened {
             return self.stop(ErrorKind::Stream, cause, runner);
         }
-        self.heartbeat.iter_mut().for_each(|heartbeat| heartbeat.due = Instant::now());
+        if let Some(heartbeat) = &mut self.heartbeat {
+            heartbeat.due = Some(self.publisher.0.borrow().now());
+        }
         self.publisher.0.borrow_mut().flush();
         if self.publisher.is_ready() {
             self.on_ready.iter_mut().for_each(|hook| runner.run(|state| hook(state, &self.publisher)));
@@ -91,11 +90,14 @@ impl<S> PublisherDriver<S> {
     }
 
     fn send_heartbeat(&mut self, now: Instant, runner: &mut HandlerRunner<'_, S>) {
-        let Some(heartbeat) = self.heartbeat.as_mut().filter(|heartbeat| now >= heartbeat.due) else { return };
+        let Some(heartbeat) = self.heartbeat.as_mut().filter(|heartbeat| heartbeat.due.is_some_and(|due| now >= due))
+        else {
+            return;
+        };
         let sent = self.publisher.0.borrow_mut().transmit(heartbeat.kind, &heartbeat.data, None, true);
         let wait =
             if let Err(Failure::NotExecuted(NotExecuted::Throttled(left))) = sent { left } else { heartbeat.period };
-        heartbeat.due = clock::after(now, wait);
+        heartbeat.due = Some(clock::after(now, wait));
         if let Err(Failure::NotExecuted(NotExecuted::Invalid(cause))) = sent {
             runner.fail(Error::new(ErrorKind::Layout, format!("the heartbeat was not sent: {cause}")));
         }
@@ -159,10 +161,12 @@ impl<S> PublisherDrivers<S> {
         has_delivered
     }
 
-    /// When there is next something to send.
-    pub fn next(&self, now: Instant) -> Option<Instant> {
-        let queues =
-            self.0.iter().filter(|(_, driver)| driver.publisher.0.borrow().has_queue()).map(|_| now + QUEUE_TICK);
-        self.0.iter().filter_map(|(_, driver)| Some(driver.heartbeat.as_ref()?.due)).chain(queues).min()
+    /// When `maintain` next has something to do.
+    pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
+        let deadline_of = |driver: &PublisherDriver<S>| {
+            let heartbeat = driver.heartbeat.as_ref().and_then(|heartbeat| heartbeat.due);
+            clock::earliest([heartbeat, driver.publisher.0.borrow().next_deadline(now)])
+        };
+        self.0.iter().filter_map(|(_, driver)| deadline_of(driver)).min()
     }
 }

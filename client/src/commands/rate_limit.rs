@@ -15,24 +15,22 @@ pub struct RateLimiter {
 }
 
 impl RateLimiter {
-    pub fn penalise(&mut self, penalty: Duration) {
-        self.penalty_ends = self.penalty_ends.max(Some(Instant::now() + penalty));
+    pub fn penalise(&mut self, until: Instant) {
+        self.penalty_ends = self.penalty_ends.max(Some(until));
     }
 
-    /// How much longer the exchange's penalty holds.
+    /// When the exchange's penalty ends, if it holds now.
     #[inline]
-    pub fn penalty(&mut self) -> Option<Duration> {
-        let left = self.penalty_ends?.checked_duration_since(Instant::now());
-        self.penalty_ends = self.penalty_ends.filter(|_| left.is_some());
-        left
+    pub fn penalised_until(&self, now: Instant) -> Option<Instant> {
+        self.penalty_ends.filter(|&end| now < end)
     }
 
-    /// How much longer that or the limit holds.
+    /// When a command may be sent, if the penalty or the limit forbids one now.
     #[inline]
-    pub fn blocked_for(&mut self) -> Option<Duration> {
+    pub fn blocked_until(&self, now: Instant) -> Option<Instant> {
         let oldest = self.recent.front().filter(|_| Some(self.recent.len()) == self.limit);
-        let by_limit = oldest.and_then(|&oldest| (oldest + SECOND).checked_duration_since(Instant::now()));
-        self.penalty().max(by_limit)
+        let by_limit = oldest.map(|&oldest| oldest + SECOND).filter(|&end| now < end);
+        self.penalised_until(now).max(by_limit)
     }
 
     pub fn count(&mut self, now: Instant) {

@@ -11,7 +11,7 @@ use schemetool_runtime::{Layout, LayoutError, Message};
 use super::failure::{Failure, MaybeExecuted, NotExecuted};
 use super::rate_limit::RateLimiter;
 use super::reply::common_failure;
-use crate::clock;
+use crate::clock::{self, Clock};
 use crate::error::HandlerResult;
 use crate::ffi::{Outgoing, PostFailure};
 use crate::session::SharedPublisher;
@@ -46,7 +46,6 @@ pub enum PublisherState {
 
 struct PendingRequest<S> {
     deadline: Instant,
-    is_in_grace: bool,
     callback: Callback<S>,
 }
 
@@ -64,6 +63,7 @@ pub struct SentRequest {
 }
 
 pub struct RequestTracker<S> {
+    clock: Clock,
     pub raw: SharedPublisher,
     pub state: PublisherState,
     pub timeout: Duration,
@@ -74,15 +74,19 @@ pub struct RequestTracker<S> {
     /// Each kind that is as the layout has it, with its index and its size.
     verified: Vec<(TypeId, usize, usize)>,
     last_user_id: u32,
+    /// Sent, and within their timeout. The order of their ids is that of their deadlines.
     pending: BTreeMap<u32, PendingRequest<S>>,
+    /// Past their timeout, and within the grace.
+    overdue: BTreeMap<u32, PendingRequest<S>>,
     queue: VecDeque<QueuedRequest<S>>,
     /// Outcomes that their callbacks have yet to get.
     pub outcomes: VecDeque<(Callback<S>, Failure)>,
 }
 
 impl<S> RequestTracker<S> {
-    pub fn new() -> Self {
+    pub fn new(clock: Clock) -> Self {
         Self {
+            clock,
             raw: SharedPublisher::default(),
             state: PublisherState::Starting,
             timeout: Duration::from_secs(5),
@@ -92,17 +96,26 @@ impl<S> RequestTracker<S> {
             verified: Vec::new(),
             last_user_id: 0,
             pending: BTreeMap::new(),
+            overdue: BTreeMap::new(),
             queue: VecDeque::new(),
             outcomes: VecDeque::new(),
         }
     }
 
     pub fn is_idle(&self) -> bool {
-        self.pending.is_empty() && self.queue.is_empty() && self.outcomes.is_empty()
+        self.pending.is_empty() && self.overdue.is_empty() && self.queue.is_empty() && self.outcomes.is_empty()
     }
 
-    pub fn has_queue(&self) -> bool {
-        !self.queue.is_empty()
+    /// When a reply is next overdue, or a queued request expires or may be sent.
+    pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
+        let first = |requests: &BTreeMap<u32, PendingRequest<S>>| Some(requests.first_key_value()?.1.deadline);
+        let queued = self.queue.front();
+        clock::earliest([
+            first(&self.pending),
+            first(&self.overdue),
+            queued.map(|queued| queued.expires),
+            queued.and_then(|_| self.limiter.blocked_until(now)),
+        ])
     }
 
     pub fn on_open(&mut self) -> Result<(), String> {
@@ -118,7 +131,8 @@ impl<S> RequestTracker<S> {
         if self.state == PublisherState::Up {
             self.state = PublisherState::Down;
         }
-        let cut_off = std::mem::take(&mut self.pending).into_values();
+        let cut_off =
+            std::mem::take(&mut self.overdue).into_values().chain(std::mem::take(&mut self.pending).into_values());
         self.outcomes.extend(cut_off.map(|pending| (pending.callback, MaybeExecuted::LinkLost.into())));
     }
 
@@ -148,17 +162,20 @@ impl<S> RequestTracker<S> {
         user_id: Option<u32>,
         is_exempt: bool,
     ) -> Result<(), Failure> {
-        match (self.state, if is_exempt { self.limiter.penalty() } else { self.limiter.blocked_for() }) {
+        let now = self.clock.now();
+        let blocked_until = if is_exempt { self.limiter.penalised_until(now) } else { self.limiter.blocked_until(now) };
+        match (self.state, blocked_until) {
             (PublisherState::Closed, _) => return Err(NotExecuted::Closed.into()),
             (PublisherState::Starting | PublisherState::Down, _) => return Err(NotExecuted::LinkDown.into()),
-            (PublisherState::Up, Some(left)) => return Err(NotExecuted::Throttled(left).into()),
+            (PublisherState::Up, Some(end)) => return Err(NotExecuted::Throttled(end - now).into()),
             (PublisherState::Up, None) => {}
         }
         let (index, needed) = self.locate(kind)?;
         let outgoing = Outgoing { key_kind: key::INDEX, key: index as u64, data, needed, user_id };
         let posted = self.raw.borrow().as_ref().ok_or(NotExecuted::LinkDown)?.post(&outgoing);
-        if !matches!(posted, Err(PostFailure::NotSent(_))) {
-            self.limiter.count(Instant::now());
+        if self.limiter.limit.is_some() && !matches!(posted, Err(PostFailure::NotSent(_))) {
+            // From after the post, which may have been slow.
+            self.limiter.count(self.clock.now());
         }
         posted.map_err(|failure| match failure {
             PostFailure::NotSent(failure) if failure.code == code::INCORRECT_STATE => NotExecuted::LinkDown.into(),
@@ -170,7 +187,7 @@ impl<S> RequestTracker<S> {
     #[inline]
     fn request(&mut self, kind: CommandType, data: &[u8]) -> Result<SentRequest, NotExecuted> {
         let mut user_id = self.last_user_id.wrapping_add(1);
-        while user_id == 0 || self.pending.contains_key(&user_id) {
+        while user_id == 0 || self.pending.contains_key(&user_id) || self.overdue.contains_key(&user_id) {
             user_id = user_id.wrapping_add(1);
         }
         self.last_user_id = user_id;
@@ -184,36 +201,34 @@ impl<S> RequestTracker<S> {
     #[inline]
     pub fn post(&mut self, kind: CommandType, data: &[u8]) -> Result<Option<SentRequest>, NotExecuted> {
         let Some((capacity, _)) = self.queueing else { return self.request(kind, data).map(Some) };
-        match self.queue.is_empty().then(|| self.request(kind, data)) {
-            None | Some(Err(NotExecuted::LinkDown | NotExecuted::Throttled(_))) => {
-                if self.queue.len() < capacity {
-                    Ok(None)
-                } else {
-                    Err(NotExecuted::QueueFull)
-                }
+        if self.queue.is_empty() {
+            match self.request(kind, data) {
+                Err(NotExecuted::LinkDown | NotExecuted::Throttled(_)) => {}
+                sent => return sent.map(Some),
             }
-            Some(sent) => sent.map(Some),
         }
+        if self.queue.len() < capacity { Ok(None) } else { Err(NotExecuted::QueueFull) }
     }
 
     pub fn await_reply(&mut self, sent: SentRequest, callback: Callback<S>) {
         if let Some(failure) = sent.failure {
             return self.outcomes.push_back((callback, failure));
         }
-        let deadline = clock::after(Instant::now(), self.timeout);
-        self.pending.insert(sent.user_id, PendingRequest { deadline, is_in_grace: false, callback });
+        let deadline = self.clock.after(self.timeout);
+        self.pending.insert(sent.user_id, PendingRequest { deadline, callback });
     }
 
     pub fn enqueue(&mut self, kind: CommandType, data: &[u8], callback: Callback<S>) {
-        let expires = clock::after(Instant::now(), self.queueing.map_or(Duration::ZERO, |(_, expiry)| expiry));
+        let expires = self.clock.after(self.queueing.map_or(Duration::ZERO, |(_, expiry)| expiry));
         self.queue.push_back(QueuedRequest { kind, data: data.into(), expires, callback });
     }
 
     /// Sends what the queue may, in order.
     pub fn flush(&mut self) {
         while let Some(queued) = self.queue.pop_front() {
-            let is_late = Instant::now() >= queued.expires;
-            match if is_late { Err(NotExecuted::Expired) } else { self.request(queued.kind, &queued.data) } {
+            let is_late = self.clock.now() >= queued.expires;
+            let sent = if is_late { Err(NotExecuted::Expired) } else { self.request(queued.kind, &queued.data) };
+            match sent {
                 Ok(sent) => self.await_reply(sent, queued.callback),
                 Err(NotExecuted::LinkDown | NotExecuted::Throttled(_)) => return self.queue.push_front(queued),
                 Err(cause) => self.outcomes.push_back((queued.callback, cause.into())),
@@ -223,31 +238,31 @@ impl<S> RequestTracker<S> {
 
     /// Times out what the library should have, and has not.
     pub fn give_up_on_overdue(&mut self, now: Instant) {
+        while let Some(oldest) = self.overdue.first_entry().filter(|oldest| now >= oldest.get().deadline) {
+            self.outcomes.push_back((oldest.remove().callback, MaybeExecuted::Timeout.into()));
+        }
         while let Some(oldest) = self.pending.first_entry().filter(|oldest| now >= oldest.get().deadline) {
-            if oldest.get().is_in_grace {
-                self.outcomes.push_back((oldest.remove().callback, MaybeExecuted::Timeout.into()));
-                continue;
-            }
-            for overdue in
-                self.pending.values_mut().take_while(|pending| now >= pending.deadline && !pending.is_in_grace)
-            {
-                overdue.is_in_grace = true;
-                overdue.deadline = now + GRACE;
-            }
+            let (user_id, request) = oldest.remove_entry();
+            self.overdue.insert(user_id, PendingRequest { deadline: now + GRACE, ..request });
         }
     }
 
     /// `None` for a request that has had its outcome. Only 32 bits of a `user_id` are sure to come back.
     pub fn take(&mut self, user_id: usize) -> Option<Callback<S>> {
-        self.pending.remove(&(user_id as u32)).map(|pending| pending.callback)
+        let user_id = user_id as u32;
+        self.pending.remove(&user_id).or_else(|| self.overdue.remove(&user_id)).map(|request| request.callback)
     }
 
     /// The failure that a reply stands for, whose penalty starts now.
     pub fn failure_in(&mut self, reply: &Data<'_>) -> Option<Failure> {
-        common_failure(&self.layout, reply).inspect(|failure| {
-            if let Failure::NotExecuted(NotExecuted::FloodControl { penalty, .. }) = failure {
-                self.limiter.penalise(*penalty);
-            }
-        })
+        let failure = common_failure(&self.layout, reply)?;
+        if let Failure::NotExecuted(NotExecuted::FloodControl { penalty, .. }) = failure {
+            self.limiter.penalise(self.clock.after(penalty));
+        }
+        Some(failure)
+    }
+
+    pub fn now(&self) -> Instant {
+        self.clock.now()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 use schemetool_runtime::cgate::api::Message;
 
@@ -59,8 +60,8 @@ impl<S> Observer for Dispatch<'_, S> {
         self.receivers.streams.get(listener).map(|stream| stream.open_settings()).unwrap_or_default()
     }
 
-    fn must_reopen(&mut self, listener: ListenerId) -> bool {
-        self.receivers.streams.get(listener).is_some_and(|stream| stream.must_reopen())
+    fn reopen_at(&mut self, listener: ListenerId, now: Instant) -> Option<Instant> {
+        self.receivers.streams.get(listener)?.reopen_at(now)
     }
 
     /// It breaks after an error or a panic, so that the program hears of that before the next row.
@@ -69,7 +70,7 @@ impl<S> Observer for Dispatch<'_, S> {
         match event {
             SessionEvent::Message(id, Message::Stream(event)) => {
                 if let Some(stream) = self.receivers.streams.get(id) {
-                    stream.event(event, &mut self.runner);
+                    stream.on_stream_event(event, &mut self.runner);
                 }
             }
             other => self.on_rare_event(other),

@@ -2,9 +2,10 @@
 
 mod dispatch;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use self::dispatch::{Dispatch, Receivers};
+use crate::clock;
 use crate::commands::{Publisher, PublisherDrivers};
 use crate::error::{Error, ErrorKind};
 use crate::ffi::{self, DeferredDrop};
@@ -15,9 +16,6 @@ use crate::session::Session;
 use crate::session::login::{Credentials, Login};
 use crate::session::settings::Settings;
 use crate::streams::Streams;
-
-/// How often a login is looked at while it is under way.
-const LOGIN_TICK: Duration = Duration::from_millis(2);
 
 pub struct EventLoop<S> {
     session: DeferredDrop<Session>,
@@ -50,68 +48,119 @@ impl<S: 'static> EventLoop<S> {
                 on_link: Vec::new(),
             },
             timers: TimerQueue(Vec::new()),
-            handle: Handle::new(),
+            handle: Handle::new(settings.clock),
             pending: PendingErrors::default(),
         })
     }
 
     /// Whether anything happened before the deadline. It may return early with false.
     pub fn turn(&mut self, state: &mut S, now: Instant, deadline: Instant) -> bool {
-        let Self { session, login, receivers, timers, handle, pending } = self;
-        let mut runner = HandlerRunner { state, pending };
         if ffi::is_in_callback() {
-            runner.fail(nested());
+            self.pending.errors.push_back(nested());
             return true;
         }
-        for control in handle.controls.take() {
-            match control {
-                Control::Connect => login.as_deref_mut().map_or_else(|| session.connect(), Login::connect),
-                Control::Disconnect => {
-                    session.disconnect();
-                    login.iter_mut().for_each(|login| login.disconnect());
+        self.apply_controls();
+        let has_run = self.run_due(state, now) | self.turn_login(state, now);
+        if !self.pending.is_empty() {
+            return true;
+        }
+        // What has run may have changed the state, or asked for something, so there is no wait after it.
+        let until = if has_run || deadline <= now { now } else { self.wake_at(now, deadline) };
+        self.wait(state, until) || has_run
+    }
+
+    fn apply_controls(&mut self) {
+        for control in self.handle.controls.take() {
+            match (control, &mut self.login) {
+                (Control::Connect, Some(login)) => login.connect(),
+                (Control::Connect, None) => self.session.connect(),
+                (Control::Disconnect, login) => {
+                    self.session.disconnect();
+                    if let Some(login) = login {
+                        login.disconnect();
+                    }
                 }
-                Control::OnLink(hook) => receivers.on_link.push(hook),
-                Control::SetTimer(entry) => timers.0.push(entry),
+                (Control::OnLink(hook), _) => self.receivers.on_link.push(hook),
+                (Control::SetTimer(entry), _) => self.timers.0.push(entry),
             }
         }
-        receivers.streams.maintain(now, session, &mut runner);
-        handle
-            .subscribers
-            .take()
-            .into_iter()
-            .for_each(|subscriber| receivers.streams.add(subscriber, session, &mut runner));
-        handle.publishers.take().into_iter().for_each(|publisher| receivers.publishers.add(publisher, session));
-        let has_run = receivers.publishers.maintain(now, session, &mut runner) | timers.run_due(now, &mut runner);
-        let mut dispatch = Dispatch { receivers, is_connected: &handle.is_connected, runner };
+    }
+
+    fn add_publishers(&mut self) {
+        for driver in self.handle.publishers.take() {
+            self.receivers.publishers.add(driver, &mut self.session);
+        }
+    }
+
+    /// Adds subscriptions and publishers, and does what is due. It tells whether the user's state may have changed.
+    fn run_due(&mut self, state: &mut S, now: Instant) -> bool {
+        let mut runner = HandlerRunner { state, pending: &mut self.pending };
+        let mut has_run = self.receivers.streams.maintain(now, &mut self.session, &mut runner);
+        for subscriber in self.handle.subscribers.take() {
+            has_run |= subscriber.has_store();
+            self.receivers.streams.add(subscriber, &mut self.session, &mut runner);
+        }
+        self.add_publishers();
+        let mut runner = HandlerRunner { state, pending: &mut self.pending };
+        has_run |= self.receivers.publishers.maintain(now, &mut self.session, &mut runner);
+        has_run | self.timers.run_due(now, &mut runner)
+    }
+
+    /// Tells whether the login had anything to report.
+    fn turn_login(&mut self, state: &mut S, now: Instant) -> bool {
         // What the client's own connection has to say came first.
-        match login.as_mut().filter(|_| session.is_drained()).map(|login| login.turn(session)) {
-            Some(Ok(events)) => events.iter().for_each(|event| dispatch.link_event(event)),
-            Some(Err(error)) => dispatch.runner.fail(error),
-            None => {}
+        let Some(login) = self.login.as_mut().filter(|_| self.session.is_drained()) else { return false };
+        let runner = HandlerRunner { state, pending: &mut self.pending };
+        let mut dispatch = Dispatch { receivers: &mut self.receivers, is_connected: &self.handle.is_connected, runner };
+        match login.turn(now, &mut self.session) {
+            Ok(events) => {
+                for event in &events {
+                    dispatch.link_event(event);
+                }
+                !events.is_empty()
+            }
+            Err(error) => {
+                dispatch.runner.fail(error);
+                true
+            }
         }
-        if !dispatch.runner.pending.is_empty() {
-            return true;
+    }
+
+    /// The next deadline of any part. The session adds its own.
+    fn wake_at(&mut self, now: Instant, latest: Instant) -> Instant {
+        let next = clock::earliest([
+            self.timers.next_deadline(),
+            self.receivers.streams.next_deadline(),
+            self.receivers.publishers.next_deadline(now),
+            self.login.as_mut().and_then(|login| login.next_deadline(now)),
+        ]);
+        next.map_or(latest, |next| next.min(latest))
+    }
+
+    /// Waits for the library, and tells whether anything came for the handlers.
+    fn wait(&mut self, state: &mut S, until: Instant) -> bool {
+        let runner = HandlerRunner { state, pending: &mut self.pending };
+        let mut dispatch = Dispatch { receivers: &mut self.receivers, is_connected: &self.handle.is_connected, runner };
+        let delivered = match &mut self.login {
+            Some(login) if login.is_under_way(&self.session) && self.session.is_drained() => {
+                login.wait(until).map(|()| false)
+            }
+            _ => self.session.turn(until, &mut dispatch),
+        };
+        match delivered {
+            Ok(true) => {}
+            Ok(false) => {
+                self.receivers.streams.merge();
+                return false;
+            }
+            Err(error) => self.pending.errors.push_back(error),
         }
-        let for_login = login.as_ref().is_some_and(|login| login.is_under_way()).then(|| now + LOGIN_TICK);
-        let next = [timers.next(), dispatch.receivers.publishers.next(now), for_login, has_run.then_some(now)];
-        let until = next.into_iter().flatten().fold(deadline, Instant::min);
-        let has_delivered = session.turn(until - now, &mut dispatch).unwrap_or_else(|error| {
-            dispatch.runner.fail(error);
-            true
-        });
-        if !has_delivered {
-            receivers.streams.merge();
-        }
-        has_delivered || has_run
+        true
     }
 
     /// Whether turning this loop would bring the publisher's outcomes.
     pub fn serves(&mut self, publisher: &Publisher<S>) -> bool {
-        self.handle
-            .publishers
-            .take()
-            .into_iter()
-            .for_each(|driver| self.receivers.publishers.add(driver, &mut self.session));
+        self.add_publishers();
         self.receivers.publishers.has(publisher) && !ffi::is_in_callback()
     }
 

@@ -19,7 +19,9 @@ impl Timer {
 
 impl Drop for Timer {
     fn drop(&mut self) {
-        self.0.iter().for_each(|is_set| is_set.set(false));
+        if let Some(is_set) = &self.0 {
+            is_set.set(false);
+        }
     }
 }
 
@@ -31,17 +33,17 @@ pub(crate) struct TimerEntry<S> {
 }
 
 impl<S> TimerEntry<S> {
-    pub fn new(delay: Duration, period: Option<Duration>, handler: Hook<S>) -> (Self, Timer) {
+    pub fn new(due: Instant, period: Option<Duration>, handler: Hook<S>) -> (Self, Timer) {
         let is_set = Rc::new(Cell::new(true));
         let timer = Timer(Some(Rc::clone(&is_set)));
-        (Self { is_set, due: clock::after(Instant::now(), delay), period, handler }, timer)
+        (Self { is_set, due, period, handler }, timer)
     }
 }
 
 pub(crate) struct TimerQueue<S>(pub Vec<TimerEntry<S>>);
 
 impl<S> TimerQueue<S> {
-    pub fn next(&self) -> Option<Instant> {
+    pub fn next_deadline(&self) -> Option<Instant> {
         self.0.iter().map(|entry| entry.due).min()
     }
 

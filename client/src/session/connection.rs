@@ -37,7 +37,7 @@ pub(super) struct Connection {
 
 impl Connection {
     pub fn new(environment: Rc<Environment>, inbox: Rc<Inbox>, settings: Settings) -> Self {
-        let state = ConnectionState::PausedUntil(Instant::now());
+        let state = ConnectionState::PausedUntil(settings.clock.now());
         Self { raw: None, environment, inbox, settings, router: 0, has_failed: false, state, deadline: None }
     }
 
@@ -50,9 +50,16 @@ impl Connection {
         self.raw.as_ref().filter(|_| matches!(self.state, ConnectionState::OpeningSince(_) | ConnectionState::Up))
     }
 
-    /// How long it is until the next attempt.
-    pub fn pause_left(&self) -> Option<Duration> {
-        if let ConnectionState::PausedUntil(until) = self.state { Some(until - Instant::now()) } else { None }
+    /// When the next attempt starts, or this one has had its time. A lone router has no limit.
+    pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
+        match self.state {
+            ConnectionState::PausedUntil(end) => Some(end),
+            ConnectionState::Announced => Some(now),
+            ConnectionState::OpeningSince(since) if self.settings.routers.len() > 1 => {
+                Some(since + self.settings.connect_timeout)
+            }
+            _ => None,
+        }
     }
 
     /// Moves on as far as it can. It gives the cause if the connection has to be [closed](Self::fail).
@@ -71,7 +78,7 @@ impl Connection {
             _ => {}
         }
         let Some(connection) = self.raw() else { return Ok(None) };
-        let is_overdue = |since| self.settings.routers.len() > 1 && now > since + self.settings.connect_timeout;
+        let is_overdue = self.next_deadline(now).is_some_and(|deadline| now >= deadline);
         Ok(match (self.state, connection.0.state()) {
             (ConnectionState::Up, state::ACTIVE) => None,
             (ConnectionState::Up, _) => Some("the connection was lost".into()),
@@ -80,7 +87,7 @@ impl Connection {
                 self.inbox.deliver(SessionEvent::Link(LinkEvent::Connected { router: self.address() }));
                 None
             }
-            (ConnectionState::OpeningSince(since), state::OPENING) if !is_overdue(since) => None,
+            (_, state::OPENING) if !is_overdue => None,
             (_, state::OPENING) => Some("it did not open in its share of the time".into()),
             _ => Some("it went into the ERROR state".into()),
         })
@@ -123,20 +130,23 @@ impl Connection {
         }
     }
 
-    /// Closes the connection, whose children are gone, and rests before the next router.
+    /// Closes the connection, whose children are gone, and pauses before the next router.
     pub fn fail(&mut self, cause: String) {
-        let now = Instant::now();
+        // The attempt may have blocked, so the turn's time will not do.
+        let now = self.settings.clock.now();
         let router = self.address();
         let (event, took) = match self.state {
             ConnectionState::OpeningSince(since) => (LinkEvent::Failed { router, cause }, now - since),
             _ => (LinkEvent::Lost { router, cause }, Duration::ZERO),
         };
-        self.raw.iter().for_each(|connection| connection.0.close());
+        if let Some(connection) = &self.raw {
+            connection.0.close();
+        }
         self.inbox.deliver(SessionEvent::Link(event));
         self.has_failed = true;
         self.router = (self.router + 1) % self.settings.routers.len();
-        let is_in_a_hurry = self.deadline.is_some() && self.router > 0;
-        let next_try = if is_in_a_hurry { now } else { now + self.settings.pause };
+        let skips_pause = self.deadline.is_some() && self.router > 0;
+        let next_try = if skips_pause { now } else { now + self.settings.pause };
         self.state = ConnectionState::PausedUntil(next_try);
         // A lone router keeps its handle, unless its URL would let the next attempt block past the deadline.
         if self.settings.routers.len() > 1 || self.deadline.is_some_and(|deadline| next_try + took >= deadline) {

@@ -3,8 +3,6 @@
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use schemetool_runtime::cgate::state;
-
 use super::reporter::Reporter;
 use super::retry::Retry;
 use crate::ffi::{RawConnection, RawListener};
@@ -14,13 +12,11 @@ pub(super) struct ListenerSlot {
     url: String,
     handle: Option<RawListener>,
     pub retry: Retry,
-    /// As of the last `maintain`.
-    pub is_active: bool,
 }
 
 impl ListenerSlot {
     pub fn new(url: &str, reporter: Reporter) -> Self {
-        Self { reporter, url: url.into(), handle: None, retry: Retry::default(), is_active: false }
+        Self { reporter, url: url.into(), handle: None, retry: Retry::default() }
     }
 
     pub fn maintain(
@@ -34,7 +30,7 @@ impl ListenerSlot {
             match RawListener::new(connection, &self.url, self.reporter.id, &self.reporter.inbox) {
                 Ok(handle) => self.handle = Some(handle),
                 Err(failure) => {
-                    self.retry.next_try = Some(now + pause);
+                    self.retry = Retry::PausedUntil(now + pause);
                     return self
                         .reporter
                         .not_made(failure.description, "a listener's URL looks like `p2repl://STREAM`");
@@ -42,17 +38,15 @@ impl ListenerSlot {
             }
         }
         let Some(RawListener { object, .. }) = &self.handle else { return };
-        let found = self.retry.keep_open(object, now, pause, settings);
-        self.is_active = found == Ok(state::ACTIVE);
-        if let Err(cause) = found {
+        if let Err(cause) = self.retry.keep_open(object, now, pause, settings) {
             self.reporter.failed(object, cause);
         }
     }
 
-    /// Closes it, to be opened again after the pause.
-    pub fn restart(&mut self, pause: Duration) {
-        if let Some(RawListener { object, .. }) = self.handle.as_ref().filter(|_| self.retry.is_open) {
-            self.retry.close(object, pause);
+    /// Closes it, to be opened again at `next_try`.
+    pub fn restart(&mut self, next_try: Instant) {
+        if let Some(RawListener { object, .. }) = self.handle.as_ref().filter(|_| self.retry.is_open()) {
+            self.retry.close(object, next_try);
             self.reporter.down("it is being reopened");
         }
     }
@@ -60,8 +54,7 @@ impl ListenerSlot {
     /// Gives up the handle, since what it depends on is about to close.
     pub fn release(&mut self, cause: &str) {
         self.handle = None;
-        self.is_active = false;
-        if std::mem::take(&mut self.retry).is_open {
+        if std::mem::take(&mut self.retry).is_open() {
             self.reporter.down(cause);
         }
     }

@@ -12,6 +12,7 @@ use schemetool_runtime::cgate::url::{self, Url};
 
 use super::settings::Settings;
 use super::{Observer, Session, SharedPublisher};
+use crate::clock;
 use crate::error::{Error, ErrorKind};
 use crate::event::{LinkEvent, ListenerId, SessionEvent};
 use crate::ffi::{Outgoing, PostFailure};
@@ -32,6 +33,8 @@ impl fmt::Debug for Credentials {
 enum LoginState {
     /// The router has not said whether it is logged in.
     Unknown,
+    /// The login is to be posted at once.
+    LoggedOut,
     ToPostAt(Instant),
     PostedAt(Instant),
     LoggedIn,
@@ -56,7 +59,7 @@ impl Observer for LoginObserver {
             SessionEvent::Message(_, Message::Data(data)) => match (data.id, self.state) {
                 (system::ROUTER_CONNECTED, _) => self.state = LoginState::LoggedIn,
                 (system::ROUTER_DISCONNECTED, LoginState::Unknown | LoginState::LoggedIn) => {
-                    self.state = LoginState::ToPostAt(Instant::now())
+                    self.state = LoginState::LoggedOut
                 }
                 (system::LOGON_FAILED, _) => self.state = LoginState::Refused,
                 _ => {}
@@ -81,8 +84,6 @@ pub struct Login {
     pause: Duration,
     connect_timeout: Duration,
     observer: LoginObserver,
-    /// Whether the client's own connection has been let loose on this router.
-    main_connected: bool,
 }
 
 /// The same router, under an `app_name` of its own, since that must be unique there.
@@ -114,47 +115,57 @@ impl Login {
             pause: settings.pause,
             connect_timeout: settings.connect_timeout,
             observer,
-            main_connected: false,
         })
     }
 
     pub fn connect(&mut self) {
-        self.observer.state =
-            if self.observer.state == LoginState::Refused { LoginState::Unknown } else { self.observer.state };
+        if self.observer.state == LoginState::Refused {
+            self.observer.state = LoginState::Unknown;
+        }
         self.session.connect();
     }
 
     pub fn disconnect(&mut self) {
         self.session.disconnect();
         _ = self.session.drain(&mut self.observer);
-        self.main_connected = false;
     }
 
     /// Whether the client's own connection waits for it.
-    pub fn is_under_way(&self) -> bool {
-        !self.main_connected && self.session.is_connecting()
+    pub fn is_under_way(&self, main: &Session) -> bool {
+        !main.is_connecting() && self.session.is_connecting()
+    }
+
+    /// When `turn` next has something to do.
+    pub fn next_deadline(&mut self, now: Instant) -> Option<Instant> {
+        let own = match self.observer.state {
+            LoginState::ToPostAt(due) => Some(due),
+            LoginState::PostedAt(posted) => Some(posted + self.connect_timeout),
+            _ => None,
+        };
+        clock::earliest([own, self.session.next_deadline(now, &mut self.observer)])
+    }
+
+    /// Waits for the router. The next `turn` acts on what it says.
+    pub fn wait(&mut self, deadline: Instant) -> Result<(), Error> {
+        self.session.turn(deadline, &mut self.observer).map(drop)
     }
 
     /// Lets `main` connect once its router is logged in. When that fails, both go on to the next router.
-    pub fn turn(&mut self, main: &mut Session) -> Result<Vec<LinkEvent>, Error> {
-        if self.main_connected && main.has_failed() {
-            self.main_connected = false;
+    pub fn turn(&mut self, now: Instant, main: &mut Session) -> Result<Vec<LinkEvent>, Error> {
+        if main.is_connecting() && main.has_failed() {
             main.disconnect();
             self.session.abandon("the client's own connection failed");
         }
-        self.session.turn(Duration::ZERO, &mut self.observer)?;
-        let now = Instant::now();
+        self.session.turn(now, &mut self.observer)?;
         match self.observer.state {
+            LoginState::LoggedOut => self.post(now),
             LoginState::ToPostAt(due) if now >= due => self.post(now),
-            LoginState::PostedAt(posted) if now > posted + self.connect_timeout => {
+            LoginState::PostedAt(posted) if now >= posted + self.connect_timeout => {
                 self.session.abandon("the login had no answer");
                 let address = "p2sys://".into();
                 self.observer.events.push(LinkEvent::Unavailable { address, cause: "the login had no answer".into() });
             }
-            LoginState::LoggedIn if !self.main_connected => {
-                self.main_connected = true;
-                main.connect_to(self.session.router());
-            }
+            LoginState::LoggedIn if !main.is_connecting() => main.connect_to(self.session.router()),
             LoginState::Refused if self.session.is_connecting() => {
                 let refused =
                     Error::new(ErrorKind::Login, format!("the login `{}` was refused", self.credentials.user));

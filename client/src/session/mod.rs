@@ -1,4 +1,4 @@
-//! The one event loop: it keeps a connection, its listeners and its publishers open, and reports what they send.
+//! A session keeps a connection, its listeners and its publishers open, and reports what they send.
 
 mod connection;
 mod listener;
@@ -20,11 +20,12 @@ use self::publisher::PublisherSlot;
 pub(crate) use self::publisher::SharedPublisher;
 use self::reporter::Reporter;
 use self::settings::Settings;
+use crate::clock::{self, Clock};
 use crate::error::{Error, ErrorKind};
 use crate::event::{ListenerId, SessionEvent};
 use crate::ffi::{Environment, Inbox};
 
-/// The longest that a turn waits, so that pauses end on time and the library is called often enough.
+/// The longest that a turn waits in real time, since the library does not call back when an object changes its state.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 /// Takes what a session reports.
@@ -32,9 +33,9 @@ pub trait Observer {
     /// The settings with which to open the listener now. Every earlier event has been given.
     fn open_settings(&mut self, listener: ListenerId) -> String;
 
-    /// Whether to close a listener that is open, and open it again.
-    fn must_reopen(&mut self, _: ListenerId) -> bool {
-        false
+    /// When to close a listener that is open, and open it again.
+    fn reopen_at(&mut self, _: ListenerId, _now: Instant) -> Option<Instant> {
+        None
     }
 
     /// It may break to end the turn. What is still to come is kept for the next one.
@@ -68,6 +69,10 @@ impl Session {
     /// No attempt to connect blocks past this, and each router gets its turn without a pause.
     pub fn set_deadline(&mut self, deadline: Option<Instant>) {
         self.connection.deadline = deadline;
+    }
+
+    fn clock(&self) -> &Clock {
+        &self.connection.settings.clock
     }
 
     fn reporter(&mut self, noun: &'static str, url: &str) -> Reporter {
@@ -126,7 +131,7 @@ impl Session {
         if !self.is_connecting() {
             self.connection.router = router;
             self.connection.has_failed = false;
-            self.connection.state = ConnectionState::PausedUntil(Instant::now());
+            self.connection.state = ConnectionState::PausedUntil(self.clock().now());
         }
     }
 
@@ -158,46 +163,102 @@ impl Session {
         self.inbox.drain(&mut |event| observer.on_event(event))
     }
 
-    /// Opens and closes what has to be, and delivers what comes within `wait`. It returns early
-    /// once anything has, and tells whether that was so.
-    pub fn turn(&mut self, wait: Duration, observer: &mut impl Observer) -> Result<bool, Error> {
-        if self.inbox.is_empty() {
-            self.maintain(observer)?;
-        }
-        if !self.inbox.is_empty() {
-            _ = self.drain(observer);
+    /// Opens and closes what has to be, and delivers what comes before the deadline. It tells whether
+    /// anything did. It returns early once anything has, and whenever it has something of its own to do.
+    pub fn turn(&mut self, deadline: Instant, observer: &mut impl Observer) -> Result<bool, Error> {
+        let now = self.clock().now();
+        if self.maintain_and_drain(now, observer)? {
             return Ok(true);
         }
-        let wait = wait.min(LONGEST_WAIT);
-        let Some(connection) = self.connection.raw() else {
-            std::thread::sleep(self.connection.pause_left().map_or(wait, |pause_left| pause_left.min(wait)));
-            return Ok(false);
-        };
-        let processed = self.inbox.lend(&mut |event| observer.on_event(event), || connection.process(wait));
-        Ok(processed.unwrap_or_else(|failure| {
-            self.abandon(&failure.description);
-            true
-        }))
+        if deadline <= now {
+            return Ok(self.process(Duration::ZERO, observer));
+        }
+        if !self.clock().is_real() {
+            return self.wait_in_virtual_time(now, deadline, observer);
+        }
+        let until = self.wake_at(now, deadline.min(now + LONGEST_WAIT), observer);
+        if self.connection.raw().is_none() {
+            self.clock().wait_until(until);
+        }
+        Ok(self.process(until - now, observer))
     }
 
-    fn maintain(&mut self, observer: &mut impl Observer) -> Result<(), Error> {
-        let now = Instant::now();
+    /// Time moves only once the library has nothing more to say. It looks twice, since a call that
+    /// delivers nothing may still change an object's state.
+    fn wait_in_virtual_time(
+        &mut self,
+        now: Instant,
+        deadline: Instant,
+        observer: &mut impl Observer,
+    ) -> Result<bool, Error> {
+        if self.process(Duration::ZERO, observer)
+            || self.maintain_and_drain(now, observer)?
+            || self.process(Duration::ZERO, observer)
+        {
+            return Ok(true);
+        }
+        let until = self.wake_at(now, deadline, observer);
+        self.clock().wait_until(until);
+        Ok(false)
+    }
+
+    fn wake_at(&self, now: Instant, latest: Instant, observer: &mut impl Observer) -> Instant {
+        self.next_deadline(now, observer).map_or(latest, |own| own.min(latest))
+    }
+
+    /// When a turn next has something to do, whatever the library sends.
+    pub(crate) fn next_deadline(&self, now: Instant, observer: &mut impl Observer) -> Option<Instant> {
+        if !self.inbox.is_empty() {
+            return Some(now);
+        }
+        let of_publishers = self.publishers.iter().filter_map(|publisher| publisher.next_deadline(now));
+        let of_listeners = self.listeners.iter().filter_map(|listener| match listener.retry {
+            open if open.is_open() => observer.reopen_at(listener.reporter.id, now),
+            closed => closed.next_deadline(now),
+        });
+        clock::earliest([self.connection.next_deadline(now), of_publishers.min(), of_listeners.min()])
+    }
+
+    /// Tells whether anything came. With no connection it returns at once.
+    fn process(&mut self, wait: Duration, observer: &mut impl Observer) -> bool {
+        let Some(connection) = self.connection.raw() else { return false };
+        let processed = self.inbox.lend(&mut |event| observer.on_event(event), || connection.process(wait));
+        processed.unwrap_or_else(|failure| {
+            self.abandon(&failure.description);
+            true
+        })
+    }
+
+    /// Tells whether there was anything to deliver.
+    fn maintain_and_drain(&mut self, now: Instant, observer: &mut impl Observer) -> Result<bool, Error> {
+        if self.inbox.is_empty() {
+            self.maintain(now, observer)?;
+        }
+        if self.inbox.is_empty() {
+            return Ok(false);
+        }
+        _ = self.drain(observer);
+        Ok(true)
+    }
+
+    fn maintain(&mut self, now: Instant, observer: &mut impl Observer) -> Result<(), Error> {
         if let Some(cause) = self.connection.maintain(now)? {
             self.abandon(&cause);
         }
         let is_up = matches!(self.connection.state, ConnectionState::Up) && self.inbox.is_empty();
         let Some(connection) = self.connection.raw().filter(|_| is_up) else { return Ok(()) };
-        self.publishers
-            .iter_mut()
-            .for_each(|publisher| publisher.maintain(connection, now, self.connection.settings.pause));
+        let pause = self.connection.settings.pause;
+        for publisher in &mut self.publishers {
+            publisher.maintain(connection, now, pause);
+        }
         let may_open = !self.publishers.iter().any(|publisher| publisher.holds_up_streams(now));
-        for listener in self.listeners.iter_mut().filter(|listener| may_open || listener.retry.is_open) {
+        for listener in &mut self.listeners {
             let id = listener.reporter.id;
-            match listener.retry.is_open && observer.must_reopen(id) {
-                true => listener.restart(self.connection.settings.pause),
-                false => {
-                    listener.maintain(connection, now, self.connection.settings.pause, || observer.open_settings(id))
-                }
+            let is_open = listener.retry.is_open();
+            if is_open && observer.reopen_at(id, now).is_some_and(|due| now >= due) {
+                listener.restart(now + pause);
+            } else if is_open || may_open {
+                listener.maintain(connection, now, pause, || observer.open_settings(id));
             }
         }
         Ok(())

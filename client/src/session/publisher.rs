@@ -4,10 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use schemetool_runtime::cgate::state;
-
 use super::listener::ListenerSlot;
 use super::retry::Retry;
+use crate::clock;
 use crate::ffi::{RawConnection, RawPublisher};
 
 /// How long streams wait for a publisher, so that their first rows find it ready.
@@ -31,7 +30,13 @@ impl PublisherSlot {
     }
 
     pub fn holds_up_streams(&self, now: Instant) -> bool {
-        !self.replies.is_active && self.first_try.is_none_or(|first_try| now < first_try + HEAD_START)
+        self.replies.retry != Retry::Active && self.first_try.is_none_or(|first_try| now < first_try + HEAD_START)
+    }
+
+    /// When a pause or the head start ends.
+    pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
+        let head_start = self.first_try.filter(|_| self.holds_up_streams(now)).map(|first_try| first_try + HEAD_START);
+        clock::earliest([head_start, self.retry.next_deadline(now), self.replies.retry.next_deadline(now)])
     }
 
     /// The listener is made and opened only while the publisher is active.
@@ -42,15 +47,15 @@ impl PublisherSlot {
             match RawPublisher::new(connection, &self.url) {
                 Ok(handle) => *raw = Some(handle),
                 Err(failure) => {
-                    self.retry.next_try = Some(now + pause);
+                    self.retry = Retry::PausedUntil(now + pause);
                     return self.replies.reporter.not_made(failure.description, "check its URL and its scheme");
                 }
             }
         }
         let Some(RawPublisher { object, .. }) = raw else { return };
         match self.retry.keep_open(object, now, pause, String::new) {
-            Ok(state::ACTIVE) => self.replies.maintain(connection, now, pause, String::new),
-            Ok(_) => {}
+            Ok(()) if self.retry == Retry::Active => self.replies.maintain(connection, now, pause, String::new),
+            Ok(()) => {}
             Err(cause) => {
                 self.replies.release(&cause);
                 self.replies.reporter.failed(object, cause);
@@ -61,7 +66,9 @@ impl PublisherSlot {
     /// Gives up both handles, since the connection is about to close.
     pub fn release(&mut self, cause: &str) {
         let publisher = self.raw.take();
-        publisher.iter().for_each(|publisher| publisher.object.close());
+        if let Some(publisher) = &publisher {
+            publisher.object.close();
+        }
         self.replies.release(cause);
         self.retry = Retry::default();
         self.first_try = None;

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use schemetool_runtime::cgate::url::{self, Url};
 
+use crate::clock::Clock;
 use crate::error::{Error, ErrorKind};
 use crate::ffi::Library;
 
@@ -23,8 +24,10 @@ pub struct Settings {
     pub may_fall_back: bool,
     /// Between two attempts to open anything.
     pub pause: Duration,
-    /// How long a router may take to open, when there is another to try.
+    /// How long a router may take to open, when there is another to try; and how long a login may take.
     pub connect_timeout: Duration,
+    /// What every pause and timeout follows.
+    pub clock: Clock,
 }
 
 impl Default for Settings {
@@ -37,6 +40,7 @@ impl Default for Settings {
             may_fall_back: true,
             pause: Duration::from_secs(1),
             connect_timeout: Duration::from_secs(10),
+            clock: Clock::default(),
         }
     }
 }
@@ -73,8 +77,12 @@ impl Settings {
             Some(key) if key.contains(';') => return refuse("the key cannot have a `;`"),
             key => settings.extend(key.map(|key| format!("key={key}"))),
         }
-        settings.extend((!given.has("log") && !given.has("ini")).then(|| "log=null".into()));
-        settings.extend((!given.has("subsystems")).then(|| "subsystems=mq,replclient".into()));
+        if !given.has("log") && !given.has("ini") {
+            settings.push("log=null".into());
+        }
+        if !given.has("subsystems") {
+            settings.push("subsystems=mq,replclient".into());
+        }
         Ok(settings.join(";"))
     }
 }

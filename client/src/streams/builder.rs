@@ -1,6 +1,6 @@
 use std::fmt;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use schemetool_runtime::cgate::url::{Settings, Url};
 use schemetool_runtime::{FromMessage, Message, NullMap, StreamRow};
@@ -10,7 +10,7 @@ use super::handlers::{PatternHandler, RowHandler, StructHandler, TypedHandler};
 use super::store::Backing;
 use super::subscriber::{ClearDeleted, Subscriber};
 use super::subscription::Subscription;
-use crate::clock;
+use crate::clock::Clock;
 use crate::error::{Error, HandlerResult};
 use crate::handlers::queue::Queue;
 use crate::replica::Replica;
@@ -24,11 +24,12 @@ use crate::replica::sink::ReplicaSink;
 pub struct SubscriptionBuilder<S> {
     subscriber: Subscriber<S>,
     requests: Queue<Subscriber<S>>,
+    clock: Clock,
 }
 
 impl<S: 'static> SubscriptionBuilder<S> {
-    pub(crate) fn new(url: String, requests: Queue<Subscriber<S>>) -> Self {
-        Self { subscriber: Subscriber::new(url), requests }
+    pub(crate) fn new(url: String, requests: Queue<Subscriber<S>>, clock: Clock) -> Self {
+        Self { subscriber: Subscriber::new(url), requests, clock }
     }
 
     /// Asks the server for only these tables.
@@ -182,7 +183,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
         timeout: Duration,
         on_end: impl FnOnce(&mut S, Result<(), Error>) -> HandlerResult + 'static,
     ) -> Result<Subscription, Error> {
-        self.subscriber.deadline = Some((clock::after(Instant::now(), timeout), timeout));
+        self.subscriber.deadline = Some((self.clock.after(timeout), timeout));
         self.on_end(on_end).open()
     }
 }

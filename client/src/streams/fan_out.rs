@@ -12,43 +12,71 @@ use crate::handlers::HandlerRunner;
 use crate::replica::sink::SinkEvent;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Transaction {
+enum OpenTransaction {
     None,
     Open,
     /// Revisions restart inside it, so they would not tell which of its rows come again.
     WithRestart,
 }
 
+/// What the subscribers have had.
+enum Delivery {
+    /// Nothing, so a new one may join.
+    NotStarted,
+    Started,
+    /// A transaction broke. Its rows come again, and the handlers have had those up to these revisions.
+    Repeating(Revisions),
+    /// A transaction broke in which revisions restarted. Nothing counts until the stream starts anew.
+    NeedsSnapshot,
+}
+
 pub struct FanOut<S> {
     /// Such as `stream p2repl://TRADES`.
     place: String,
+    can_resume: bool,
     pub subscribers: Vec<Subscriber<S>>,
     layout: Option<Layout>,
     /// The rows that have reached the handlers, committed or not.
     delivered: Revisions,
-    /// The same as of the last broken transaction, whose rows come again.
-    repeated: Option<Revisions>,
     /// Each table's last CLEARDELETED.
     cleared_below: Vec<i64>,
-    transaction: Transaction,
-    /// Whether a newcomer would have missed anything.
-    pub has_started: bool,
-    /// Whether the stream has to start anew.
-    pub needs_snapshot: bool,
+    transaction: OpenTransaction,
+    delivery: Delivery,
 }
 
 impl<S> FanOut<S> {
-    pub fn new(place: String) -> Self {
+    pub fn new(place: String, can_resume: bool) -> Self {
         Self {
             place,
+            can_resume,
             subscribers: Vec::new(),
             layout: None,
             delivered: Revisions::default(),
-            repeated: None,
             cleared_below: Vec::new(),
-            transaction: Transaction::None,
-            has_started: false,
-            needs_snapshot: false,
+            transaction: OpenTransaction::None,
+            delivery: Delivery::NotStarted,
+        }
+    }
+
+    /// Whether a new subscriber would have missed anything.
+    pub fn has_started(&self) -> bool {
+        !matches!(self.delivery, Delivery::NotStarted)
+    }
+
+    pub fn start(&mut self) {
+        if !self.has_started() {
+            self.delivery = Delivery::Started;
+        }
+    }
+
+    pub fn needs_snapshot(&self) -> bool {
+        matches!(self.delivery, Delivery::NeedsSnapshot)
+    }
+
+    fn update_revisions(&mut self, update: impl Fn(&mut Revisions)) {
+        update(&mut self.delivered);
+        if let Delivery::Repeating(repeated) = &mut self.delivery {
+            update(repeated);
         }
     }
 
@@ -58,13 +86,17 @@ impl<S> FanOut<S> {
         self.bind_from(self.subscribers.len() - 1, runner);
     }
 
-    pub fn opened(&mut self, layout: Layout, runner: &mut HandlerRunner<'_, S>) {
-        for revisions in [&mut self.delivered].into_iter().chain(&mut self.repeated) {
-            revisions.set_tables(layout.tables.iter().map(|table| table.name.as_str()));
-        }
+    #[cold]
+    fn opened(&mut self, layout: &Layout, runner: &mut HandlerRunner<'_, S>) {
+        self.update_revisions(|revisions| revisions.set_tables(layout.tables.iter().map(|table| table.name.as_str())));
         self.cleared_below = vec![1; layout.tables.len()];
-        self.layout = Some(layout);
+        self.layout = Some(layout.clone());
         self.bind_from(0, runner);
+    }
+
+    #[cold]
+    fn closed(&mut self, runner: &mut HandlerRunner<'_, S>) {
+        if self.can_resume { self.go_offline(runner) } else { self.reset(runner) }
     }
 
     fn bind_from(&mut self, first: usize, runner: &mut HandlerRunner<'_, S>) {
@@ -78,7 +110,9 @@ impl<S> FanOut<S> {
 
     /// Whether the two are between transactions, with the same scheme and the same rows cleared.
     pub fn is_in_step_with(&self, other: &Self) -> bool {
-        let is_settled = |fan_out: &Self| fan_out.transaction == Transaction::None && fan_out.repeated.is_none();
+        let is_settled = |fan_out: &Self| {
+            fan_out.transaction == OpenTransaction::None && matches!(fan_out.delivery, Delivery::Started)
+        };
         is_settled(self)
             && is_settled(other)
             && self.cleared_below == other.cleared_below
@@ -89,12 +123,13 @@ impl<S> FanOut<S> {
         self.subscribers.iter_mut().for_each(|subscriber| subscriber.end(Err(error.copy()), runner));
     }
 
+    /// Like `stop`, for an error that does not yet name the stream.
     #[cold]
-    pub fn stop_for(&mut self, kind: ErrorKind, cause: String, runner: &mut HandlerRunner<'_, S>) {
-        self.stop(&Error::new(kind, cause).at(&self.place), runner);
+    pub fn fail(&mut self, error: Error, runner: &mut HandlerRunner<'_, S>) {
+        self.stop(&error.at(&self.place), runner);
     }
 
-    pub fn go_offline(&mut self, runner: &mut HandlerRunner<'_, S>) {
+    fn go_offline(&mut self, runner: &mut HandlerRunner<'_, S>) {
         self.subscribers.iter_mut().for_each(|subscriber| subscriber.go_offline(runner));
     }
 
@@ -106,10 +141,9 @@ impl<S> FanOut<S> {
     #[inline(always)]
     pub fn apply(&mut self, change: Change<'_>, runner: &mut HandlerRunner<'_, S>) {
         match change {
-            // Nothing counts until the stream starts anew.
-            Change::Event(event) if self.needs_snapshot && !matches!(event, Event::Life(..)) => {}
+            Change::Event(event) if self.needs_snapshot() && !matches!(event, Event::Life(..)) => {}
             Change::Event(Event::Row(row)) => self.row(&row, runner),
-            Change::Event(Event::Begin) => self.transaction = Transaction::Open,
+            Change::Event(Event::Begin) => self.transaction = OpenTransaction::Open,
             Change::Event(Event::Commit) => self.commit(runner),
             Change::Event(Event::State(_)) => {}
             Change::Event(Event::Online) => self.online(runner),
@@ -117,6 +151,8 @@ impl<S> FanOut<S> {
             Change::Event(life @ Event::Life(..)) if life.removal().is_none() => self.forget_revisions(runner),
             Change::Event(Event::Life(..)) | Change::Reset => self.reset(runner),
             Change::Abort => self.abort(),
+            Change::Opened(layout) => self.opened(layout, runner),
+            Change::Closed => self.closed(runner),
         }
     }
 
@@ -131,40 +167,52 @@ impl<S> FanOut<S> {
             let came = format!("{} bytes and {} NULL flags", row.data.len(), row.nulls.len());
             let cause =
                 format!("a record of `{}` came with {came}, not {} and {}", table.name, table.size, table.fields.len());
-            return self.stop_for(ErrorKind::Stream, cause, runner);
+            return self.fail(Error::new(ErrorKind::Stream, cause), runner);
         }
-        let is_repeated = self.repeated.as_ref().is_some_and(|repeated| repeated.covers(row));
+        let is_repeated = match &self.delivery {
+            Delivery::Started | Delivery::NeedsSnapshot => false,
+            Delivery::Repeating(repeated) => repeated.covers(row),
+            Delivery::NotStarted => {
+                self.delivery = Delivery::Started;
+                false
+            }
+        };
         self.delivered.advance(&Event::Row(*row));
-        self.has_started = true;
         self.subscribers.iter_mut().for_each(|subscriber| subscriber.row(table, row, is_repeated, runner));
     }
 
     #[inline]
     fn commit(&mut self, runner: &mut HandlerRunner<'_, S>) {
-        self.transaction = Transaction::None;
+        self.transaction = OpenTransaction::None;
         self.update_replicas(SinkEvent::Commit, runner);
         self.subscribers.iter_mut().for_each(|subscriber| subscriber.committed(runner));
     }
 
     #[cold]
     fn abort(&mut self) {
-        self.needs_snapshot |= std::mem::replace(&mut self.transaction, Transaction::None) == Transaction::WithRestart;
-        self.repeated = Some(self.delivered.clone());
-        self.subscribers.iter_mut().flat_map(|subscriber| &mut subscriber.replicas).for_each(|replica| replica.abort());
+        match (&self.delivery, std::mem::replace(&mut self.transaction, OpenTransaction::None)) {
+            (Delivery::NotStarted | Delivery::NeedsSnapshot, _) => {}
+            (_, OpenTransaction::WithRestart) => self.delivery = Delivery::NeedsSnapshot,
+            _ => self.delivery = Delivery::Repeating(self.delivered.clone()),
+        }
+        for replica in self.subscribers.iter_mut().flat_map(|subscriber| &mut subscriber.replicas) {
+            replica.abort();
+        }
     }
 
     /// The broken transaction has come again once the committed revisions are those that were delivered.
     pub fn note_position(&mut self, committed: &Revisions) {
-        self.repeated.take_if(|repeated| {
-            let committed = committed.by_name();
-            repeated.iter().all(|(table, rev)| committed.get(table).is_some_and(|&own| own >= rev))
-        });
+        let Delivery::Repeating(repeated) = &self.delivery else { return };
+        let committed = committed.by_name();
+        if repeated.iter().all(|(table, rev)| committed.get(table).is_some_and(|&own| own >= rev)) {
+            self.delivery = Delivery::Started;
+        }
     }
 
     #[cold]
     fn online(&mut self, runner: &mut HandlerRunner<'_, S>) {
-        self.has_started = true;
-        self.subscribers.iter().for_each(|subscriber| _ = subscriber.status.set_online(true));
+        self.start();
+        self.subscribers.iter().for_each(|subscriber| subscriber.status.go_online());
         self.update_replicas(SinkEvent::Complete, runner);
         self.subscribers.iter_mut().for_each(|subscriber| subscriber.came_online(runner));
     }
@@ -172,14 +220,12 @@ impl<S> FanOut<S> {
     #[cold]
     fn clear(&mut self, table: usize, below: i64, runner: &mut HandlerRunner<'_, S>) {
         let removal = Removal { table: Some(table), below };
-        for revisions in [&mut self.delivered].into_iter().chain(&mut self.repeated) {
-            revisions.expire(&Event::ClearDeleted(table, below));
-        }
+        self.update_revisions(|revisions| revisions.expire(&Event::ClearDeleted(table, below)));
         self.cleared_below[table] = if below == RESTART { 1 } else { below.max(self.cleared_below[table]) };
         self.subscribers.iter_mut().for_each(|subscriber| subscriber.stage_removal(table, removal));
         match self.transaction {
-            Transaction::None => self.update_replicas(SinkEvent::Commit, runner),
-            _ if below == RESTART => self.transaction = Transaction::WithRestart,
+            OpenTransaction::None => self.update_replicas(SinkEvent::Commit, runner),
+            _ if below == RESTART => self.transaction = OpenTransaction::WithRestart,
             _ => {}
         }
         let Some(layout) = &self.layout else { return };
@@ -188,17 +234,19 @@ impl<S> FanOut<S> {
     }
 
     fn forget_revisions(&mut self, runner: &mut HandlerRunner<'_, S>) {
-        self.delivered.expire(&Event::Life(0, 0));
-        self.repeated = None;
+        self.delivered.clear();
+        if let Delivery::Repeating(_) = self.delivery {
+            self.delivery = Delivery::Started;
+        }
         self.cleared_below.fill(1);
         self.go_offline(runner);
     }
 
     #[cold]
-    pub fn reset(&mut self, runner: &mut HandlerRunner<'_, S>) {
+    fn reset(&mut self, runner: &mut HandlerRunner<'_, S>) {
         self.forget_revisions(runner);
-        self.needs_snapshot = false;
-        if std::mem::take(&mut self.has_started) {
+        if self.has_started() {
+            self.delivery = Delivery::NotStarted;
             self.update_replicas(SinkEvent::Reset, runner);
             self.subscribers.iter_mut().for_each(|subscriber| subscriber.was_reset(runner));
         }

@@ -8,6 +8,7 @@ mod registry;
 mod restore;
 pub mod resume;
 mod store;
+mod stream;
 mod subscriber;
 mod subscription;
 

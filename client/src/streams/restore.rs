@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 
+use schemetool_runtime::Layout;
 use schemetool_runtime::stream::{Event, RESTART};
 
 use super::store::StoredEntry;
@@ -7,23 +8,56 @@ use super::subscriber::Subscriber;
 use crate::handlers::HandlerRunner;
 use crate::replica::sink::SinkEvent;
 
+/// How much of the stored stream the replicas have.
+#[derive(Default)]
+enum Coverage {
+    /// The store has shown nothing.
+    #[default]
+    Empty,
+    /// Rows may be missing only from these tables.
+    AllBut(HashSet<String>),
+    /// Anything may be missing.
+    Damaged,
+}
+
+/// The table names of the scheme that the next stored events have.
+#[derive(Default)]
+enum StoredScheme {
+    #[default]
+    None,
+    Matching(Vec<String>),
+    /// The replicas' types are not those of this scheme.
+    Mismatched(Vec<String>),
+}
+
+impl StoredScheme {
+    fn tables(&self) -> &[String] {
+        match self {
+            Self::None => &[],
+            Self::Matching(tables) | Self::Mismatched(tables) => tables,
+        }
+    }
+}
+
 /// Rebuilds a subscriber's replicas. No handler runs: one that posts a command would post it again.
 #[derive(Default)]
 pub(super) struct Restore {
-    tables: Vec<String>,
-    /// Whether the replicas' types are not those of the current scheme.
-    layout_mismatch: bool,
-    /// The tables of which rows may be missing.
-    unknown: HashSet<String>,
-    has_gaps: bool,
-    /// Whether anything has come.
-    pub has_started: bool,
+    scheme: StoredScheme,
+    coverage: Coverage,
 }
 
 impl Restore {
+    pub fn is_empty(&self) -> bool {
+        matches!(self.coverage, Coverage::Empty)
+    }
+
     /// Whether the replicas are as of the store's position, and lack nothing.
     pub fn is_whole(&self) -> bool {
-        self.unknown.is_empty() && !self.has_gaps
+        match &self.coverage {
+            Coverage::Empty => true,
+            Coverage::AllBut(incomplete) => incomplete.is_empty(),
+            Coverage::Damaged => false,
+        }
     }
 
     pub fn take<S>(
@@ -32,53 +66,62 @@ impl Restore {
         subscriber: &mut Subscriber<S>,
         runner: &mut HandlerRunner<'_, S>,
     ) {
-        self.has_started = true;
+        if self.is_empty() {
+            self.coverage = Coverage::AllBut(HashSet::new());
+        }
+        let is_mismatched = matches!(self.scheme, StoredScheme::Mismatched(_));
         match entry {
-            StoredEntry::Scheme(layout) => {
-                let tables: Vec<_> = layout.tables.iter().map(|table| table.name.clone()).collect();
-                self.layout_mismatch = subscriber.bind_replicas(&layout).is_err();
-                if self.layout_mismatch {
-                    self.lose_all(subscriber, runner);
-                }
-                self.unknown.retain(|table| tables.contains(table));
-                self.tables = tables;
-            }
+            StoredEntry::Scheme(layout) => self.set_scheme(&layout, subscriber, runner),
             StoredEntry::Gap => {
-                self.has_gaps = true;
-                self.lose_all(subscriber, runner);
+                self.coverage = Coverage::Damaged;
+                subscriber.update_replicas(SinkEvent::Reset, runner);
             }
-            StoredEntry::Event(Event::Row(row)) if self.layout_mismatch => {
-                _ = self.unknown.insert(self.tables[row.table].clone())
-            }
+            StoredEntry::Event(Event::Row(row)) if is_mismatched => self.update_incomplete(|incomplete, tables| {
+                incomplete.insert(tables[row.table].clone());
+            }),
             // All of it is committed, so it need not wait for its commit.
             StoredEntry::Event(Event::Row(row)) => {
                 subscriber.stage_row(&row);
                 subscriber.update_replicas(SinkEvent::Commit, runner);
             }
-            StoredEntry::Event(Event::Online) if self.is_whole() && !self.layout_mismatch => {
+            StoredEntry::Event(Event::Online) if self.is_whole() && !is_mismatched => {
                 subscriber.update_replicas(SinkEvent::Complete, runner)
             }
             StoredEntry::Event(event) => self.remove(&event, subscriber, runner),
         }
     }
 
+    /// `update` gets the tables that may lack rows, and those of the current scheme.
+    fn update_incomplete(&mut self, update: impl FnOnce(&mut HashSet<String>, &[String])) {
+        if let Coverage::AllBut(incomplete) = &mut self.coverage {
+            update(incomplete, self.scheme.tables());
+        }
+    }
+
+    fn set_scheme<S>(&mut self, layout: &Layout, subscriber: &mut Subscriber<S>, runner: &mut HandlerRunner<'_, S>) {
+        let tables = layout.tables.iter().map(|table| table.name.clone()).collect();
+        if subscriber.bind_replicas(layout).is_ok() {
+            self.scheme = StoredScheme::Matching(tables);
+        } else {
+            self.update_incomplete(|incomplete, earlier| incomplete.extend(earlier.iter().cloned()));
+            subscriber.update_replicas(SinkEvent::Reset, runner);
+            self.scheme = StoredScheme::Mismatched(tables);
+        }
+        self.update_incomplete(|incomplete, tables| incomplete.retain(|table| tables.contains(table)));
+    }
+
     fn remove<S>(&mut self, event: &Event<'_>, subscriber: &mut Subscriber<S>, runner: &mut HandlerRunner<'_, S>) {
         let Some(removal) = event.removal() else { return };
         let Some(table) = removal.table else {
-            self.unknown.clear();
+            self.update_incomplete(|incomplete, _| incomplete.clear());
             return subscriber.update_replicas(SinkEvent::Reset, runner);
         };
         subscriber.stage_removal(table, removal);
         subscriber.update_replicas(SinkEvent::Commit, runner);
         if removal.below == RESTART {
-            self.unknown.remove(&self.tables[table]);
+            self.update_incomplete(|incomplete, tables| _ = incomplete.remove(&tables[table]));
             // A fresh start looks the same, and its snapshot may have been cut short.
             subscriber.update_replicas(SinkEvent::Incomplete, runner);
         }
-    }
-
-    fn lose_all<S>(&mut self, subscriber: &mut Subscriber<S>, runner: &mut HandlerRunner<'_, S>) {
-        self.unknown.extend(self.tables.iter().cloned());
-        subscriber.update_replicas(SinkEvent::Reset, runner);
     }
 }

@@ -1,11 +1,14 @@
 //! What keeps a subscription's stream across a restart. The crate `schemetool-recording` has the file.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use schemetool_runtime::Layout;
 use schemetool_runtime::stream::{Event, Position};
 
 use super::resume::Change;
+use super::resume::duplicates::StoredTail;
+use crate::error::StoreError;
 
 /// Where a subscription is stored. `schemetool_recording::Store` converts into it.
 pub struct Backing(pub(crate) Box<dyn StreamStore>);
@@ -33,14 +36,14 @@ pub enum StoredEntry<'a> {
     Gap,
 }
 
-/// A stream's changes on disk. Errors are ready to be shown.
+/// A stream's changes on disk.
 pub trait StreamStore {
-    /// Gives the stored entries of the listener at `url`, and gives where that ends.
-    fn restore(&mut self, url: &str, tell: &mut dyn FnMut(StoredEntry<'_>)) -> Result<Position, String>;
+    /// Shows what it has of the listener at `url`, and gives where that ends.
+    fn restore(&mut self, url: &str, show: &mut dyn FnMut(StoredEntry<'_>)) -> Result<Position, StoreError>;
 
-    /// OPEN has come.
-    fn opened(&mut self, layout: &Layout) -> Result<(), String>;
+    /// What it has after the first place with this life and these revisions. A failure comes from the next `apply`.
+    fn stored_after(&mut self, life: Option<u32>, revisions: &BTreeMap<String, i64>) -> Option<StoredTail>;
 
     /// Once it returns from a commit, the transaction outlasts the process.
-    fn apply(&mut self, change: Change<'_>) -> Result<(), String>;
+    fn apply(&mut self, change: Change<'_>) -> Result<(), StoreError>;
 }

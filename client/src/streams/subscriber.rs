@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use schemetool_runtime::stream::{RESTART, Removal, Row};
+use schemetool_runtime::cgate::url::Url;
+use schemetool_runtime::stream::{Mode, RESTART, Removal, Row};
 use schemetool_runtime::{Layout, LayoutError, TableLayout};
 
 use super::handlers::RowHandler;
 use super::store::Backing;
-use crate::error::{Error, HandlerResult};
+use crate::error::{Error, ErrorKind, HandlerResult};
 use crate::handlers::{HandlerRunner, Hook};
 use crate::replica::sink::{SinkEvent, TransactionSink};
 use crate::status::Status;
@@ -87,6 +88,22 @@ impl<S> Subscriber<S> {
             backing: None,
             routes: Vec::new(),
         }
+    }
+
+    pub fn has_store(&self) -> bool {
+        self.backing.is_some()
+    }
+
+    pub(super) fn mode(&self) -> Mode {
+        if self.deadline.is_some() { Mode::Snapshot } else { Mode::Both }
+    }
+
+    /// Tells whether it is a snapshot request whose time is up.
+    pub(super) fn end_if_overdue(&mut self, now: Instant, runner: &mut HandlerRunner<'_, S>) -> bool {
+        let Some((_, timeout)) = self.deadline.filter(|&(deadline, _)| now >= deadline) else { return false };
+        let cause = format!("stream {}: the snapshot did not end in {timeout:?}", Url::address(&self.url));
+        self.end(Err(Error::new(ErrorKind::Timeout, cause)), runner);
+        true
     }
 
     /// After an error, no table is taken.
@@ -177,7 +194,7 @@ impl<S> Subscriber<S> {
     }
 
     pub(super) fn go_offline(&mut self, runner: &mut HandlerRunner<'_, S>) {
-        if self.status.set_online(false) {
+        if self.status.go_offline() {
             run_all(&mut self.on_offline, &self.status, runner);
         }
     }

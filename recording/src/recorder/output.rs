@@ -3,19 +3,22 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use schemetool_client::internal::Change;
-use schemetool_model::{Error, Scheme};
+use schemetool_client::internal::{Change, StoredTail};
+use schemetool_model::{Diagnostic, Error};
+use schemetool_runtime::Layout;
 use schemetool_runtime::stream::{Event, RESTART, Row};
 
-use super::duplicates::DuplicateFilter;
-use crate::file::EntryWriter;
+use super::tail;
+use crate::file::{EntryWriter, ListenerIdentity};
 use crate::instant::to_nanos;
 
 pub(crate) struct Output {
     writer: EntryWriter,
+    listener: ListenerIdentity,
     /// The committed records that it has added.
     pub records: u64,
     uncommitted: u64,
+    pub warnings: Vec<Diagnostic>,
     pub failure: Option<Error>,
 }
 
@@ -24,13 +27,22 @@ fn now() -> i64 {
 }
 
 impl Output {
-    pub fn new(writer: EntryWriter) -> Self {
-        Self { writer, records: 0, uncommitted: 0, failure: None }
+    pub fn new(writer: EntryWriter, listener: ListenerIdentity) -> Self {
+        Self { writer, listener, records: 0, uncommitted: 0, warnings: Vec::new(), failure: None }
     }
 
     #[inline]
     fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T, Error>) -> Option<T> {
-        self.failure.is_none().then(|| step(self))?.map_err(|error| self.failure = Some(error)).ok()
+        if self.failure.is_some() {
+            return None;
+        }
+        match step(self) {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.failure = Some(error);
+                None
+            }
+        }
     }
 
     #[inline]
@@ -49,18 +61,19 @@ impl Output {
                 this.writer.abort()
             }
             Change::Reset => this.reset(),
+            Change::Opened(layout) => this.set_scheme(layout),
+            Change::Closed => this.writer.flush(),
         });
     }
 
     /// Empties every table, in one transaction.
     fn reset(&mut self) -> Result<(), Error> {
         let Some(tables) = self.writer.scheme.as_ref().map(|scheme| scheme.tables().len()) else { return Ok(()) };
-        let clears = (0..tables).map(|table| Event::ClearDeleted(table, RESTART));
-        [Event::Begin]
-            .into_iter()
-            .chain(clears)
-            .chain([Event::Commit])
-            .try_for_each(|event| self.writer.push(now(), &event))
+        self.writer.push(now(), &Event::Begin)?;
+        for table in 0..tables {
+            self.writer.push(now(), &Event::ClearDeleted(table, RESTART))?;
+        }
+        self.writer.push(now(), &Event::Commit)
     }
 
     fn row(&mut self, row: Row<'_>) -> Result<(), Error> {
@@ -84,10 +97,14 @@ impl Output {
             .push(now(), &Event::Row(Row { data: &[row.data, &[0; 3][..size - row.data.len()]].concat(), ..row }))
     }
 
-    /// Whether it is another than the file's last.
-    pub fn set_scheme(&mut self, scheme: Scheme) -> bool {
-        self.writer.scheme.as_deref() != Some(&scheme)
-            && self.attempt(|this| this.writer.push_scheme(now(), scheme)).is_some()
+    /// Writes it, unless it is the file's last.
+    fn set_scheme(&mut self, layout: &Layout) -> Result<(), Error> {
+        let (scheme, warnings) = self.listener.scheme(layout)?;
+        if self.writer.scheme.as_deref() != Some(&scheme) {
+            self.writer.push_scheme(now(), scheme)?;
+            self.warnings.extend(warnings);
+        }
+        Ok(())
     }
 
     pub fn in_transaction(&self) -> bool {
@@ -99,15 +116,13 @@ impl Output {
     }
 
     /// What a stream that resumes at these revisions may send again.
-    pub(super) fn duplicates(
-        &mut self,
-        life: Option<u32>,
-        revisions: &BTreeMap<String, i64>,
-    ) -> Option<DuplicateFilter> {
-        let find = |this: &mut Self| {
-            this.writer.flush().and_then(|()| DuplicateFilter::find(this.writer.path(), life, revisions))
-        };
-        self.writer.has_restarts.then(|| self.attempt(find)).flatten()?
+    pub fn stored_after(&mut self, life: Option<u32>, revisions: &BTreeMap<String, i64>) -> Option<StoredTail> {
+        // Without a restart, only the file's end has them.
+        if !self.writer.has_restarts {
+            return None;
+        }
+        self.flush();
+        self.attempt(|this| tail::find(this.writer.path(), life, revisions))?
     }
 
     pub fn finish(&mut self) -> Result<(), Error> {

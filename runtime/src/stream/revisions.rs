@@ -27,6 +27,7 @@ impl Revisions {
 
     /// How many tables it has.
     #[must_use]
+    #[inline]
     pub fn tables(&self) -> usize {
         self.tables.len()
     }
@@ -50,6 +51,12 @@ impl Revisions {
             Event::Life(..) => self.highest.fill(None),
             _ => {}
         }
+    }
+
+    /// Forgets every revision, and keeps the tables.
+    #[doc(hidden)]
+    pub fn clear(&mut self) {
+        self.highest.fill(None);
     }
 
     /// Whether the row is no newer than what has come.

@@ -57,12 +57,8 @@ fn what_is_written_is_read() {
     let expected = "S Life { number: 7, keeps_rows: false } a=10 Commit Online b=0 Commit a=NULL \
         ClearDeleted { table: \"a\", below: Some(2) } Commit";
     assert_eq!(words.join(" "), expected);
-    assert!(
-        open()
-            .rows::<super::orders::Ask>()
-            .map(|row| row.unwrap_err().to_string())
-            .all(|error| error.contains("no table `Ask`"))
-    );
+    let errors: Vec<_> = open().rows::<super::orders::Ask>().map(Result::unwrap_err).collect();
+    assert!(errors.len() == 1 && errors[0].to_string().contains("no table `Ask`"), "{errors:?}");
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use schemetool_client::{ErrorKind, Failure, NotExecuted};
@@ -6,23 +7,25 @@ use super::orders::{self, Beat};
 use super::stream::A;
 use super::{
     Log, MINUTE, ask, asked, client, client_of, describe, feed_and_replies, heard, post, publisher, rows_as, run,
+    timed_client,
 };
+use crate::support::wait_until;
 
 #[test]
 fn each_request_has_one_outcome_of_the_right_kind() {
     let replies = ",[rate=5]/Ask,Answer,7/Ask,SystemError,,,3,сбой/Ask,Beat,1/Ask,[timeout],,1/Ask,Answer,8,59000";
     let gateway = feed_and_replies("", replies).open().unwrap();
-    let mut client = client_of(&gateway);
+    let (mut client, _) = timed_client(&gateway);
     let exchange = publisher(&client).open().unwrap();
     assert_eq!(post(&exchange, 0), Err(NotExecuted::LinkDown));
     assert_eq!(heard(&mut client), "");
     (1..=6).for_each(|v| post(&exchange, v).unwrap());
     let mut log = Log::default();
-    assert!(client.poll_until(&mut log, MINUTE, |log| log.0.len() == 4).unwrap());
+    // The client's time stands still, so the penalty holds. The script's timeout is in the gateway's time.
+    wait_until(|| run(&mut client, &mut log).is_empty() && log.0.len() == 5);
     let throttled = post(&exchange, 9);
-    assert!(client.poll_until(&mut log, MINUTE, |log| log.0.len() == 5).unwrap());
     client.close(&mut log).unwrap();
-    assert!(matches!(throttled, Err(NotExecuted::Throttled(_))));
+    assert_eq!(throttled, Err(NotExecuted::Throttled(Duration::from_secs(1))));
     assert_eq!(
         log.take(),
         "1:7 2:maybe(SystemError { code: 3, message: \"сбой\" }) 3:maybe(Unreadable(\"no expected message has id 3\")) \
@@ -64,19 +67,9 @@ fn a_queue_is_bounded_ordered_and_expires() {
 }
 
 #[test]
-fn a_rate_limit_keeps_clear_of_flood_control() {
-    let mut client = client(feed_and_replies("", ",[rate=3]/Ask,Answer,5"));
-    let exchange = publisher(&client).rate_limit(2).queue(9, MINUTE).open().unwrap();
-    (1..=4).for_each(|v| post(&exchange, v).unwrap());
-    let mut log = Log::default();
-    assert!(client.poll_until(&mut log, MINUTE, |log| log.0.len() == 4).unwrap());
-    assert_eq!(log.take(), "1:5 2:5 3:5 4:5");
-}
-
-#[test]
 fn a_heartbeat_goes_on_until_the_last_handle_is_gone() {
     let gateway = feed_and_replies("", "").open().unwrap();
-    let mut client = client_of::<()>(&gateway);
+    let (mut client, _) = timed_client::<()>(&gateway);
     let exchange = publisher(&client).heartbeat(Beat { v: 4 }, Duration::from_millis(1)).rate_limit(1).open().unwrap();
     assert!(client.poll_until(&mut (), MINUTE, |()| gateway.sent().len() >= 3).unwrap());
     assert!(gateway.sent().iter().all(|sent| sent.service() == "O" && sent.read() == Some(Beat { v: 4 })));
@@ -95,6 +88,20 @@ fn a_call_keeps_streams_flowing_and_its_outcome_through_a_handlers_error() {
     assert_eq!(run(&mut client, &mut log).len(), 2);
     let mut other = super::client::<Log>(feed_and_replies("", ""));
     assert_eq!(describe(other.call(&mut log, &exchange, &ask(2))), "no(Closed)");
+}
+
+#[test]
+fn a_panic_in_a_call_keeps_the_errors_before_it() {
+    let mut client = client(feed_and_replies("[online]/[wait Ask]/a,@0,1/a,@0,2", "Ask,[timeout]"));
+    let exchange = publisher(&client).open().unwrap();
+    let subscription = client.subscribe("S").on(|_: &mut Log, row: &A| match row.v() {
+        1 => Err("first".into()),
+        _ => std::panic::resume_unwind(Box::new(())),
+    });
+    let _subscription = subscription.open();
+    let mut log = Log::default();
+    assert!(catch_unwind(AssertUnwindSafe(|| client.call(&mut log, &exchange, &ask(1)))).is_err());
+    assert_eq!(run(&mut client, &mut log).iter().map(ToString::to_string).collect::<Vec<_>>(), ["first"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use schemetool_client::{Client, ErrorKind};
 
-use super::{Log, MINUTE, client, client_of, everything, feed, heard, rows_as, run};
+use super::{Log, MINUTE, client_of, everything, feed, heard, rows_as, run, timed_client};
 use crate::scripts::table;
 
 #[test]
@@ -33,7 +33,7 @@ fn routers_take_turns_and_the_user_may_disconnect() {
 
 #[test]
 fn timers_run_in_order_until_they_are_dropped() {
-    let mut client = client(feed(""));
+    let (mut client, _) = timed_client(&feed("").open().unwrap());
     let millis = Duration::from_millis;
     client.after(millis(2), |log: &mut Log| log.say("first")).detach();
     client.after(millis(2), |log| log.say("second")).detach();

@@ -9,10 +9,13 @@ mod replicas;
 mod stand_in;
 mod store;
 mod streams;
+mod time;
 
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use cgate::Gateway;
+use schemetool_client::internal::{Clock, TimeSource};
 use schemetool_client::{
     Client, Error, Failure, HandlerResult, NotExecuted, Publisher, PublisherBuilder, SubscriptionBuilder,
 };
@@ -29,6 +32,42 @@ mod orders {
 }
 
 const MINUTE: Duration = Duration::from_secs(60);
+
+/// A clock that jumps to whatever the client waits for.
+struct ManualClock {
+    start: Instant,
+    /// Where each jump ended, counted from the start.
+    stops: Mutex<Vec<Duration>>,
+}
+
+impl ManualClock {
+    fn new() -> Arc<Self> {
+        Arc::new(Self { start: Instant::now(), stops: Mutex::default() })
+    }
+
+    fn clock(self: &Arc<Self>) -> Clock {
+        Clock::virtual_time(self.clone())
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.stops.lock().unwrap().last().copied().unwrap_or_default()
+    }
+
+    fn stops_in_millis(&self) -> Vec<u128> {
+        self.stops.lock().unwrap().iter().map(Duration::as_millis).collect()
+    }
+}
+
+impl TimeSource for ManualClock {
+    fn now(&self) -> Instant {
+        self.start + self.elapsed()
+    }
+
+    fn advance_until(&self, deadline: Instant) {
+        assert!(deadline > self.now(), "the client waits for a time that has come");
+        self.stops.lock().unwrap().push(deadline - self.start);
+    }
+}
 
 /// What the handlers heard, as words.
 #[derive(Default)]
@@ -91,6 +130,12 @@ fn client_of<S: 'static>(gateway: &Gateway) -> Client<S> {
 
 fn client<S: 'static>(feeds: cgate::Builder) -> Client<S> {
     client_of(&feeds.open().unwrap())
+}
+
+/// With the usual pauses, which take no real time.
+fn timed_client<S: 'static>(gateway: &Gateway) -> (Client<S>, Arc<ManualClock>) {
+    let time = ManualClock::new();
+    (Client::builder().library(gateway).clock(time.clock()).open().unwrap(), time)
 }
 
 /// Polls until a short script must have ended, and gives the errors.

@@ -2,12 +2,13 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::Duration;
 
 use schemetool_client::{Builder, Client, ErrorKind, Failure, MaybeExecuted, NotExecuted, Replica};
 
 use super::stream::A;
-use super::{Log, MINUTE, ask, describe, everything, heard, post, publisher, rows_as, run};
+use super::{Log, MINUTE, ManualClock, ask, describe, everything, heard, post, publisher, rows_as, run};
 use crate::support::{STRICT_C, Work, run as run_command};
 
 /// A library of its own for each test, since it keeps its state in statics.
@@ -16,6 +17,13 @@ fn exchange<S: 'static>() -> (Work, Builder<S>) {
     work.compile("tests/fixtures/client/exchange.c", "exchange.so", &format!("{STRICT_C} -g -shared -fPIC"));
     let builder = Client::builder().library(work.path("exchange.so")).retry_pause(Duration::ZERO);
     (work, builder.router("p2tcp://router;app_name=robot;local_pass=p"))
+}
+
+/// The same with the usual pauses, on a manual clock.
+pub fn timed_exchange<S: 'static>() -> (Work, Builder<S>, Arc<ManualClock>) {
+    let (work, builder) = exchange();
+    let time = ManualClock::new();
+    (work, builder.retry_pause(Duration::from_secs(1)).clock(time.clock()), time)
 }
 
 #[test]
@@ -41,8 +49,8 @@ fn a_snapshot_is_whole_at_its_close_with_no_online() {
 
 #[test]
 fn a_command_has_its_outcome_whatever_the_library_leaves_out() {
-    let (_work, builder) = exchange();
-    let mut client = builder.open().unwrap();
+    let (_work, builder, _) = timed_exchange();
+    let mut client = builder.retry_pause(Duration::ZERO).open().unwrap();
     let exchange = publisher(&client).timeout(Duration::from_secs(2)).open().unwrap();
     let mut log = Log::default();
     assert!(client.poll_until(&mut log, MINUTE, |_| exchange.is_ready()).unwrap());
@@ -54,7 +62,7 @@ fn a_command_has_its_outcome_whatever_the_library_leaves_out() {
     assert!(matches!(call(-1), Err(Failure::MaybeExecuted(MaybeExecuted::Library(_)))));
     let Err(Failure::NotExecuted(NotExecuted::FloodControl { penalty, message, .. })) = call(99) else { panic!() };
     assert_eq!((penalty, message.as_str()), (Duration::from_millis(30), "why"));
-    std::thread::sleep(penalty * 2);
+    client.poll(&mut log, penalty).unwrap();
     post(&exchange, 0).unwrap();
     client.subscribe("S").open().unwrap().detach();
     assert_eq!(heard(&mut client), "0:maybe(LinkLost)");

@@ -81,6 +81,20 @@ fn replicas_come_back_stale_and_resume_with_no_snapshot() {
 }
 
 #[test]
+fn stored_rows_do_not_come_again_where_revisions_have_restarted() {
+    let rows = "b,,1,1/a,,2,2/[online]/a,,3,3/[cleardeleted a max]/a,,4,4";
+    let work = Work::new();
+    let first = played(&work, feed(rows));
+    assert_eq!(first.heard, [2, 3, 4]);
+    let (_, killed) = first.commits.last().unwrap();
+    let second = played(work.write("s.rec", killed), feed(rows));
+    assert_eq!((second.values(), second.heard), (vec![1, 4], vec![]));
+    let third = played(work.write("s.rec", killed), feed(&format!("{rows}/a,,5,5")));
+    assert_eq!((third.values(), third.heard), (vec![1, 4, 5], vec![5]));
+    assert_eq!(work.run("schemetool dump s.rec").quiet().lines().count(), 5);
+}
+
+#[test]
 fn a_store_of_an_older_layout_serves_nothing_and_starts_anew() {
     let work = Work::new();
     let old = feed("a,,1,1/a,,2,2").file("S.ini", SCHEME.replacen("=v,i8", "=v,i4", 1)).open().unwrap();
@@ -106,6 +120,7 @@ fn another_stream_s_file_is_refused_and_kept() {
     let mut robot = Robot::default();
     let errors = run(&mut client, &mut robot);
     assert!(errors[0].kind() == ErrorKind::Store && errors[0].to_string().contains("a recording of S, not of T"));
+    assert!(std::error::Error::source(&errors[0]).unwrap().is::<schemetool_recording::Error>());
     assert!(robot.a.is_empty() && work.bytes("s.rec") == before);
     assert!(Store::open(work.write("notes.txt", "my own notes").path("notes.txt")).is_err());
 }

@@ -1,0 +1,162 @@
+//! One listener: its tracker, its store and its subscribers.
+
+use std::time::Instant;
+
+use schemetool_runtime::cgate::url::Url;
+use schemetool_runtime::stream::{Event, Mode, Position};
+
+use super::fan_out::FanOut;
+use super::restore::Restore;
+use super::resume::{Change, ResumeTracker, StreamError};
+use super::store::{Backing, StreamStore};
+use super::subscriber::Subscriber;
+use crate::error::{Error, ErrorKind};
+use crate::event::{ListenerId, SessionEvent};
+use crate::handlers::HandlerRunner;
+use crate::replica::sink::SinkEvent;
+
+pub struct Stream<S> {
+    pub id: ListenerId,
+    url: String,
+    mode: Mode,
+    tracker: ResumeTracker,
+    sinks: Sinks<S>,
+}
+
+/// Where a tracker's changes go.
+struct Sinks<S> {
+    fan_out: FanOut<S>,
+    /// With one, the listener is not shared.
+    store: Option<Box<dyn StreamStore>>,
+}
+
+impl<S> Sinks<S> {
+    /// The store goes first, so that no handler hears of a commit that a restart would bring again.
+    #[inline(always)]
+    fn apply(&mut self, change: Change<'_>, runner: &mut HandlerRunner<'_, S>) {
+        if self.store.is_some() {
+            self.save(change, runner);
+        }
+        self.fan_out.apply(change, runner);
+    }
+
+    #[inline(never)]
+    fn save(&mut self, change: Change<'_>, runner: &mut HandlerRunner<'_, S>) {
+        if let Some(store) = &mut self.store
+            && let Err(error) = store.apply(change)
+        {
+            self.store = None;
+            self.fan_out.fail(Error::of_store(error), runner);
+        }
+    }
+}
+
+impl<S> Stream<S> {
+    pub fn new(id: ListenerId, url: &str, mode: Mode) -> Self {
+        let tracker = ResumeTracker::new(url, mode, Position::default());
+        let fan_out = FanOut::new(format!("stream {}", Url::address(url)), tracker.can_resume());
+        Self { id, url: url.into(), mode, tracker, sinks: Sinks { fan_out, store: None } }
+    }
+
+    pub fn subscribers(&mut self) -> &mut Vec<Subscriber<S>> {
+        &mut self.sinks.fan_out.subscribers
+    }
+
+    /// Whether the subscriber would miss nothing here.
+    pub fn can_take(&self, subscriber: &Subscriber<S>) -> bool {
+        self.url == subscriber.url
+            && self.mode == subscriber.mode()
+            && subscriber.backing.is_none()
+            && self.sinks.store.is_none()
+            && !self.sinks.fan_out.has_started()
+    }
+
+    pub fn add(&mut self, mut subscriber: Subscriber<S>, runner: &mut HandlerRunner<'_, S>) {
+        let backing = subscriber.backing.take();
+        self.sinks.fan_out.add(subscriber, runner);
+        if let Some(Backing(store)) = backing {
+            self.restore(store, runner);
+        }
+    }
+
+    /// Rebuilds the replicas of its one subscriber, and goes on from where the store ends.
+    fn restore(&mut self, mut store: Box<dyn StreamStore>, runner: &mut HandlerRunner<'_, S>) {
+        let fan_out = &mut self.sinks.fan_out;
+        let mut restore = Restore::default();
+        match store.restore(&self.url, &mut |entry| restore.take(entry, &mut fan_out.subscribers[0], runner)) {
+            Ok(position) => self.tracker = ResumeTracker::new(&self.url, self.mode, position),
+            Err(error) => {
+                fan_out.subscribers[0].update_replicas(SinkEvent::Reset, runner);
+                return fan_out.fail(Error::of_store(error), runner);
+            }
+        }
+        if !restore.is_whole() {
+            self.tracker.give_up_position();
+        }
+        if !restore.is_empty() {
+            fan_out.start();
+        }
+        self.sinks.store = Some(store);
+    }
+
+    pub fn open_settings(&mut self) -> String {
+        if self.sinks.fan_out.needs_snapshot() {
+            self.tracker.give_up_position();
+        }
+        self.tracker.open(|life, revisions| self.sinks.store.as_mut()?.stored_after(life, revisions))
+    }
+
+    pub fn reopen_at(&mut self, now: Instant) -> Option<Instant> {
+        if self.sinks.fan_out.needs_snapshot() && self.tracker.is_open() {
+            return Some(now);
+        }
+        self.tracker.reopen_at(now)
+    }
+
+    #[inline]
+    pub fn on_stream_event(&mut self, event: Event<'_>, runner: &mut HandlerRunner<'_, S>) {
+        if let Err(error) = self.tracker.on_stream_event(event, &mut |change| self.sinks.apply(change, runner)) {
+            self.stop(error, runner);
+        }
+    }
+
+    pub fn on_event(&mut self, event: SessionEvent<'_>, runner: &mut HandlerRunner<'_, S>) {
+        if let Err(error) = self.tracker.on_event(event, &mut |change| self.sinks.apply(change, runner)) {
+            self.stop(error, runner);
+        }
+    }
+
+    #[cold]
+    fn stop(&mut self, error: StreamError, runner: &mut HandlerRunner<'_, S>) {
+        let fan_out = &mut self.sinks.fan_out;
+        match error {
+            StreamError::Stopped(error) => fan_out.stop(&error, runner),
+            StreamError::Store(error) => fan_out.fail(Error::of_store(*error), runner),
+            other => fan_out.fail(Error::new(ErrorKind::Stream, other.to_string()), runner),
+        }
+    }
+
+    /// Takes over the subscribers of a later listener, if the two would deliver the same from here on.
+    pub fn merge_if_in_step(&mut self, late: &mut Self) {
+        if self.url != late.url || self.subscribers().is_empty() {
+            return;
+        }
+        for stream in [&mut *self, late] {
+            stream.sinks.fan_out.note_position(stream.tracker.position().revisions());
+        }
+        let own = self.tracker.position();
+        let others = late.tracker.position();
+        if self.can_merge()
+            && late.can_merge()
+            && own.life() == others.life()
+            && own.revisions().iter().eq(others.revisions().iter())
+            && self.sinks.fan_out.is_in_step_with(&late.sinks.fan_out)
+        {
+            self.subscribers().append(late.subscribers());
+        }
+    }
+
+    fn can_merge(&self) -> bool {
+        self.mode == Mode::Both && self.tracker.is_online() && self.sinks.store.is_none()
+    }
+}
