@@ -50,7 +50,9 @@ impl<T> Channel<T> {
         }
         let waker = inner.waker.take();
         drop(inner);
-        waker.into_iter().for_each(Waker::wake);
+        if let Some(waker) = waker {
+            waker.wake();
+        }
     }
 
     fn poll(&self, context: &Context<'_>) -> Poll<Option<T>> {

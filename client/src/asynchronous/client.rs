@@ -56,7 +56,9 @@ impl AsyncClient {
             let sender = Rc::new(sender);
             let while_read = Rc::downgrade(&sender);
             worker.client.on_link(move |(), event| {
-                while_read.upgrade().iter().for_each(|sender| sender.push(event.clone()));
+                if let Some(sender) = while_read.upgrade() {
+                    sender.push(event.clone());
+                }
                 Ok(())
             });
             worker.keep(sender, None);

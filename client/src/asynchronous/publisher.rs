@@ -96,7 +96,9 @@ impl AsyncPublisher {
         let command = *command;
         let (mut promise, outcome) = Promise::new(Err(NotExecuted::Closed.into()));
         self.0.jobs.add(move |worker| {
-            worker.publishers.get(&id).into_iter().for_each(|publisher| promise.set(publisher.send(&command)))
+            if let Some(publisher) = worker.publishers.get(&id) {
+                promise.set(publisher.send(&command));
+            }
         });
         outcome
     }

@@ -91,7 +91,10 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
     pub fn on_struct<M: FromMessage + 'static>(self, mut make: impl FnMut(M) -> T + Send + 'static) -> Self {
         self.step(|builder, out| {
             builder.on_converted(move |(), row| {
-                row.map_or_else(|error| out.0.end(Err(error)), |row| out.0.push(Update::Row(make(row))));
+                match row {
+                    Ok(row) => out.0.push(Update::Row(make(row))),
+                    Err(error) => out.0.end(Err(error)),
+                }
                 Ok(())
             })
         })
@@ -119,9 +122,10 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
         let (sender, updates) = UpdateSender::new(capacity, jobs.exit_cause.clone(), jobs.clone());
         jobs.add(move |worker| {
             let sender = Rc::new(sender);
-            let builder = steps
-                .into_iter()
-                .fold(worker.client.subscribe(&stream), |builder, step| step(builder, RowSender(Rc::clone(&sender))));
+            let mut builder = worker.client.subscribe(&stream);
+            for step in steps {
+                builder = step(builder, RowSender(Rc::clone(&sender)));
+            }
             let ended = Rc::clone(&sender);
             let on_end = move |(): &mut (), outcome: Result<(), Error>| {
                 ended.end(outcome);

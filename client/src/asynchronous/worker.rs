@@ -98,7 +98,9 @@ impl Worker {
             self.client.poll(&mut (), TICK)?;
             self.readers.retain(|(is_there, _)| is_there());
             let is_ready = |id: &u64| self.publishers.get(id).is_none_or(Publisher::is_ready);
-            self.waiting.extract_if(.., |(id, _)| is_ready(id)).for_each(|(_, mut promise)| promise.set(Ok(())));
+            for (_, mut promise) in self.waiting.extract_if(.., |(id, _)| is_ready(id)) {
+                promise.set(Ok(()));
+            }
         }
         Ok(())
     }

@@ -77,7 +77,9 @@ impl<S> PublisherDriver<S> {
         }
         self.publisher.0.borrow_mut().flush();
         if self.publisher.is_ready() {
-            self.on_ready.iter_mut().for_each(|hook| runner.run(|state| hook(state, &self.publisher)));
+            for hook in &mut self.on_ready {
+                runner.run(|state| hook(state, &self.publisher));
+            }
         }
     }
 
@@ -85,7 +87,9 @@ impl<S> PublisherDriver<S> {
     fn deliver_outcomes(&mut self, runner: &mut HandlerRunner<'_, S>) -> bool {
         let outcomes = std::mem::take(&mut self.publisher.0.borrow_mut().outcomes);
         let has_any = !outcomes.is_empty();
-        outcomes.into_iter().for_each(|(callback, failure)| runner.run(|state| callback(state, Err(failure))));
+        for (callback, failure) in outcomes {
+            runner.run(|state| callback(state, Err(failure)));
+        }
         has_any
     }
 

@@ -33,7 +33,9 @@ impl<S> Dispatch<'_, S> {
             LinkEvent::Lost { .. } | LinkEvent::Disconnected { .. } => self.is_connected.set(false),
             _ => {}
         }
-        self.receivers.on_link.iter_mut().for_each(|hook| self.runner.run(|state| hook(state, event)));
+        for hook in &mut self.receivers.on_link {
+            self.runner.run(|state| hook(state, event));
+        }
     }
 
     #[inline(never)]

@@ -170,14 +170,20 @@ impl<S: 'static> EventLoop<S> {
             return pending.errors.push_back(nested());
         }
         let unstarted = handle.subscribers.close();
-        handle.publishers.close().into_iter().for_each(|publisher| receivers.publishers.add(publisher, session));
+        for driver in handle.publishers.close() {
+            receivers.publishers.add(driver, session);
+        }
         session.disconnect();
         let mut dispatch =
             Dispatch { receivers, is_connected: &handle.is_connected, runner: HandlerRunner { state, pending } };
         while session.drain(&mut dispatch).is_break() {}
-        dispatch.receivers.publishers.0.iter_mut().for_each(|(_, publisher)| publisher.close(&mut dispatch.runner));
+        for (_, driver) in &mut dispatch.receivers.publishers.0 {
+            driver.close(&mut dispatch.runner);
+        }
         dispatch.receivers.streams.close(&mut dispatch.runner);
-        unstarted.into_iter().for_each(|mut subscriber| subscriber.close(&mut dispatch.runner));
+        for mut subscriber in unstarted {
+            subscriber.close(&mut dispatch.runner);
+        }
     }
 }
 

@@ -48,7 +48,10 @@ impl Inbox {
     /// Gives the receiver what was kept, until it breaks.
     pub fn drain(&self, receiver: &mut Receiver<'_>) -> ControlFlow<()> {
         let next = || self.backlog.borrow_mut().pop_front();
-        std::iter::from_fn(next).try_for_each(|kept| kept.lend(&mut *receiver))
+        while let Some(event) = next() {
+            event.lend(&mut *receiver)?;
+        }
+        ControlFlow::Continue(())
     }
 
     /// Runs a call of the library, whose callbacks reach the receiver directly unless older events wait.
@@ -66,6 +69,9 @@ impl Inbox {
         self.receiver.set(self.is_empty().then_some(pointer));
         let result = call();
         drop(lent);
-        self.panic.take().map_or(result, |panic| resume_unwind(panic))
+        if let Some(panic) = self.panic.take() {
+            resume_unwind(panic);
+        }
+        result
     }
 }

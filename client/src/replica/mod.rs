@@ -125,8 +125,11 @@ impl<T: StreamRow, K: Ord> Replica<T, K> {
         self.lowest_revision = self.lowest_revision.min(row.repl_rev());
         let place = match self.places.entry(row.repl_id()) {
             Entry::Occupied(known) => {
-                self.index.iter_mut().for_each(|index| index.remove(&self.rows[*known.get()], *known.get()));
-                *known.get()
+                let place = *known.get();
+                if let Some(index) = &mut self.index {
+                    index.remove(&self.rows[place], place);
+                }
+                place
             }
             Entry::Vacant(new) => *new.insert(self.free.pop().unwrap_or(self.rows.len())),
         };
@@ -134,19 +137,25 @@ impl<T: StreamRow, K: Ord> Replica<T, K> {
             Some(old) => *old = *row,
             None => self.rows.push(*row),
         }
-        self.index.iter_mut().for_each(|index| index.insert(row, place));
+        if let Some(index) = &mut self.index {
+            index.insert(row, place);
+        }
     }
 
     fn delete(&mut self, repl_id: i64) {
         let Some(place) = self.places.remove(&repl_id) else { return };
-        self.index.iter_mut().for_each(|index| index.remove(&self.rows[place], place));
+        if let Some(index) = &mut self.index {
+            index.remove(&self.rows[place], place);
+        }
         self.free.push(place);
     }
 
     fn remove(&mut self, removal: Removal) {
         if removal.takes(self.lowest_revision) {
             let gone: Vec<_> = self.iter().filter(|row| removal.takes(row.repl_rev())).map(T::repl_id).collect();
-            gone.into_iter().for_each(|repl_id| self.delete(repl_id));
+            for repl_id in gone {
+                self.delete(repl_id);
+            }
             self.lowest_revision = self.iter().map(T::repl_rev).min().unwrap_or(i64::MAX);
         }
     }

@@ -150,8 +150,12 @@ impl Session {
     }
 
     fn release(&mut self, cause: &str) {
-        self.publishers.iter_mut().for_each(|publisher| publisher.release(cause));
-        self.listeners.iter_mut().for_each(|listener| listener.release(cause));
+        for publisher in &mut self.publishers {
+            publisher.release(cause);
+        }
+        for listener in &mut self.listeners {
+            listener.release(cause);
+        }
     }
 
     pub(crate) fn is_drained(&self) -> bool {

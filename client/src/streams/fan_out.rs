@@ -120,7 +120,9 @@ impl<S> FanOut<S> {
     }
 
     pub fn stop(&mut self, error: &Error, runner: &mut HandlerRunner<'_, S>) {
-        self.subscribers.iter_mut().for_each(|subscriber| subscriber.end(Err(error.copy()), runner));
+        for subscriber in &mut self.subscribers {
+            subscriber.end(Err(error.copy()), runner);
+        }
     }
 
     /// Like `stop`, for an error that does not yet name the stream.
@@ -130,12 +132,16 @@ impl<S> FanOut<S> {
     }
 
     fn go_offline(&mut self, runner: &mut HandlerRunner<'_, S>) {
-        self.subscribers.iter_mut().for_each(|subscriber| subscriber.go_offline(runner));
+        for subscriber in &mut self.subscribers {
+            subscriber.go_offline(runner);
+        }
     }
 
     #[inline]
     fn update_replicas(&mut self, update: SinkEvent<'_>, runner: &mut HandlerRunner<'_, S>) {
-        self.subscribers.iter_mut().for_each(|subscriber| subscriber.update_replicas(update, runner));
+        for subscriber in &mut self.subscribers {
+            subscriber.update_replicas(update, runner);
+        }
     }
 
     #[inline(always)]
@@ -178,14 +184,18 @@ impl<S> FanOut<S> {
             }
         };
         self.delivered.advance(&Event::Row(*row));
-        self.subscribers.iter_mut().for_each(|subscriber| subscriber.row(table, row, is_repeated, runner));
+        for subscriber in &mut self.subscribers {
+            subscriber.row(table, row, is_repeated, runner);
+        }
     }
 
     #[inline]
     fn commit(&mut self, runner: &mut HandlerRunner<'_, S>) {
         self.transaction = OpenTransaction::None;
         self.update_replicas(SinkEvent::Commit, runner);
-        self.subscribers.iter_mut().for_each(|subscriber| subscriber.committed(runner));
+        for subscriber in &mut self.subscribers {
+            subscriber.committed(runner);
+        }
     }
 
     #[cold]
@@ -212,9 +222,13 @@ impl<S> FanOut<S> {
     #[cold]
     fn online(&mut self, runner: &mut HandlerRunner<'_, S>) {
         self.start();
-        self.subscribers.iter().for_each(|subscriber| subscriber.status.go_online());
+        for subscriber in &self.subscribers {
+            subscriber.status.go_online();
+        }
         self.update_replicas(SinkEvent::Complete, runner);
-        self.subscribers.iter_mut().for_each(|subscriber| subscriber.came_online(runner));
+        for subscriber in &mut self.subscribers {
+            subscriber.came_online(runner);
+        }
     }
 
     #[cold]
@@ -222,7 +236,9 @@ impl<S> FanOut<S> {
         let removal = Removal { table: Some(table), below };
         self.update_revisions(|revisions| revisions.expire(&Event::ClearDeleted(table, below)));
         self.cleared_below[table] = if below == RESTART { 1 } else { below.max(self.cleared_below[table]) };
-        self.subscribers.iter_mut().for_each(|subscriber| subscriber.stage_removal(table, removal));
+        for subscriber in &mut self.subscribers {
+            subscriber.stage_removal(table, removal);
+        }
         match self.transaction {
             OpenTransaction::None => self.update_replicas(SinkEvent::Commit, runner),
             _ if below == RESTART => self.transaction = OpenTransaction::WithRestart,
@@ -230,7 +246,9 @@ impl<S> FanOut<S> {
         }
         let Some(layout) = &self.layout else { return };
         let clear = ClearDeleted { table: &layout.tables[table].name, removal };
-        self.subscribers.iter_mut().for_each(|subscriber| subscriber.cleared(clear, runner));
+        for subscriber in &mut self.subscribers {
+            subscriber.cleared(clear, runner);
+        }
     }
 
     fn forget_revisions(&mut self, runner: &mut HandlerRunner<'_, S>) {
@@ -248,7 +266,9 @@ impl<S> FanOut<S> {
         if self.has_started() {
             self.delivery = Delivery::NotStarted;
             self.update_replicas(SinkEvent::Reset, runner);
-            self.subscribers.iter_mut().for_each(|subscriber| subscriber.was_reset(runner));
+            for subscriber in &mut self.subscribers {
+                subscriber.was_reset(runner);
+            }
         }
     }
 }

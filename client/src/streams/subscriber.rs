@@ -68,7 +68,11 @@ pub struct Subscriber<S> {
 }
 
 fn run_all<S>(hooks: &mut [Hook<S>], status: &Status, runner: &mut HandlerRunner<'_, S>) {
-    hooks.iter_mut().filter(|_| status.is_active()).for_each(|hook| runner.run(hook));
+    for hook in hooks {
+        if status.is_active() {
+            runner.run(hook);
+        }
+    }
 }
 
 impl<S> Subscriber<S> {
@@ -121,7 +125,9 @@ impl<S> Subscriber<S> {
         self.bind_replicas(layout)?;
         let mut routes = std::mem::take(&mut self.routes);
         for (at, (handler, _)) in self.handlers.iter_mut().enumerate().filter(|(_, (_, is_default))| !is_default) {
-            handler.bind(layout)?.into_iter().for_each(|table| routes[table].handlers.push(at));
+            for table in handler.bind(layout)? {
+                routes[table].handlers.push(at);
+            }
         }
         for route in routes.iter_mut().filter(|route| route.replicas.is_empty() && route.handlers.is_empty()) {
             route.handlers.extend((0..self.handlers.len()).filter(|&at| self.handlers[at].1));
@@ -151,13 +157,17 @@ impl<S> Subscriber<S> {
     }
 
     pub(super) fn stage_row(&mut self, row: &Row<'_>) {
-        let replicas = self.routes.get(row.table).into_iter().flat_map(|route| &route.replicas);
-        replicas.for_each(|&at| self.replicas[at].stage_row(row));
+        let Some(route) = self.routes.get(row.table) else { return };
+        for &at in &route.replicas {
+            self.replicas[at].stage_row(row);
+        }
     }
 
     pub(super) fn stage_removal(&mut self, table: usize, removal: Removal) {
-        let replicas = self.routes.get(table).into_iter().flat_map(|route| &route.replicas);
-        replicas.for_each(|&at| self.replicas[at].stage_removal(removal));
+        let Some(route) = self.routes.get(table) else { return };
+        for &at in &route.replicas {
+            self.replicas[at].stage_removal(removal);
+        }
     }
 
     #[inline]
@@ -176,10 +186,11 @@ impl<S> Subscriber<S> {
     }
 
     pub(super) fn cleared(&mut self, clear: ClearDeleted<'_>, runner: &mut HandlerRunner<'_, S>) {
-        self.on_clear
-            .iter_mut()
-            .filter(|_| self.status.is_active())
-            .for_each(|hook| runner.run(|state| hook(state, clear)));
+        for hook in &mut self.on_clear {
+            if self.status.is_active() {
+                runner.run(|state| hook(state, clear));
+            }
+        }
     }
 
     pub(super) fn was_reset(&mut self, runner: &mut HandlerRunner<'_, S>) {
