@@ -17,13 +17,22 @@ pub fn is_in_callback() -> bool {
 
 /// Runs a call that calls back, and then drops what its callbacks could not.
 pub(super) fn calling_back<T>(call: impl FnOnce() -> T) -> T {
-    let was_processing = IS_PROCESSING.replace(true);
-    let result = call();
-    IS_PROCESSING.set(was_processing);
-    if !was_processing && HAS_POSTPONED.take() {
-        _ = POSTPONED.try_with(RefCell::take);
+    let _scope = CallbackScope { was_processing: IS_PROCESSING.replace(true) };
+    call()
+}
+
+/// It also ends when an in-process library panics.
+struct CallbackScope {
+    was_processing: bool,
+}
+
+impl Drop for CallbackScope {
+    fn drop(&mut self) {
+        IS_PROCESSING.set(self.was_processing);
+        if !self.was_processing && HAS_POSTPONED.take() {
+            _ = POSTPONED.try_with(RefCell::take);
+        }
     }
-    result
 }
 
 /// A value that is never dropped inside a callback.
@@ -60,4 +69,17 @@ impl<T> Drop for DeferredDrop<T> {
             std::mem::forget(value);
         }
     }
+}
+
+#[test]
+fn a_panic_in_the_library_ends_the_callback() {
+    let value = std::sync::Arc::new(());
+    let outcome = std::panic::catch_unwind(|| {
+        calling_back(|| {
+            drop(DeferredDrop::new(value.clone()));
+            std::panic::resume_unwind(Box::new(std::sync::Arc::strong_count(&value)))
+        })
+    });
+    assert_eq!(outcome.unwrap_err().downcast_ref(), Some(&2usize));
+    assert_eq!((is_in_callback(), std::sync::Arc::strong_count(&value)), (false, 1));
 }
