@@ -1,5 +1,3 @@
-use std::rc::Rc;
-
 use schemetool_runtime::cgate::url::Url;
 
 use super::channel::{Promise, UpdateSender, Updates};
@@ -52,17 +50,7 @@ impl AsyncClient {
     /// What happens to the connection from now on. Up to `capacity` events may wait.
     pub fn link_events(&self, capacity: usize) -> Updates<LinkEvent> {
         let (sender, events) = UpdateSender::new(capacity, self.0.exit_cause.clone(), self.0.clone());
-        self.0.add(move |worker| {
-            let sender = Rc::new(sender);
-            let while_read = Rc::downgrade(&sender);
-            worker.client.on_link(move |(), event| {
-                if let Some(sender) = while_read.upgrade() {
-                    sender.push(event.clone());
-                }
-                Ok(())
-            });
-            worker.keep(sender, None);
-        });
+        self.0.add(move |worker| worker.link_readers.add(sender));
         events
     }
 

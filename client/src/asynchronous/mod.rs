@@ -19,6 +19,7 @@
 
 mod channel;
 mod client;
+mod link_events;
 mod publisher;
 mod subscription;
 mod worker;

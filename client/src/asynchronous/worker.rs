@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::Duration;
 
 use super::channel::{ExitCause, Promise, UpdateSender};
+use super::link_events::LinkReaders;
 use crate::builder::Builder;
 use crate::client::Client;
 use crate::commands::Publisher;
@@ -27,6 +28,7 @@ pub(super) struct Worker {
     pub client: Client<()>,
     pub publishers: HashMap<u64, Publisher<()>>,
     readers: Vec<Reader>,
+    pub link_readers: LinkReaders,
     /// Who waits for which publisher to be ready.
     pub waiting: Vec<(u64, Promise<Result<(), Error>>)>,
     /// Who waits for the thread to end. With any, it does.
@@ -50,14 +52,8 @@ impl Jobs {
             Err(error) => _ = report.send(Err(error)),
             Ok(client) => {
                 _ = report.send(Ok(()));
-                Worker {
-                    client,
-                    publishers: HashMap::new(),
-                    readers: Vec::new(),
-                    waiting: Vec::new(),
-                    closers: Vec::new(),
-                }
-                .run(inbox, &own_exit_cause);
+                // The inbox outlives the client, so that a late `close` in it ends only after the connection has.
+                Worker::new(client).run(&inbox, &own_exit_cause);
             }
         };
         let thread = std::thread::Builder::new().name("schemetool-client".into()).spawn(run);
@@ -72,16 +68,32 @@ impl Jobs {
 }
 
 impl Worker {
+    fn new(client: Client<()>) -> Self {
+        let link_readers = LinkReaders::default();
+        let notified = link_readers.clone();
+        client.on_link(move |(), event| {
+            notified.send(event);
+            Ok(())
+        });
+        Self {
+            client,
+            publishers: HashMap::new(),
+            readers: Vec::new(),
+            link_readers,
+            waiting: Vec::new(),
+            closers: Vec::new(),
+        }
+    }
+
     /// Keeps both until the reader is gone.
     pub fn keep<T: 'static>(&mut self, sender: Rc<UpdateSender<T>>, subscription: Option<Subscription>) {
         self.readers.push((Box::new(move || !sender.is_closed()), subscription));
     }
 
-    fn run(mut self, inbox: Receiver<Job>, exit_cause: &ExitCause) {
-        if let Err(error) = self.serve(&inbox) {
+    fn run(mut self, inbox: &Receiver<Job>, exit_cause: &ExitCause) {
+        if let Err(error) = self.serve(inbox) {
             exit_cause.set(error);
         }
-        drop(inbox);
         _ = self.client.close(&mut ());
     }
 
@@ -89,10 +101,13 @@ impl Worker {
     fn serve(&mut self, inbox: &Receiver<Job>) -> Result<(), Error> {
         while self.closers.is_empty() {
             for _ in 0..BATCH {
+                if !self.closers.is_empty() {
+                    break;
+                }
                 match inbox.try_recv() {
-                    Ok(job) if self.closers.is_empty() => job(self),
+                    Ok(job) => job(self),
                     Err(TryRecvError::Disconnected) => return Ok(()),
-                    _ => break,
+                    Err(TryRecvError::Empty) => break,
                 }
             }
             self.client.poll(&mut (), TICK)?;

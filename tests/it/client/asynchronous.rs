@@ -1,3 +1,6 @@
+use std::pin::pin;
+use std::sync::{Arc, mpsc};
+use std::task::{Context, Wake, Waker};
 use std::time::Duration;
 
 use cgate::Gateway;
@@ -58,6 +61,33 @@ fn replies_are_futures_and_rows_are_streams_on_any_thread() {
         ["maybe(Timeout)", "no(Closed)"]
     );
     assert_eq!((asked(&gateway), gateway.objects()), (vec![1, 2, 3], 0));
+}
+
+/// Reports how many objects the gateway has at the moment when a task is woken.
+struct ObjectCounter(Gateway, mpsc::Sender<usize>);
+
+impl Wake for ObjectCounter {
+    fn wake(self: Arc<Self>) {
+        _ = self.1.send(self.0.objects());
+    }
+}
+
+#[test]
+fn a_second_close_also_waits_for_the_connection() {
+    let gateway = feed("a,,1").open().unwrap();
+    let client = spawn(&gateway);
+    let (report_pause, paused) = mpsc::channel();
+    let (resume, resumed) = mpsc::channel();
+    // It holds the client's thread until both requests wait.
+    let _updates = client.subscribe("S").on(move |_: &A| (report_pause.send(()), resumed.recv())).open(9);
+    paused.recv().unwrap();
+    let _first = client.close();
+    let second = pin!(client.close());
+    let (report, objects) = mpsc::channel();
+    let waker = Waker::from(Arc::new(ObjectCounter(gateway, report)));
+    assert!(second.poll(&mut Context::from_waker(&waker)).is_pending());
+    resume.send(()).unwrap();
+    assert_eq!(objects.recv_timeout(MINUTE), Ok(0));
 }
 
 #[test]
