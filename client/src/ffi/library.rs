@@ -1,4 +1,4 @@
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
@@ -91,16 +91,5 @@ impl Symbols for Loaded {
         // SAFETY: a `Name` carries its function's documented type. Calling the result is itself
         // unsafe, and is done only while `self` keeps the code mapped.
         unsafe { self.0.get::<F>(name.as_str()) }.ok().map(|symbol| *symbol)
-    }
-}
-
-impl Drop for Loaded {
-    /// Writes out the library's buffered log now, rather than at exit, after the program's own output.
-    fn drop(&mut self) {
-        unsafe extern "C" {
-            fn fflush(stream: *mut c_void) -> std::ffi::c_int;
-        }
-        // SAFETY: a null stream means every open one.
-        unsafe { fflush(std::ptr::null_mut()) };
     }
 }

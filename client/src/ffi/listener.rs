@@ -16,10 +16,9 @@ use super::object::{Calls, RawConnection, RawObject};
 use crate::error::{Error, ErrorKind};
 use crate::event::{ListenerId, SessionEvent};
 
-/// The fields drop in this order, so the callback's data outlives the handle.
+/// The fields drop in this order, so the connection outlives the handle.
 pub struct RawListener {
     pub object: RawObject,
-    _callback_data: Rc<CallbackData>,
     _connection: Rc<RawConnection>,
 }
 
@@ -64,8 +63,7 @@ impl RawListener {
             destroy: api.cg_lsn_destroy,
         };
         Ok(Self {
-            object: RawObject { handle, calls, environment },
-            _callback_data: callback_data,
+            object: RawObject { handle, calls, environment, callback_data: Some(callback_data) },
             _connection: Rc::clone(connection),
         })
     }
@@ -98,10 +96,12 @@ impl CallbackData {
         let Self { id, ref inbox, .. } = *self;
         // SAFETY: the caller's promise; a message's type tells its struct, and each length its bytes.
         unsafe {
-            let data = bytes((*message).data.cast(), (*message).data_size);
+            // Only some types are sure to have set these fields.
+            let data = || bytes((*message).data.cast(), (*message).data_size);
             match (*message).kind {
                 kind::STREAM_DATA => {
                     let full = &*message.cast::<StreamDataMsg>();
+                    let data = data();
                     let nulls = bytes(full.nulls, full.num_nulls);
                     let row = || Event::Row(Row { table: full.msg_index, rev: full.rev, data, nulls });
                     inbox.deliver_made(|| SessionEvent::Message(id, Message::Stream(row())));
@@ -110,7 +110,7 @@ impl CallbackData {
                 kind::TN_COMMIT => inbox.deliver_made(|| SessionEvent::Message(id, Message::Stream(Event::Commit))),
                 kind::DATA => {
                     let full = &*message.cast::<DataMsg>();
-                    let reply = Data { table: full.msg_index, id: full.msg_id, user_id: full.user_id, bytes: data };
+                    let reply = Data { table: full.msg_index, id: full.msg_id, user_id: full.user_id, bytes: data() };
                     inbox.deliver(SessionEvent::Message(id, Message::Data(reply)));
                 }
                 kind::P2MQ_TIMEOUT => {
@@ -156,21 +156,21 @@ impl CallbackData {
 }
 
 /// `None` for a type that means nothing to us.
-fn read_rare(kind: u32, data: &[u8]) -> Result<Option<Message<'_>>, String> {
-    let word = |at: usize| data.get(at..).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes);
-    let short = || format!("a message of type {kind:#x} came with only {} bytes", data.len());
+fn read_rare<'a>(kind: u32, data: impl Fn() -> &'a [u8]) -> Result<Option<Message<'a>>, String> {
+    let word = |at: usize| data().get(at..).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes);
+    let short = || format!("a message of type {kind:#x} came with only {} bytes", data().len());
     Ok(match kind {
         kind::CLOSE => Some(Message::Close(word(0).unwrap_or(reason::UNDEFINED))),
         kind::ONLINE => Some(Message::Stream(Event::Online)),
         kind::LIFENUM => Some(Message::Stream(Event::Life(word(0).ok_or_else(short)?, word(4).unwrap_or(0)))),
         kind::CLEARDELETED => {
-            let rev = data.get(4..).and_then(<[u8]>::first_chunk).copied().map(i64::from_le_bytes);
+            let rev = data().get(4..).and_then(<[u8]>::first_chunk).copied().map(i64::from_le_bytes);
             let (table, rev) = word(0).zip(rev).ok_or_else(short)?;
             Some(Message::Stream(Event::ClearDeleted(table as usize, rev)))
         }
         // Without a usable state, the revisions will do.
         kind::REPLSTATE => {
-            let state = data.split(|&byte| byte == 0).next().and_then(|state| str::from_utf8(state).ok());
+            let state = data().split(|&byte| byte == 0).next().and_then(|state| str::from_utf8(state).ok());
             state.filter(|state| !state.is_empty()).map(|state| Message::Stream(Event::State(state)))
         }
         _ => None,

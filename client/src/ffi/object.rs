@@ -1,5 +1,6 @@
 //! What connections, listeners and publishers have in common; and connections.
 
+use std::any::Any;
 use std::ffi::{CStr, c_char};
 use std::ptr::null_mut;
 use std::rc::Rc;
@@ -25,6 +26,8 @@ pub struct RawObject {
     pub(super) handle: Handle,
     pub(super) calls: Calls,
     pub(super) environment: Rc<Environment>,
+    /// What a listener's callback reads. It outlives the handle.
+    pub(super) callback_data: Option<Rc<dyn Any>>,
 }
 
 impl RawObject {
@@ -59,7 +62,10 @@ impl Drop for RawObject {
     fn drop(&mut self) {
         self.close();
         // SAFETY: its children shared it, so they are gone; and the handle is not used again.
-        unsafe { (self.calls.destroy)(self.handle) };
+        if unsafe { (self.calls.destroy)(self.handle) } != code::OK {
+            // The library may still call back.
+            std::mem::forget(self.callback_data.take());
+        }
     }
 }
 
@@ -76,7 +82,7 @@ impl RawConnection {
             destroy: api.cg_conn_destroy,
         };
         let handle = environment.new_connection(&c_string(url)?)?;
-        Ok(Self(RawObject { handle, calls, environment: Rc::clone(environment) }))
+        Ok(Self(RawObject { handle, calls, environment: Rc::clone(environment), callback_data: None }))
     }
 
     /// Whether there was an event.

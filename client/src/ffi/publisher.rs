@@ -49,7 +49,11 @@ impl RawPublisher {
             close: api.cg_pub_close,
             destroy: api.cg_pub_destroy,
         };
-        Ok(Self { object: RawObject { handle, calls, environment }, api, _connection: Rc::clone(connection) })
+        Ok(Self {
+            object: RawObject { handle, calls, environment, callback_data: None },
+            api,
+            _connection: Rc::clone(connection),
+        })
     }
 
     pub fn layout(&self) -> Result<Layout, String> {

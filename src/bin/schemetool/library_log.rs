@@ -32,10 +32,21 @@ impl LibraryLog {
 
 impl Drop for LibraryLog {
     fn drop(&mut self) {
+        flush_c_streams();
         self.stdout.restore();
         // A child of the library could hold the pipe open for ever.
         _ = self.drained.recv_timeout(Duration::from_secs(1));
     }
+}
+
+/// Writes out the library's buffered log now, rather than at exit, into our own output.
+#[allow(unsafe_code)]
+fn flush_c_streams() {
+    unsafe extern "C" {
+        fn fflush(stream: *mut std::ffi::c_void) -> std::ffi::c_int;
+    }
+    // SAFETY: a null stream means every open one.
+    unsafe { fflush(std::ptr::null_mut()) };
 }
 
 #[cfg(unix)]

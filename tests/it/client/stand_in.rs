@@ -134,6 +134,17 @@ fn any_handle_may_be_forgotten() {
     }
 }
 
+/// Valgrind sees a callback that reads freed data.
+#[test]
+fn any_handle_may_outlive_its_destroy_and_is_then_forgotten() {
+    let (_work, builder) = exchange();
+    let mut client = builder.open().unwrap();
+    for stream in ["UNDYING", "STEADY"] {
+        let _subscription = rows_as("a", client.subscribe(stream)).open();
+        assert_eq!(heard(&mut client), "a10 a20 a30 a40 a50 a60");
+    }
+}
+
 #[test]
 #[ignore = "needs valgrind"]
 fn valgrind_finds_no_fault_and_no_leak() {
