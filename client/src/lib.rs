@@ -1,3 +1,46 @@
+// # A map of the source
+//
+// Each part imports only those below it.
+//
+// asynchronous/  the client on a thread of its own (worker.rs), with futures and streams (channel.rs)
+// builder.rs     `Builder`: the connection's settings
+// client.rs      `Client`: `poll`, `poll_until`, `call` and `close`
+// event_loop/    one turn, and the next deadline (mod.rs); which stream or publisher gets an event (dispatch.rs)
+// handle.rs      `Handle`: what a handler can ask for
+// commands/      publishers: settings (builder.rs), `post` (publisher.rs), the queue and reply timeouts (requests.rs),
+//                rate limit and penalty (rate_limit.rs), heartbeat and outcomes (driver.rs), replies 99 and 100 (reply.rs)
+// streams/       subscriptions: settings (builder.rs), shared listeners and snapshot timeouts (registry.rs), one
+//                listener (stream.rs), a store (store.rs) and replicas rebuilt from it (restore.rs)
+//   resume/      where a stream resumes, and the wait for ONLINE in a new life (mod.rs); its states, and what follows a
+//                refused position (state.rs); stored rows that a resumed stream repeats (duplicates.rs)
+// replica/       a table's current rows (mod.rs), by a user's key (index.rs), changed at each commit (sink.rs)
+// handlers/      runs a handler and keeps its error or panic (mod.rs); timers (timers.rs); handlers' requests (queue.rs)
+// session/       keeps things open, and does all waiting (mod.rs): routers, their pause and timeout (connection.rs),
+//                the pause of a listener or publisher (retry.rs), publishers' head start (publisher.rs), `p2sys` (login.rs)
+// ffi/           the C library behind owned handles, and all `unsafe`; where the library is looked for (locate.rs)
+// event.rs       what a session reports
+// status.rs      whether a subscription is online or has ended
+// clock.rs       the only place that reads the real clock or sleeps; a virtual clock plugs in here
+// error.rs       `Error`
+//
+// # The way of one row
+//
+// 1. `Client::poll` (client.rs) turns the loop (event_loop/mod.rs), whose session calls `cg_conn_process` (session/mod.rs).
+// 2. The library calls back (ffi/listener.rs). The row goes through ffi/inbox.rs and event_loop/dispatch.rs to its
+//    stream (streams/stream.rs). It is not copied, unless an error of a handler makes it wait.
+// 3. streams/resume/mod.rs drops it if it was committed before, and otherwise notes the new position.
+// 4. The store, if there is one, writes it. streams/fan_out.rs checks its size, and notes whether handlers have had
+//    it in a transaction that broke.
+// 5. streams/subscriber.rs stages it for replicas (replica/sink.rs), and runs its table's handlers (streams/handlers.rs).
+//
+// # The way of one command
+//
+// 1. `Publisher::post` (commands/publisher.rs) gives it to commands/requests.rs, which asks commands/rate_limit.rs,
+//    and then sends, queues or refuses it.
+// 2. ffi/publisher.rs posts it, with an id under which commands/requests.rs keeps its handler.
+// 3. The reply comes as a row does, up to event_loop/dispatch.rs. commands/driver.rs then runs the handler.
+// 4. If no reply comes, the library reports a timeout. If it does not, commands/requests.rs gives up a second later.
+
 //! A safe client for the Moscow Exchange's Plaza-2 CGate library. docs/client.md is its manual.
 //! It has met only stand-ins, never the exchange's own library.
 //!
