@@ -101,6 +101,10 @@ impl Recorder {
         self.has_opened |= self.tracker.is_open();
         outcome.map_err(|error| match error {
             StreamError::CutShort => self.shortfall(&error.to_string()),
+            StreamError::Store(error) => match error.source.downcast() {
+                Ok(own) => *own,
+                Err(_) => Error::new(error.message),
+            },
             _ => Error::new(error.to_string()),
         })
     }
