@@ -108,6 +108,32 @@ fn a_table_that_marks_no_snapshot_is_paced_and_ends_with_online() {
 }
 
 #[test]
+fn what_is_dated_before_a_listener_opens_is_in_its_snapshot() {
+    let steps = Steps::new();
+    steps.stream("a", "[online]/a,@3,3");
+    let late = |rows, listener| {
+        let printed = steps.stream("b", rows).run("", &format!("lsn p2repl://a run lsn p2repl://{listener} run"));
+        printed.strip_prefix("life:1 online ( a=3 ) | life:1 ").unwrap().to_owned()
+    };
+    assert_eq!(late("[online]/b,@1,1/b,@2,2/b,@3,3/b,@4,4", "b"), "( b=1 ) ( b=2 ) online ( b=3 ) ( b=4 )");
+    assert_eq!(late("", "a"), "( a=3 ) online");
+    assert_eq!(late("[online]/[cleardeleted b 2]/b,@1,1", "b"), "clear:0:2 ( b=1 ) online");
+    assert_eq!(
+        late("[online]/b,@0,0/[lifenum 2]/b,@1,1/b,@5,5/[online]", "b"),
+        "( b=0 ) life:2 ( b=1 ) ( b=5 ) online"
+    );
+    assert_eq!(late("[online]/b,@0,0/[wait Ask]/b,@1,1", "b"), "( b=0 ) online");
+    assert_eq!(late("[online]/b,,1", "b"), "online ( b=1 )");
+}
+
+#[test]
+fn a_transaction_that_a_break_cuts_comes_again_before_online() {
+    let steps = Steps::new();
+    steps.stream("a", "[online]/a,@1,1/[drop]/a,@1,2/a,@2,3");
+    assert_eq!(steps.run("", "lsn p2repl://a run"), "life:1 online ( a=1 close:2 BREAK ( a=1 a=2 ) online ( a=3 )");
+}
+
+#[test]
 fn a_script_has_lives_clears_and_breaks() {
     let steps = Steps::new();
     steps.stream("a", "[lifenum 4]/a,@0,1/[drop]/a,@0,2/[online]/[cleardeleted a 2]/a,@1,3/[drop]/[cleardeleted a max]/a,@2,4/[lifenum 5]/a,@3,5");

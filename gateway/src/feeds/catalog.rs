@@ -86,7 +86,7 @@ impl Catalog {
         if let Some(log) = self.logs.get(name) {
             return Ok(Arc::clone(log));
         }
-        let log = StreamLog::new(name, self.recorded(name)?);
+        let log = StreamLog::new(name, self.logs.len(), self.recorded(name)?);
         self.logs.insert(name.into(), Arc::clone(&log));
         Ok(log)
     }

@@ -12,7 +12,7 @@ use crate::error::FeedError;
 /// The life number of a feed that has none.
 const FIRST_LIFE: u32 = 1;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct FeedPosition {
     pub entries: u64,
     life: Option<u32>,

@@ -1,11 +1,12 @@
 //! A stream's one log: what its feed holds, and then what has been appended since. Each listener is a cursor into it.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use schemetool_model::Scheme;
 use schemetool_recording::feed::{Feed, ScriptStep};
-use schemetool_recording::file::{Entry, EntryReader};
+use schemetool_recording::file::{Bookmark, Entry, EntryReader};
 use schemetool_runtime::stream::{Event, Row};
 
 use crate::error::{FeedError, lock};
@@ -21,6 +22,8 @@ pub enum Recorded {
 
 pub struct StreamLog {
     pub name: String,
+    /// Its number among the gateway's logs, from 0.
+    pub id: usize,
     recorded: Recorded,
     appended: Mutex<Vec<Arc<AppendedEntry>>>,
 }
@@ -65,8 +68,8 @@ impl OwnedEvent {
 }
 
 impl StreamLog {
-    pub fn new(name: &str, recorded: Recorded) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), recorded, appended: Mutex::default() })
+    pub fn new(name: &str, id: usize, recorded: Recorded) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), id, recorded, appended: Mutex::default() })
     }
 
     /// What its table asks of the gateway.
@@ -119,7 +122,29 @@ pub struct LogCursor {
     current: Option<Arc<AppendedEntry>>,
 }
 
+/// A place to which a cursor can come back.
+#[derive(Clone)]
+pub struct LogBookmark(Bookmark, usize);
+
 impl LogCursor {
+    pub fn bookmark(&self) -> LogBookmark {
+        LogBookmark(self.reader.bookmark(), self.appended_taken)
+    }
+
+    pub fn go_to(&mut self, LogBookmark(recorded, appended_taken): &LogBookmark) -> Result<(), FeedError> {
+        self.appended_taken = *appended_taken;
+        Ok(self.reader.go_to(recorded)?)
+    }
+
+    /// Reads on until `look` breaks or the log ends, and comes back. Damage is left for the replay to report.
+    pub fn look_ahead(&mut self, mut look: impl FnMut(i64, &Entry<'_>) -> ControlFlow<()>) -> Result<(), FeedError> {
+        let bookmark = self.bookmark();
+        while let Ok(Some((time, entry))) = self.next_entry()
+            && look(time, &entry).is_continue()
+        {}
+        self.go_to(&bookmark)
+    }
+
     pub fn rewind(&mut self) -> Result<(), FeedError> {
         self.appended_taken = 0;
         Ok(self.reader.rewind()?)

@@ -121,8 +121,7 @@ impl ListenerKind for OrdBookListener {
         let included = self.included(&mut cursor, published.mark)?;
         let position = FeedPosition::seek(&mut cursor, |at| at.entries >= included, |_| ())?;
         let known = BTreeMap::from([(self.log_table.clone(), published.mark.rev)]);
-        let mut log = Replay::new(cursor, position, &known, Arc::clone(&self.log_view), Mode::Both)?;
-        log.is_online = true;
+        let log = Replay::new(cursor, position, &known, Arc::clone(&self.log_view), Mode::Both)?;
         let scheme = self.joint_scheme(&log.client, &self.snapshot_view.of(&published.scheme)?.0)?;
         let index = |table: &str| scheme.table(table).map_or(usize::MAX, Table::index);
         let clear = |table: &str| Message::Stream(Event::ClearDeleted(index(table), RESTART));

@@ -65,7 +65,8 @@ impl ListenerKind for ReplListener {
         let mut oldest = OldestServed::default();
         let position = FeedPosition::seek(&mut cursor, is_far_enough, |entry| oldest.pass(entry))?;
         let new_life = Some(position.life()).filter(|&life| Some(life) != start.life);
-        let replay = Replay::new(cursor, position, &start.revisions, Arc::clone(&self.view), mode)?;
+        let mut replay = Replay::new(cursor, position, &start.revisions, Arc::clone(&self.view), mode)?;
+        replay.catch_up(context)?;
         let clears = replay.client.tables().map(|table| Event::ClearDeleted(table.index(), oldest.of(table.name())));
         let life = new_life.map(|life| Message::Stream(Event::Life(life, 0)));
         let open_messages = life.into_iter().chain([Message::Open]).chain(clears.map(Message::Stream)).collect();

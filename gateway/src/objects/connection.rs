@@ -71,7 +71,6 @@ impl Connection {
     pub fn open(&mut self, context: &mut Context<'_>) -> Result {
         require_state(self.state == ObjectState::Closed)?;
         self.last_processed = context.now;
-        context.clock.restart_pacing();
         self.state = ObjectState::Active;
         Ok(())
     }

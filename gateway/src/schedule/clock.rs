@@ -19,6 +19,8 @@ pub struct Clock {
     elapsed: i64,
     /// A time in the feeds, and when it was played. Pacing counts from it.
     anchor: Option<(i64, Instant)>,
+    /// For each log, the number of the entry that starts the last transaction played.
+    played: Vec<u64>,
 }
 
 fn not_before(instant: Instant, now: Instant) -> Result<(), Idle> {
@@ -31,7 +33,7 @@ fn has_snapshot(dues: &[Due]) -> bool {
 
 impl Clock {
     pub fn new(speed: Option<f64>) -> Self {
-        Self { speed, time: None, origin: None, elapsed: 0, anchor: None }
+        Self { speed, time: None, origin: None, elapsed: 0, anchor: None, played: Vec::new() }
     }
 
     #[inline]
@@ -54,9 +56,23 @@ impl Clock {
         due.rank(self.origin()).0
     }
 
-    /// What comes next is not waited for.
-    pub fn restart_pacing(&mut self) {
-        self.anchor = None;
+    /// The market's time. When it is paced, it goes on between rows, and while nobody listens.
+    pub fn present(&self, now: Instant) -> Option<i64> {
+        let (Some(speed), Some((first, started))) = (self.speed, self.anchor) else { return self.time };
+        self.time.max(Some(first.saturating_add(((now - started).as_nanos() as f64 * speed) as i64)))
+    }
+
+    /// How many of a log's entries are past, even if they are dated at the clock's own time.
+    pub fn played(&self, log: usize) -> u64 {
+        self.played.get(log).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn note_played(&mut self, log: usize, entries: u64) {
+        if self.played.len() <= log {
+            self.played.resize(log + 1, 0);
+        }
+        self.played[log] = self.played[log].max(entries);
     }
 
     /// When a reply is due that takes so long from now.
@@ -105,7 +121,8 @@ impl Clock {
     #[cold]
     fn choose_while_waiting(&mut self, time: i64, dues: &[Due], now: Instant) -> Result<usize, Idle> {
         if self.wait_for(time, now).is_ok() {
-            self.restart_pacing();
+            // What follows the wait is paced from its own time.
+            self.anchor = None;
         }
         if let Some(at) = earliest(dues, self.origin(), |due| matches!(due, Due::Snapshot(_) | Due::Unmarked(_))) {
             return Ok(at);
@@ -146,7 +163,9 @@ impl Clock {
         }
         if self.is_paced()
             && !matches!(due, Due::Reply(_))
-            && (self.anchor.is_none() || matches!(due, Due::Rewound(_)) || has_snapshot(dues))
+            && (self.anchor.is_none()
+                || matches!(due, Due::Rewound(_))
+                || (has_snapshot(dues) && self.present(now) <= Some(time)))
         {
             self.anchor = Some((time, now));
         }

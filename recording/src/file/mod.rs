@@ -11,6 +11,6 @@ mod writer;
 pub use entry::Entry;
 pub use frame::Encoder;
 pub(crate) use identity::ListenerIdentity;
-pub use reader::{AtDamage, EntryReader, Input, is_recording, open_recording};
+pub use reader::{AtDamage, Bookmark, EntryReader, Input, is_recording, open_recording};
 pub use scan::Gap;
 pub(crate) use writer::{EntryWriter, Locked};

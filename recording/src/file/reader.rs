@@ -29,6 +29,15 @@ pub struct EntryReader {
     gaps_passed: usize,
 }
 
+/// A place in a recording, for a reader that looks ahead and comes back.
+#[derive(Clone)]
+pub struct Bookmark {
+    frame_offset: u64,
+    taken: usize,
+    shapes: Shapes,
+    gaps_passed: usize,
+}
+
 /// What a reader does at damage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum AtDamage {
@@ -78,6 +87,29 @@ impl EntryReader {
             .seek(SeekFrom::Start(self.next_frame_offset))
             .map(drop)
             .map_err(|cause| unreadable(&self.name, cause))
+    }
+
+    /// Where it is now, between two events.
+    pub fn bookmark(&self) -> Bookmark {
+        let (frame_offset, taken) = if self.taken == self.payload.len() {
+            (self.next_frame_offset, 0)
+        } else {
+            (self.frame_offset, self.taken)
+        };
+        Bookmark { frame_offset, taken, shapes: self.shapes.clone(), gaps_passed: self.gaps_passed }
+    }
+
+    /// Goes to a place where it has been.
+    pub fn go_to(&mut self, bookmark: &Bookmark) -> Result<(), Error> {
+        self.next_frame_offset = bookmark.frame_offset;
+        self.taken = self.payload.len();
+        self.shapes.clone_from(&bookmark.shapes);
+        self.gaps_passed = bookmark.gaps_passed;
+        self.input.seek(SeekFrom::Start(bookmark.frame_offset)).map_err(|cause| unreadable(&self.name, cause))?;
+        if bookmark.taken > 0 && self.load_frame()? {
+            self.taken = bookmark.taken.min(self.payload.len());
+        }
+        Ok(())
     }
 
     /// Every scheme in the file, in order.

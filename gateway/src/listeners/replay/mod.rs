@@ -1,14 +1,19 @@
 //! A feed, played to one listener.
 
+mod online;
+mod script;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use schemetool_model::{Scheme, Table};
-use schemetool_recording::feed::{Action, ScriptStep};
+use schemetool_recording::feed::Action;
 use schemetool_recording::file::Entry;
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::stream::{Event, Mode, Revisions};
 
+use self::script::ScriptCursor;
+use super::kind::{Buffers, Step};
 use crate::abi::states::CloseCause;
 use crate::error::FeedError;
 use crate::exchange::Context;
@@ -17,30 +22,37 @@ use crate::feeds::projection::Projection;
 use crate::feeds::resume;
 use crate::feeds::stream_log::LogCursor;
 use crate::feeds::view::View;
-use crate::listeners::kind::{Buffers, Step};
 use crate::schedule::{Due, UNDATED};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    /// The program has not had the ONLINE of this life. Whether the feed has one is looked up only for pacing.
+    Snapshot {
+        is_marked: Option<bool>,
+    },
+    Live,
+}
 
 pub struct Replay {
     cursor: LogCursor,
+    script: ScriptCursor,
     view: Arc<View>,
     /// The scheme that the program sees.
     pub client: Scheme,
     projections: Vec<Option<Projection>>,
     mode: Mode,
-    /// Whether the program has had the ONLINE of this life.
-    pub is_online: bool,
+    phase: Phase,
     pub position: FeedPosition,
     /// The entries up to the last commit.
     settled: u64,
+    /// So many entries were in the past when it opened, and come before its ONLINE.
+    past_entries: u64,
     known: Revisions,
-    next_step: usize,
     last_time: i64,
-    /// Whether this life has an ONLINE to come, once that has been looked up.
-    is_snapshot_marked: Option<bool>,
 }
 
 impl Replay {
-    /// The cursor stands at `position`. Rows up to the `known` revisions are left out.
+    /// It starts live, with no ONLINE. The cursor stands at `position`. Rows up to the `known` revisions are left out.
     pub fn new(
         cursor: LogCursor,
         position: FeedPosition,
@@ -53,13 +65,13 @@ impl Replay {
         let mut known = Revisions::from_names(known);
         known.set_tables(server.tables().map(Table::name));
         Ok(Self {
-            next_step: cursor.log.script().partition_point(|script_step| script_step.after < position.entries),
+            script: ScriptCursor::new(&cursor.log, position.entries),
             settled: position.entries,
-            is_online: false,
+            past_entries: 0,
+            phase: Phase::Live,
             last_time: i64::MIN,
             cursor,
             view,
-            is_snapshot_marked: None,
             client,
             projections,
             mode,
@@ -68,46 +80,34 @@ impl Replay {
         })
     }
 
-    pub fn state(&self) -> String {
-        resume::state(self.position.life(), self.settled, &self.known)
+    /// Has it start with the rest of the feed's snapshot and all that is past, and then ONLINE.
+    pub fn catch_up(&mut self, context: &Context<'_>) -> Result<(), FeedError> {
+        self.phase = Phase::Snapshot { is_marked: None };
+        self.past_entries = online::past_entries(&mut self.cursor, &self.position, &self.script, context)?;
+        Ok(())
     }
 
-    #[inline]
-    fn script_step(&self) -> Option<&ScriptStep> {
-        self.cursor.log.script().get(self.next_step).filter(|script_step| script_step.after <= self.position.entries)
+    pub fn state(&self) -> String {
+        resume::state(self.position.life(), self.settled, &self.known)
     }
 
     /// Whether ONLINE comes next, or the close that follows it.
     #[inline]
     fn is_at_snapshots_end(&self) -> bool {
-        if self.is_online { self.mode == Mode::Snapshot } else { self.position.is_past_snapshot }
+        match self.phase {
+            Phase::Snapshot { .. } => self.position.is_past_snapshot && self.position.entries >= self.past_entries,
+            Phase::Live => self.mode == Mode::Snapshot,
+        }
     }
 
     #[inline]
     fn at(&self, time: i64) -> Due {
-        match time {
-            _ if !self.is_online && (time == UNDATED || self.is_snapshot_marked != Some(false)) => Due::Snapshot(time),
+        match self.phase {
+            Phase::Snapshot { is_marked } if time == UNDATED || is_marked != Some(false) => Due::Snapshot(time),
             _ if time != UNDATED && time < self.last_time => Due::Rewound(time),
-            _ if !self.is_online => Due::Unmarked(time),
-            _ => Due::At(time),
+            Phase::Snapshot { .. } => Due::Unmarked(time),
+            Phase::Live => Due::At(time),
         }
-    }
-
-    /// Reads ahead to this life's ONLINE or to its end, and comes back.
-    #[cold]
-    fn find_online(&mut self) -> Result<bool, FeedError> {
-        let cursor = &mut self.cursor;
-        let is_found = loop {
-            // Damage is reported when the replay itself gets there.
-            match cursor.next_entry().unwrap_or(None) {
-                Some((_, Entry::Event(Event::Online))) => break true,
-                Some((_, Entry::Event(Event::Life(life, _)))) if life != self.position.life() => break false,
-                Some(_) => {}
-                None => break false,
-            }
-        };
-        FeedPosition::seek(cursor, |at| at.entries >= self.position.entries, |_| ())?;
-        Ok(is_found)
     }
 
     #[inline]
@@ -115,27 +115,20 @@ impl Replay {
         if self.is_at_snapshots_end() {
             return Ok(Due::Now);
         }
-        if context.clock.is_paced() && !self.is_online && self.is_snapshot_marked.is_none() {
-            self.is_snapshot_marked = Some(self.find_online()?);
+        if let Phase::Snapshot { is_marked: is_marked @ None } = &mut self.phase
+            && context.clock.is_paced()
+        {
+            *is_marked =
+                Some(self.position.is_past_snapshot || online::is_marked(&mut self.cursor, self.position.life())?);
         }
-        while let Some(script_step) = self.script_step() {
-            match &script_step.action {
-                Action::Wait(request, posts) if context.exchange.memory.posts(request) < *posts => {
-                    return Ok(Due::Waiting(script_step.time));
-                }
-                Action::Drop
-                    if !context.exchange.memory.drops.contains(&(self.cursor.log.name.clone(), self.next_step)) =>
-                {
-                    return Ok(self.at(script_step.time));
-                }
-                _ => self.next_step += 1,
-            }
+        if let Some(step) = self.script.pending(&self.cursor.log, self.position.entries, &context.exchange.memory) {
+            return Ok(if let Action::Wait(..) = step.action { Due::Waiting(step.time) } else { self.at(step.time) });
         }
         Ok(match self.cursor.next_time()? {
             Some(time) => self.at(time),
             None => {
                 context.exchange.memory.has_reached_an_end = true;
-                if self.is_online { Due::Never } else { Due::Now }
+                if self.phase == Phase::Live { Due::Never } else { Due::Now }
             }
         })
     }
@@ -143,14 +136,21 @@ impl Replay {
     #[inline]
     pub fn step(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError> {
         if self.is_at_snapshots_end() {
-            return Ok(match std::mem::replace(&mut self.is_online, true) {
-                false => buffers.deliver(Message::Stream(Event::Online)),
-                true => Step::Close(CloseCause::SnapshotDone),
+            return Ok(match std::mem::replace(&mut self.phase, Phase::Live) {
+                Phase::Snapshot { .. } => buffers.deliver(Message::Stream(Event::Online)),
+                Phase::Live => Step::Close(CloseCause::SnapshotDone),
             });
-        } else if self.script_step().is_some() {
-            let is_first = context.exchange.memory.drops.insert((self.cursor.log.name.clone(), self.next_step));
-            return Ok(if is_first { Step::Break } else { Step::Skip });
         }
+        if self.script.pending(&self.cursor.log, self.position.entries, &context.exchange.memory).is_some() {
+            self.script.note_drop(&self.cursor.log, &mut context.exchange.memory);
+            return Ok(Step::Break);
+        }
+        self.next_entry(buffers, context)
+    }
+
+    #[inline]
+    fn next_entry(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError> {
+        let log = self.cursor.log.id;
         let Some((time, entry)) = &self.cursor.next_entry()? else {
             self.position.is_past_snapshot = true;
             return Ok(Step::Skip);
@@ -176,11 +176,12 @@ impl Replay {
         self.known.expire(event);
         Ok(match *event {
             Event::Life(new, flags) => {
-                self.is_online &= new == life;
-                self.is_snapshot_marked = None;
+                if new != life {
+                    self.phase = Phase::Snapshot { is_marked: None };
+                }
                 buffers.deliver(Message::Stream(Event::Life(new, flags)))
             }
-            _ if self.mode == Mode::Online && !self.is_online => Step::Skip,
+            _ if self.mode == Mode::Online && self.phase != Phase::Live => Step::Skip,
             Event::Row(ref row) if self.known.covers(row) => Step::Skip,
             Event::Row(ref row) => {
                 self.projections[row.table].as_ref().map_or(Step::Skip, |own| buffers.deliver_row(row, own))
@@ -189,7 +190,10 @@ impl Replay {
                 Some(own) => buffers.deliver(Message::Stream(Event::ClearDeleted(own.index, rev))),
                 None => Step::Skip,
             },
-            Event::Begin => Step::Begin,
+            Event::Begin => {
+                context.clock.note_played(log, self.position.entries);
+                Step::Begin
+            }
             Event::Commit => Step::Commit,
             Event::Online | Event::State(_) => Step::Skip,
         })
