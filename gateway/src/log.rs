@@ -1,5 +1,6 @@
 //! The gateway's own remarks.
 
+use std::collections::BTreeSet;
 use std::ffi::CString;
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
@@ -9,6 +10,14 @@ pub fn own(remark: &str) {
     static LAST: Mutex<String> = Mutex::new(String::new());
     if std::mem::replace(&mut *LAST.lock().unwrap_or_else(PoisonError::into_inner), remark.into()) != remark {
         _ = writeln!(io::stderr(), "schemetool gateway: {remark}");
+    }
+}
+
+/// Each is given once in a process.
+pub fn warn(remark: &str) {
+    static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if WARNED.lock().unwrap_or_else(PoisonError::into_inner).insert(remark.into()) {
+        own(&format!("warning: {remark}"));
     }
 }
 

@@ -60,13 +60,19 @@ impl<'a> Locator<'a> {
         Self { file, text, offset: 0, line: 1, column: 1 }
     }
 
-    /// `span` starts no earlier than the last one did.
-    pub fn locate(&mut self, span: Range<usize>) -> Location {
-        for (at, c) in self.text[self.offset..span.start].char_indices() {
+    /// `offset` is no earlier than the last one, or the last span's start.
+    pub fn line_at(&mut self, offset: usize) -> usize {
+        for (at, c) in self.text[self.offset..offset].char_indices() {
             let ends_line = c == '\n' || (c == '\r' && !self.text[self.offset + at..].starts_with("\r\n"));
             (self.line, self.column) = if ends_line { (self.line + 1, 1) } else { (self.line, self.column + 1) };
         }
-        self.offset = span.start;
+        self.offset = offset;
+        self.line
+    }
+
+    /// `span` starts no earlier than the last one did.
+    pub fn locate(&mut self, span: Range<usize>) -> Location {
+        self.line_at(span.start);
         let from = self.text.floor_char_boundary(span.start.saturating_sub(Self::CONTEXT));
         let to = self.text.floor_char_boundary(span.start + Self::CONTEXT);
         let before = self.text[from..span.start].rsplit(['\n', '\r']).next().unwrap_or_default();

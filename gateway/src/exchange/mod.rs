@@ -15,7 +15,7 @@ use self::sent::SentLog;
 use crate::feeds::catalog::Catalog;
 use crate::log::Host;
 use crate::options::Options;
-use crate::schedule::Clock;
+use crate::schedule::{Clock, Outage};
 use crate::strict::rules::Strictness;
 
 pub struct Exchange {
@@ -25,6 +25,8 @@ pub struct Exchange {
     pub services: HashMap<String, ServiceState>,
     /// The router's, if it is logged in.
     pub login: Option<Vec<u8>>,
+    /// Until a connection has opened after it.
+    pub outage: Option<Outage>,
     pub sent: SentLog,
     pub host: Host,
     drop_after: Option<NonZeroU64>,
@@ -62,6 +64,7 @@ impl Exchange {
             memory,
             services: HashMap::new(),
             login: None,
+            outage: None,
             sent: SentLog::open(options.sent.as_deref(), host)?,
             host,
             drop_after: options.drop_after,

@@ -10,6 +10,7 @@ use schemetool_recording::feed::{Feed, Replies, Text};
 
 use super::stream_log::{Recorded, StreamLog};
 use crate::error::FeedError;
+use crate::log;
 
 pub struct Catalog {
     folder: Option<PathBuf>,
@@ -101,7 +102,11 @@ impl Catalog {
             (label, Place::Nowhere) => {
                 let scheme = self.scheme(name)?;
                 let scheme = scheme.ok_or_else(|| FeedError(format!("there is neither {label} nor {name}.ini")))?;
-                Recorded::Table(Feed::parse(&scheme, &self.table(name)?)?)
+                let feed = Feed::parse(&scheme, &self.table(name)?)?;
+                for warning in &feed.warnings {
+                    log::warn(warning);
+                }
+                Recorded::Table(feed)
             }
         })
     }

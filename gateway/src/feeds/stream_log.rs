@@ -81,6 +81,12 @@ impl StreamLog {
         }
     }
 
+    /// Such as `feeds/S.tsv: line 4`.
+    pub fn place_of(&self, step: &ScriptStep) -> String {
+        let file = if let Recorded::Table(feed) = &self.recorded { &feed.name } else { &self.name };
+        format!("{file}: line {}", step.line)
+    }
+
     fn reader(&self) -> Result<EntryReader, FeedError> {
         Ok(match &self.recorded {
             Recorded::File(path) => EntryReader::open(path)?,

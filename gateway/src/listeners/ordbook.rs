@@ -11,7 +11,7 @@ use schemetool_runtime::stream::{Event, Mode, RESTART, Row};
 
 use super::book_snapshot::{Binding, BookSnapshot, LogPosition, Order};
 use super::kind::{Buffers, ListenerKind, OpenListener, Step};
-use super::replay::Replay;
+use super::replay::{Replay, warn_of_skipped};
 use crate::abi::callback::CloseMessage;
 use crate::abi::descriptors::Descriptors;
 use crate::error::{FeedError, OpenError, Result, invalid};
@@ -115,11 +115,18 @@ impl ListenerKind for OrdBookListener {
     ) -> Result<Box<dyn OpenListener>, OpenError> {
         let exchange = &mut *context.exchange;
         let reached = exchange.memory.books.get(&self.log).copied();
-        let published =
-            BookSnapshot::find(&mut exchange.catalog.stream(&self.snapshot)?.cursor()?, &self.binding, reached)?;
+        let snapshots = exchange.catalog.stream(&self.snapshot)?;
+        warn_of_skipped(
+            &snapshots,
+            u64::MAX,
+            &exchange.memory,
+            "an order book takes only rows from its snapshot's feed",
+        );
+        let published = BookSnapshot::find(&mut snapshots.cursor()?, &self.binding, reached)?;
         let mut cursor = exchange.catalog.stream(&self.log)?.cursor()?;
         let included = self.included(&mut cursor, published.mark)?;
         let position = FeedPosition::seek(&mut cursor, |at| at.entries >= included, |_| ())?;
+        warn_of_skipped(&cursor.log, position.entries, &exchange.memory, "an order book starts later in the log");
         let known = BTreeMap::from([(self.log_table.clone(), published.mark.rev)]);
         let log = Replay::new(cursor, position, &known, Arc::clone(&self.log_view), Mode::Both)?;
         let scheme = self.joint_scheme(&log.client, &self.snapshot_view.of(&published.scheme)?.0)?;

@@ -10,7 +10,7 @@ use schemetool_runtime::cgate::url::{Settings, Url};
 use schemetool_runtime::stream::{Event, Mode, RESTART, Resume};
 
 use super::kind::{Buffers, ListenerKind, OpenListener, Step};
-use super::replay::Replay;
+use super::replay::{Replay, warn_of_skipped};
 use crate::abi::callback::CloseMessage;
 use crate::abi::descriptors::Descriptors;
 use crate::error::{FeedError, OpenError, Result, invalid};
@@ -64,6 +64,14 @@ impl ListenerKind for ReplListener {
             |at: &FeedPosition| at.entries >= start.entries && (mode != Mode::Online || at.is_past_snapshot);
         let mut oldest = OldestServed::default();
         let position = FeedPosition::seek(&mut cursor, is_far_enough, |entry| oldest.pass(entry))?;
+        if mode == Mode::Online {
+            warn_of_skipped(
+                &cursor.log,
+                position.entries,
+                &context.exchange.memory,
+                "`mode=online` skips the snapshot",
+            );
+        }
         let new_life = Some(position.life()).filter(|&life| Some(life) != start.life);
         let mut replay = Replay::new(cursor, position, &start.revisions, Arc::clone(&self.view), mode)?;
         replay.catch_up(context)?;

@@ -70,6 +70,12 @@ impl Connection {
     /// Active at once, since many programs call `process` only on an active connection.
     pub fn open(&mut self, context: &mut Context<'_>) -> Result {
         require_state(self.state == ObjectState::Closed)?;
+        if let (Some(outage), None) = (context.exchange.outage, self.reply_queues.system()) {
+            if !context.clock.pass_outage(outage, context.now) {
+                return Err(code::INTERNAL);
+            }
+            context.exchange.outage = None;
+        }
         self.last_processed = context.now;
         self.state = ObjectState::Active;
         Ok(())

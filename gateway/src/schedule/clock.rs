@@ -8,6 +8,14 @@ use super::due::{Delay, Due, UNDATED, earliest};
 #[derive(Debug, PartialEq)]
 pub struct Idle(pub Option<Instant>);
 
+/// A time in which no connection opens.
+#[derive(Clone, Copy)]
+pub struct Outage {
+    /// The feeds' time at its end, if they have one.
+    until: Option<i64>,
+    ends: Instant,
+}
+
 pub struct Clock {
     /// `None` is as fast as possible.
     speed: Option<f64>,
@@ -82,6 +90,32 @@ impl Clock {
         }
         let real_delay = delay.div_f64(self.speed.unwrap_or(1.0).max(1.0));
         Due::Reply(Delay { elapsed: self.elapsed.saturating_add(delay.as_nanos() as i64), latest: now + real_delay })
+    }
+
+    /// What is left of an outage that starts at this time of a feed. At full speed it takes no real time.
+    pub fn outage(&self, start: i64, lasts: Duration, now: Instant) -> Option<Outage> {
+        let start = if start == UNDATED { self.time } else { Some(start) };
+        let until = start.map(|start| start.saturating_add(lasts.as_nanos() as i64));
+        let left = match (until, self.time) {
+            (Some(until), Some(time)) => lasts.min(Duration::from_nanos(until.saturating_sub(time).max(0) as u64)),
+            _ => lasts,
+        };
+        let seconds = self.speed.map_or(0.0, |speed| left.as_secs_f64() / speed);
+        let ends = now + Duration::from_secs_f64(seconds.min(f64::from(u32::MAX)));
+        (!left.is_zero()).then_some(Outage { until, ends })
+    }
+
+    /// If the outage is over, the clock goes to its end.
+    pub fn pass_outage(&mut self, outage: Outage, now: Instant) -> bool {
+        if now < outage.ends {
+            return false;
+        }
+        if let Some(until) = outage.until.filter(|&until| Some(until) > self.time) {
+            self.elapsed = until.saturating_sub(*self.origin.get_or_insert(until));
+            self.time = Some(until);
+            self.anchor = self.speed.map(|_| (until, outage.ends));
+        }
+        true
     }
 
     /// The first time that a stream shows is the clock's start.

@@ -3,5 +3,5 @@
 mod clock;
 mod due;
 
-pub use clock::{Clock, Idle};
+pub use clock::{Clock, Idle, Outage};
 pub use due::{Due, UNDATED};

@@ -1,12 +1,9 @@
 //! Calls that the library forbids, with an outcome that is unconfirmed.
 
-use std::collections::BTreeSet;
-use std::sync::Mutex;
-
 use schemetool_runtime::cgate::code::{INCORRECT_STATE, INVALID_ARGUMENT};
 
 use super::threads::CallContext;
-use crate::error::{Result, lock};
+use crate::error::Result;
 use crate::log;
 
 /// What a forbidden call does.
@@ -20,7 +17,6 @@ pub enum Strictness {
 
 impl Strictness {
     pub fn forbid_if(self, is_broken: bool, function: &str, Rule(code, rule): Rule) -> Result {
-        static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
         if !is_broken {
             return Ok(());
         }
@@ -28,9 +24,7 @@ impl Strictness {
             log::own(&format!("error: {function}: {rule}"));
             return Err(code);
         }
-        if lock(&WARNED).insert(format!("{function}: {rule}")) {
-            log::own(&format!("warning: {function}: {rule}; with SCHEMETOOL_STRICT=1 this call fails"));
-        }
+        log::warn(&format!("{function}: {rule}; with SCHEMETOOL_STRICT=1 this call fails"));
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! What a table's `TOPIC` may have in brackets.
 
 use std::num::NonZeroU32;
+use std::time::Duration;
 
 use schemetool_model::internal::{Quoted, is_identifier};
 use schemetool_model::{Diagnostic, Scheme};
@@ -13,7 +14,8 @@ pub(super) enum ForStream {
     Online,
     Life(u32),
     ClearDeleted(usize, i64),
-    Drop,
+    /// With how long the outage lasts.
+    Drop(Duration),
     Wait(String),
 }
 
@@ -34,13 +36,23 @@ fn unknown(cell: &str, forms: &str) -> Diagnostic {
     Diagnostic::error(format!("cannot read {}", Quoted(cell))).with_help(format!("in brackets, write {forms}"))
 }
 
+/// A whole number and its unit, since a bare number could be read as seconds or as milliseconds.
+fn duration(text: &str) -> Option<Duration> {
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
+    let units = [("ms", 1), ("s", 1000), ("m", 60_000), ("h", 3_600_000)];
+    let (_, millis) = units.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
+    Some(Duration::from_millis(number.parse::<u32>().ok()?.checked_mul(millis)?.into()))
+}
+
 impl ForStream {
     pub fn parse(cell: &str, scheme: &Scheme) -> Result<Option<Self>, Diagnostic> {
         let Some((keyword, arguments)) = split(cell) else { return Ok(None) };
-        let forms = "[online], [lifenum N] with N from 1, [cleardeleted TABLE REV], [drop] or [wait REQUEST]";
+        let forms = "[online], [lifenum N] with N from 1, [cleardeleted TABLE REV], [drop], [drop 30s] with ms, s, m or h, or [wait REQUEST]";
         let known = match (keyword.as_str(), &arguments[..]) {
             ("online", []) => Some(Self::Online),
-            ("drop", []) => Some(Self::Drop),
+            ("drop", []) => Some(Self::Drop(Duration::ZERO)),
+            ("drop", [length]) => duration(length).map(Self::Drop),
+            ("drop", [number, unit]) => duration(&format!("{number}{unit}")).map(Self::Drop),
             ("lifenum", [life]) => life.parse().ok().map(NonZeroU32::get).map(Self::Life),
             ("wait", [request]) if is_identifier(request) => Some(Self::Wait((*request).into())),
             ("cleardeleted", [table, rev]) => {

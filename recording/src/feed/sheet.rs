@@ -48,6 +48,7 @@ pub(super) struct Sheet<'a> {
     fields: IndexMap<String, usize>,
     /// Whether `1,250` has a decimal comma.
     has_commas: bool,
+    locator: Locator<'a>,
 }
 
 pub(super) fn find_table<'a>(scheme: &'a Scheme, name: &str) -> Result<&'a Table, Diagnostic> {
@@ -74,6 +75,7 @@ impl<'a> Sheet<'a> {
             delay: None,
             fields: IndexMap::new(),
             has_commas: false,
+            locator: Locator::new(name, text),
         };
         let Some(header) = sheet.next_line()? else { return Ok(sheet) };
         let column = |wanted: &str| {
@@ -188,6 +190,16 @@ impl<'a> Sheet<'a> {
     /// The columns of fields in which the line has something.
     fn filled(&self, line: &Line) -> impl Iterator<Item = usize> {
         (0..line.len()).filter(|&at| !self.is_own(at) && !line[at].trim().is_empty())
+    }
+
+    pub fn has_fields(&self, line: &Line) -> bool {
+        self.filled(line).next().is_some()
+    }
+
+    /// Lines are asked for in order, so the text is counted once.
+    pub fn line_number(&mut self, line: &Line) -> u64 {
+        let start = self.text.len() - self.text_from(line).len();
+        self.locator.line_at(start) as u64
     }
 
     pub fn check_no_fields(&self, line: &Line) -> Result<(), Error> {

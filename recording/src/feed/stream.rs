@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
+use indexmap::IndexMap;
 use schemetool_model::{Diagnostic, Error, FieldType, Scheme, Table};
 use schemetool_runtime::stream::{Event, RESTART, Row};
 
@@ -18,13 +20,15 @@ pub struct ScriptStep {
     /// How many of the recording's entries come before it.
     pub after: u64,
     pub time: i64,
+    /// Its line in the table.
+    pub line: u64,
     pub action: Action,
 }
 
 #[derive(Clone, Debug)]
 pub enum Action {
-    /// Break the connection.
-    Drop,
+    /// Break the connection, and refuse it for a time. Where an `[online]` follows, the stream catches up as far as that entry.
+    Drop { lasts: Duration, missed_until: Option<u64> },
     /// Hold until a request has been posted so many times.
     Wait(String, u64),
 }
@@ -32,9 +36,11 @@ pub enum Action {
 /// A parsed table. A clone shares it.
 #[derive(Clone)]
 pub struct Feed {
-    name: String,
+    pub name: String,
     recording: Arc<[u8]>,
     pub steps: Arc<[ScriptStep]>,
+    /// Of rows that have no effect. They are no errors, since releases have accepted them.
+    pub warnings: Vec<String>,
 }
 
 impl Feed {
@@ -45,8 +51,11 @@ impl Feed {
             let time = sheet.own_cell(&line, |text| (!text.is_empty()).then(|| cell::arrival(text)).transpose())?;
             match sheet.topic_cell(&line, |cell| ForStream::parse(cell, scheme))? {
                 Some(directive) => {
+                    script.line = sheet.line_number(&line);
                     if !matches!(directive, ForStream::Online) {
                         sheet.check_no_fields(&line)?;
+                    } else if sheet.has_fields(&line) {
+                        script.warn("`[online]` takes no fields, so they have no effect");
                     }
                     sheet.topic_cell(&line, |_| script.direct(directive, time))?;
                 }
@@ -60,7 +69,14 @@ impl Feed {
             }
         }
         script.finish();
-        Ok(Self { name: text.name.clone(), recording: script.encoder.into_bytes().into(), steps: script.steps.into() })
+        let warnings =
+            script.warnings.iter().map(|(remark, line)| format!("{}: line {line}: {remark}", text.name)).collect();
+        Ok(Self {
+            name: text.name.clone(),
+            recording: script.encoder.into_bytes().into(),
+            steps: script.steps.into(),
+            warnings,
+        })
     }
 
     pub fn reader(&self) -> Result<EntryReader, Error> {
@@ -77,8 +93,18 @@ struct Highest {
 
 /// A step whose place the next line decides: before that line's commit would be inside the transaction.
 struct Unplaced {
+    line: u64,
     time: Option<i64>,
     action: Action,
+}
+
+/// What an `[online]` would end.
+#[derive(Clone, Copy, PartialEq)]
+enum StreamPhase {
+    Snapshot,
+    Live,
+    /// The rows since the drop at this place among the steps.
+    AfterDrop(usize),
 }
 
 struct Script<'a> {
@@ -92,6 +118,11 @@ struct Script<'a> {
     lives: HashSet<u32>,
     waits: HashMap<String, u64>,
     unplaced: Vec<Unplaced>,
+    phase: StreamPhase,
+    /// That of the last directive.
+    line: u64,
+    /// Each with its first line.
+    warnings: IndexMap<&'static str, u64>,
     steps: Vec<ScriptStep>,
 }
 
@@ -107,8 +138,15 @@ impl<'a> Script<'a> {
             lives: HashSet::new(),
             waits: HashMap::new(),
             unplaced: Vec::new(),
+            phase: StreamPhase::Snapshot,
+            line: 0,
+            warnings: IndexMap::new(),
             steps: Vec::new(),
         }
+    }
+
+    fn warn(&mut self, remark: &'static str) {
+        self.warnings.entry(remark).or_insert(self.line);
     }
 
     fn push(&mut self, event: &Event<'_>) {
@@ -135,12 +173,12 @@ impl<'a> Script<'a> {
     /// A drop has the time of what precedes it. A wait has that of what follows, so that other streams get that far.
     fn place_steps(&mut self, next: i64) {
         let previous = self.clock.unwrap_or(0);
-        for Unplaced { time, action } in self.unplaced.drain(..) {
+        for Unplaced { line, time, action } in self.unplaced.drain(..) {
             let time = match action {
-                Action::Drop => time.unwrap_or(previous),
+                Action::Drop { .. } => time.unwrap_or(previous),
                 Action::Wait(..) => time.unwrap_or(next),
             };
-            self.steps.push(ScriptStep { after: self.entries, time, action });
+            self.steps.push(ScriptStep { after: self.entries, time, line, action });
         }
     }
 
@@ -158,14 +196,21 @@ impl<'a> Script<'a> {
         }
         self.start(1);
         let event = match directive {
-            ForStream::Drop => {
-                self.unplaced.push(Unplaced { time, action: Action::Drop });
+            ForStream::Drop(lasts) => {
+                if self.phase != StreamPhase::Snapshot {
+                    self.phase = StreamPhase::AfterDrop(self.steps.len() + self.unplaced.len());
+                }
+                self.unplaced.push(Unplaced {
+                    line: self.line,
+                    time,
+                    action: Action::Drop { lasts, missed_until: None },
+                });
                 return Ok(());
             }
             ForStream::Wait(request) => {
                 self.commit();
                 let posts = *self.waits.entry(request.clone()).and_modify(|posts| *posts += 1).or_insert(1);
-                self.unplaced.push(Unplaced { time, action: Action::Wait(request, posts) });
+                self.unplaced.push(Unplaced { line: self.line, time, action: Action::Wait(request, posts) });
                 return Ok(());
             }
             ForStream::Online => Event::Online,
@@ -176,6 +221,7 @@ impl<'a> Script<'a> {
             }
             ForStream::Life(life) => {
                 self.highest.fill(Highest::default());
+                self.phase = StreamPhase::Snapshot;
                 Event::Life(life, 0)
             }
             ForStream::ClearDeleted(table, rev) => {
@@ -188,7 +234,24 @@ impl<'a> Script<'a> {
         self.commit();
         self.move_to(time);
         self.push(&event);
+        if event == Event::Online {
+            self.came_online();
+        }
         Ok(())
+    }
+
+    fn came_online(&mut self) {
+        match std::mem::replace(&mut self.phase, StreamPhase::Live) {
+            StreamPhase::Snapshot => {}
+            StreamPhase::Live => {
+                self.warn("this `[online]` has no effect: no `[drop]` or `[lifenum]` has come since the last one")
+            }
+            StreamPhase::AfterDrop(at) => {
+                if let Action::Drop { missed_until, .. } = &mut self.steps[at].action {
+                    *missed_until = Some(self.entries);
+                }
+            }
+        }
     }
 
     /// Neighbours with the same `TIME` are one transaction.

@@ -132,7 +132,7 @@ pub fn salvage(bytes: &[u8]) {
 
 /// The input's bytes pick whole lines, which reaches orders of directives that random text rarely does.
 pub fn script(bytes: &[u8]) {
-    const LINES: [&str; 16] = [
+    const LINES: [&str; 17] = [
         "sample\t\t1",
         "defaults\t\t2",
         "bytes_only",
@@ -149,6 +149,7 @@ pub fn script(bytes: &[u8]) {
         "[cleardeleted bytes_only max]",
         "[drop]",
         "[wait sample]",
+        "[drop 2s]",
     ];
     let lines = bytes.iter().map(|&byte| LINES[usize::from(byte) % LINES.len()]);
     feed(Vec::from_iter(["TOPIC\tTIME\tint1\treplID\treplRev"].into_iter().chain(lines)).join("\n").as_bytes());

@@ -13,6 +13,7 @@ use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::stream::{Event, Mode, Revisions};
 
 use self::script::ScriptCursor;
+pub use self::script::warn_of_skipped;
 use super::kind::{Buffers, Step};
 use crate::abi::states::CloseCause;
 use crate::error::FeedError;
@@ -83,7 +84,8 @@ impl Replay {
     /// Has it start with the rest of the feed's snapshot and all that is past, and then ONLINE.
     pub fn catch_up(&mut self, context: &Context<'_>) -> Result<(), FeedError> {
         self.phase = Phase::Snapshot { is_marked: None };
-        self.past_entries = online::past_entries(&mut self.cursor, &self.position, &self.script, context)?;
+        let by_time = online::past_entries(&mut self.cursor, &self.position, &self.script, context)?;
+        self.past_entries = by_time.max(self.script.missed_entries(&self.cursor.log, &context.exchange.memory));
         Ok(())
     }
 
@@ -142,7 +144,7 @@ impl Replay {
             });
         }
         if self.script.pending(&self.cursor.log, self.position.entries, &context.exchange.memory).is_some() {
-            self.script.note_drop(&self.cursor.log, &mut context.exchange.memory);
+            self.script.drop_connection(&self.cursor.log, context);
             return Ok(Step::Break);
         }
         self.next_entry(buffers, context)

@@ -2,6 +2,7 @@
 
 use schemetool_recording::feed::{Action, ScriptStep};
 
+use crate::exchange::Context;
 use crate::exchange::memory::Memory;
 use crate::feeds::stream_log::StreamLog;
 
@@ -10,9 +11,9 @@ pub struct ScriptCursor {
 }
 
 /// Whether a drop has happened, or a wait has had its command.
-pub fn is_done(log: &StreamLog, at: usize, memory: &Memory) -> bool {
+fn is_done(log: &StreamLog, at: usize, memory: &Memory) -> bool {
     match &log.script()[at].action {
-        Action::Drop => memory.drops.contains(&(log.name.clone(), at)),
+        Action::Drop { .. } => memory.drops.contains(&(log.name.clone(), at)),
         Action::Wait(request, posts) => memory.posts(request) >= *posts,
     }
 }
@@ -35,9 +36,26 @@ impl ScriptCursor {
         None
     }
 
-    /// The pending drop happens.
-    pub fn note_drop(&self, log: &StreamLog, memory: &mut Memory) {
-        memory.drops.insert((log.name.clone(), self.next));
+    /// The pending step happens, if it is a drop.
+    pub fn drop_connection(&self, log: &StreamLog, context: &mut Context<'_>) {
+        let step = &log.script()[self.next];
+        if let Action::Drop { lasts, .. } = step.action {
+            context.exchange.memory.drops.insert((log.name.clone(), self.next));
+            context.exchange.outage = context.clock.outage(step.time, lasts, context.now);
+        }
+    }
+
+    /// How many of the log's entries a script says that this listener has missed.
+    pub fn missed_entries(&self, log: &StreamLog, memory: &Memory) -> u64 {
+        let mut missed = 0;
+        for (at, step) in log.script().iter().enumerate() {
+            if let Action::Drop { missed_until: Some(entries), .. } = step.action
+                && (at < self.next || is_done(log, at, memory))
+            {
+                missed = entries;
+            }
+        }
+        missed
     }
 
     /// How many of the log's entries come before the next wait that holds.
@@ -45,5 +63,13 @@ impl ScriptCursor {
         let script = log.script();
         let holds = |&at: &usize| matches!(script[at].action, Action::Wait(..)) && !is_done(log, at, memory);
         (self.next..script.len()).find(holds).map(|at| script[at].after)
+    }
+}
+
+/// Tells of the first step that has not happened, among those that a listener passes over with so many entries.
+pub fn warn_of_skipped(log: &StreamLog, entries: u64, memory: &Memory, cause: &str) {
+    let skipped = log.script().iter().take_while(|step| step.after < entries);
+    if let Some((_, step)) = skipped.enumerate().find(|&(at, _)| !is_done(log, at, memory)) {
+        crate::log::warn(&format!("{}: this row has no effect, since {cause}", log.place_of(step)));
     }
 }
