@@ -6,6 +6,7 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use schemetool_model::internal::Encoding;
+use schemetool_recording::feed::parse_time;
 
 use crate::strict::rules::Strictness;
 
@@ -20,6 +21,12 @@ pub struct Options {
     pub speed: Option<f64>,
     /// Otherwise each connection plays the feeds by a clock of its own.
     pub shares_clock: bool,
+    /// What is dated before it is in each snapshot.
+    pub start: Option<i64>,
+    /// What is dated from it on is not played.
+    pub stop: Option<i64>,
+    /// The clock stands until each of these streams has been online.
+    pub hold: Vec<String>,
     pub sent: Option<PathBuf>,
     /// The connection breaks after so many records.
     pub drop_after: Option<NonZeroU64>,
@@ -51,12 +58,17 @@ impl Options {
             "max" => Some(None),
             ratio => ratio.parse().ok().filter(|&ratio| is_speed(ratio)).map(Some),
         };
+        let time = |name| parsed(name, "a time such as 2024-03-01T10:00:00", |text| parse_time(text.trim()).ok());
+        let names = |text: &str| Some(text.split(',').map(|name| name.trim().into()).collect());
         Ok(Self {
             feeds: path("SCHEMETOOL_FEEDS"),
             files: HashMap::new(),
             recordings: HashMap::new(),
             speed: parsed("SCHEMETOOL_SPEED", "`max` or a positive number", speed)?.flatten(),
             shares_clock: false,
+            start: time("SCHEMETOOL_START")?,
+            stop: time("SCHEMETOOL_STOP")?,
+            hold: parsed("SCHEMETOOL_HOLD", "names of streams, with commas between them", names)?.unwrap_or_default(),
             sent: path("SCHEMETOOL_SENT"),
             drop_after: parsed("SCHEMETOOL_DROP_AFTER", "a number from 1", |text| text.parse().ok())?,
             encoding: parsed("SCHEMETOOL_ENCODING", "an encoding such as windows-1251", |name| name.parse().ok())?

@@ -163,6 +163,31 @@ fn a_script_row_that_has_no_effect_is_named() {
 }
 
 #[test]
+fn a_hold_keeps_the_clock_for_a_program_that_opens_its_streams_one_by_one() {
+    let steps = Steps::new();
+    steps.stream("a", "a,@2,2/[online]/a,@3,3").stream("b", "[online]/b,@1,1/b,@4,4");
+    assert_eq!(
+        steps.run("SCHEMETOOL_HOLD=a,b", "lsn p2repl://a run lsn p2repl://b run"),
+        "life:1 ( a=2 ) online | life:1 online ( b=1 ) ( a=3 ) ( b=4 )"
+    );
+    let typo = steps.0.run("SCHEMETOOL_HOLD=a,c", "schemetool show --feeds . --stream a");
+    typo.fails(2, "held until `c` is online, but that stream has no feed");
+}
+
+#[test]
+fn a_run_starts_and_stops_at_given_times() {
+    let steps = Steps::new();
+    steps.stream("a", "[online]/a,@0,0/[drop]/[wait Ask]/a,@1,1/a,@2,2/a,@3,3/[wait Ask]/a,@4,4");
+    steps.stream("b", "b,@1,1/b,@5,5");
+    let limits = table("SCHEMETOOL_START=@2 SCHEMETOOL_STOP=@4");
+    assert_eq!(steps.run(&limits, "lsn p2repl://a run"), "life:1 ( a=0 ) ( a=1 ) online ( a=2 ) ( a=3 )");
+    assert_eq!(steps.run(&limits, "lsn p2repl://b run"), "life:1 ( b=1 ) online");
+    let show = |variables| steps.0.run(&table(variables), "schemetool show --feeds . --stream a");
+    show("SCHEMETOOL_START=@2 SCHEMETOOL_STOP=@2").fails(2, "must stop later than it starts");
+    show("SCHEMETOOL_START=10:00").fails(2, "SCHEMETOOL_START must be a time");
+}
+
+#[test]
 fn a_script_has_lives_clears_and_breaks() {
     let steps = Steps::new();
     steps.stream("a", "[lifenum 4]/a,@0,1/[drop]/a,@0,2/[online]/[cleardeleted a 2]/a,@1,3/[drop]/[cleardeleted a max]/a,@2,4/[lifenum 5]/a,@3,5");

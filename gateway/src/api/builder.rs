@@ -1,8 +1,10 @@
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use schemetool_model::Error;
+use schemetool_recording::instant::to_nanos;
 
 use super::gateway::Gateway;
 use crate::exchange::memory::Memory;
@@ -56,6 +58,24 @@ impl Builder {
         self
     }
 
+    /// Starts the clock at this time. Every row that is dated earlier is in its stream's snapshot.
+    pub fn start_at(mut self, time: SystemTime) -> Self {
+        self.0.start = Some(to_nanos(time));
+        self
+    }
+
+    /// Ends every feed at this time. Rows that are dated at it or later are not played.
+    pub fn stop_at(mut self, time: SystemTime) -> Self {
+        self.0.stop = Some(to_nanos(time));
+        self
+    }
+
+    /// Holds the clock until each of these streams has been online, for a program that opens its streams one by one.
+    pub fn hold_until_online<T: Into<String>>(mut self, streams: impl IntoIterator<Item = T>) -> Self {
+        self.0.hold.extend(streams.into_iter().map(Into::into));
+        self
+    }
+
     /// Breaks the connection once, after so many records.
     pub fn drop_after(mut self, records: u64) -> Self {
         self.0.drop_after = NonZeroU64::new(records);
@@ -87,7 +107,7 @@ impl Builder {
     /// Feeds are read only when a stream or service opens.
     ///
     /// # Errors
-    /// If the folder is none, or the speed is no positive number.
+    /// If the folder is none, the speed is no positive number, the stop is not after the start, or a stream to hold for has no feed.
     pub fn open(self) -> Result<Gateway, Error> {
         if !self.0.speed.is_none_or(is_speed) {
             return Err(Error::new("the speed must be a positive number"));

@@ -27,6 +27,11 @@ pub struct Exchange {
     pub login: Option<Vec<u8>>,
     /// Until a connection has opened after it.
     pub outage: Option<Outage>,
+    /// The run's first time, and the first that is no longer played.
+    pub start: Option<i64>,
+    pub stop: Option<i64>,
+    /// The streams that have yet to come online before the clock starts.
+    pub hold: Vec<String>,
     pub sent: SentLog,
     pub host: Host,
     drop_after: Option<NonZeroU64>,
@@ -59,8 +64,18 @@ impl ServiceState {
 
 impl Exchange {
     pub fn new(options: Options, host: Host, memory: Memory) -> Result<Self, String> {
+        if options.start.zip(options.stop).is_some_and(|(start, stop)| stop <= start) {
+            return Err("the run must stop later than it starts".into());
+        }
+        let catalog = Catalog::new(options.feeds, options.files, options.recordings, options.encoding)?;
+        if let Some(unknown) = options.hold.iter().find(|stream| !catalog.has_stream(stream)) {
+            return Err(format!("the clock is to be held until `{unknown}` is online, but that stream has no feed"));
+        }
         Ok(Self {
-            catalog: Catalog::new(options.feeds, options.files, options.recordings, options.encoding)?,
+            catalog,
+            start: options.start,
+            stop: options.stop,
+            hold: options.hold,
             memory,
             services: HashMap::new(),
             login: None,
@@ -69,6 +84,10 @@ impl Exchange {
             host,
             drop_after: options.drop_after,
         })
+    }
+
+    pub fn note_online(&mut self, stream: &str) {
+        self.hold.retain(|awaited| awaited != stream);
     }
 
     /// Counts a record. True once, for the one after which the connection is to break.

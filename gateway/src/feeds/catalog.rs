@@ -82,6 +82,11 @@ impl Catalog {
         Ok(Text::decode(&label, &bytes.unwrap_or_default(), self.encoding)?)
     }
 
+    pub fn has_stream(&self, name: &str) -> bool {
+        let has_file = |extension| matches!(self.find(name, extension), Ok((_, Place::Given(_) | Place::OnDisk(_))));
+        self.recordings.contains_key(name) || has_file("rec") || has_file("ini")
+    }
+
     /// Only the first opening looks for the stream's files, and parses its table.
     pub fn stream(&mut self, name: &str) -> Result<Arc<StreamLog>, FeedError> {
         if let Some(log) = self.logs.get(name) {

@@ -116,17 +116,12 @@ impl ListenerKind for OrdBookListener {
         let exchange = &mut *context.exchange;
         let reached = exchange.memory.books.get(&self.log).copied();
         let snapshots = exchange.catalog.stream(&self.snapshot)?;
-        warn_of_skipped(
-            &snapshots,
-            u64::MAX,
-            &exchange.memory,
-            "an order book takes only rows from its snapshot's feed",
-        );
+        warn_of_skipped(&snapshots, u64::MAX, exchange, "an order book takes only rows from its snapshot's feed");
         let published = BookSnapshot::find(&mut snapshots.cursor()?, &self.binding, reached)?;
         let mut cursor = exchange.catalog.stream(&self.log)?.cursor()?;
         let included = self.included(&mut cursor, published.mark)?;
         let position = FeedPosition::seek(&mut cursor, |at| at.entries >= included, |_| ())?;
-        warn_of_skipped(&cursor.log, position.entries, &exchange.memory, "an order book starts later in the log");
+        warn_of_skipped(&cursor.log, position.entries, exchange, "an order book starts later in the log");
         let known = BTreeMap::from([(self.log_table.clone(), published.mark.rev)]);
         let log = Replay::new(cursor, position, &known, Arc::clone(&self.log_view), Mode::Both)?;
         let scheme = self.joint_scheme(&log.client, &self.snapshot_view.of(&published.scheme)?.0)?;
@@ -186,6 +181,7 @@ impl OpenListener for OpenOrdBook {
             }
             Some(None) => {
                 self.orders = None;
+                context.exchange.note_online(&self.name);
                 buffers.deliver(Message::Stream(Event::Online))
             }
             None => {

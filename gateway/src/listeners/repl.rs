@@ -65,12 +65,7 @@ impl ListenerKind for ReplListener {
         let mut oldest = OldestServed::default();
         let position = FeedPosition::seek(&mut cursor, is_far_enough, |entry| oldest.pass(entry))?;
         if mode == Mode::Online {
-            warn_of_skipped(
-                &cursor.log,
-                position.entries,
-                &context.exchange.memory,
-                "`mode=online` skips the snapshot",
-            );
+            warn_of_skipped(&cursor.log, position.entries, context.exchange, "`mode=online` skips the snapshot");
         }
         let new_life = Some(position.life()).filter(|&life| Some(life) != start.life);
         let mut replay = Replay::new(cursor, position, &start.revisions, Arc::clone(&self.view), mode)?;

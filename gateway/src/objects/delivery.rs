@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::code;
+use schemetool_runtime::stream::Event;
 
 use super::environment::Environment;
 use super::schedule::Schedule;
@@ -145,6 +147,9 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
             schedule.invalidate();
         } else if matches!(step, Step::Row) && state.exchange.is_last_before_drop() {
             return Ok(Outcome::Break);
+        } else if let Message::Stream(Event::Online) = message {
+            // It may have ended a hold.
+            schedule.invalidate();
         }
     }
 }

@@ -56,11 +56,15 @@ impl Clocks {
 
 impl Environment {
     pub fn new(options: Options, host: Host, memory: Memory) -> Result<Self, String> {
-        let Options { speed, strictness, shares_clock, .. } = options;
+        let Options { speed, strictness, shares_clock, start, .. } = options;
         let state = State {
             exchange: Exchange::new(options, host, memory)?,
             connections: Vec::new(),
-            clocks: if shares_clock { Clocks::Shared(Clock::new(speed)) } else { Clocks::PerConnection(Vec::new()) },
+            clocks: if shares_clock {
+                Clocks::Shared(Clock::new(speed, start))
+            } else {
+                Clocks::PerConnection(Vec::new())
+            },
             changes: 0,
             speed,
             strictness,
@@ -108,7 +112,7 @@ impl State {
     pub(super) fn add_connection(&mut self, connection: Connection) {
         self.connections.push(connection);
         if let Clocks::PerConnection(clocks) = &mut self.clocks {
-            clocks.push(Clock::new(self.speed));
+            clocks.push(Clock::new(self.speed, self.exchange.start));
         }
     }
 

@@ -18,7 +18,7 @@ pub struct Schedule {
     pub targets: Vec<Target>,
     /// The connection of each further listener on the same clock.
     others: Vec<Handle>,
-    /// Those of the targets, and then those of the others.
+    /// Those of the targets, then those of the others, and perhaps a hold.
     pub dues: Vec<Due>,
 }
 
@@ -52,9 +52,15 @@ impl Schedule {
             self.targets.push(Target { listener: listener.handle, callback: listener.callback, descriptors });
             self.dues.push(listener.due(&mut context));
         }
-        if !state.shares_clock() {
-            return;
+        if state.shares_clock() {
+            self.add_others(state, handle, now);
         }
+        if !state.exchange.hold.is_empty() {
+            self.dues.push(Due::HOLD);
+        }
+    }
+
+    fn add_others(&mut self, state: &mut State, handle: Handle, now: Instant) {
         for at in 0..state.connections.len() {
             let (other, mut context) = state.connection_at(at, now);
             if other.handle == handle {

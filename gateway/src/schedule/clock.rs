@@ -40,8 +40,8 @@ fn has_snapshot(dues: &[Due]) -> bool {
 }
 
 impl Clock {
-    pub fn new(speed: Option<f64>) -> Self {
-        Self { speed, time: None, origin: None, elapsed: 0, anchor: None, played: Vec::new() }
+    pub fn new(speed: Option<f64>, start: Option<i64>) -> Self {
+        Self { speed, time: start, origin: start, elapsed: 0, anchor: None, played: Vec::new() }
     }
 
     #[inline]
@@ -226,7 +226,7 @@ mod tests {
     #[test]
     fn a_row_waits_for_its_share_of_real_time() {
         let start = RealTime::default().now();
-        let mut clock = Clock::new(Some(2.0));
+        let mut clock = Clock::new(Some(2.0), None);
         assert_eq!(play(&mut clock, &[Due::At(NOON)], start), Ok(0));
         let next = [Due::At(NOON + 20 * SECOND), Due::Unmarked(NOON + 10 * SECOND)];
         let due_at = start + Duration::from_secs(5);
@@ -238,7 +238,7 @@ mod tests {
     #[test]
     fn a_reply_takes_real_time_unless_a_stream_moves_the_clock() {
         let start = RealTime::default().now();
-        let mut clock = Clock::new(None);
+        let mut clock = Clock::new(None, None);
         let reply = clock.after(Duration::from_secs(3), start);
         assert_eq!(play(&mut clock, &[reply], start), Err(Idle(Some(start + Duration::from_secs(3)))));
         assert_eq!(play(&mut clock, &[reply, Due::At(NOON)], start), Ok(1));
@@ -249,7 +249,7 @@ mod tests {
     #[test]
     fn a_wait_stops_the_clock_but_not_a_snapshot() {
         let now = RealTime::default().now();
-        let mut clock = Clock::new(None);
+        let mut clock = Clock::new(None, None);
         let later = NOON + SECOND;
         assert_eq!(play(&mut clock, &[Due::Waiting(NOON), Due::At(later)], now), Err(Idle(None)));
         assert_eq!(play(&mut clock, &[Due::Waiting(NOON), Due::Snapshot(later)], now), Ok(1));

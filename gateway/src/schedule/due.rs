@@ -31,6 +31,9 @@ pub struct Delay {
 }
 
 impl Due {
+    /// Stops the clock where it is.
+    pub const HOLD: Self = Self::Waiting(i64::MIN);
+
     /// The lowest goes first. `origin` is the feeds' time at the clock's start.
     #[inline]
     pub fn rank(&self, origin: i64) -> (i64, u8) {

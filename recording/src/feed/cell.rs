@@ -54,7 +54,7 @@ fn time(text: &str) -> Result<Time, Diagnostic> {
 }
 
 /// Nanoseconds since 1970 UTC.
-pub(super) fn arrival(text: &str) -> Result<i64, Diagnostic> {
+pub fn arrival(text: &str) -> Result<i64, Diagnostic> {
     let millis = time(text)?.to_unix_millis(UtcOffset::MOSCOW).ok().flatten();
     millis
         .and_then(|millis| millis.checked_mul(1_000_000))

@@ -7,6 +7,7 @@ mod replies;
 mod sheet;
 mod stream;
 
+pub use cell::arrival as parse_time;
 pub use replies::{Answer, Replies};
 pub use sheet::Text;
 pub use stream::{Action, Feed, ScriptStep};

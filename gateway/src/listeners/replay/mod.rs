@@ -34,6 +34,15 @@ enum Phase {
     Live,
 }
 
+/// What is ahead of the cursor.
+enum Next {
+    /// An entry of this time.
+    Entry(i64),
+    /// Only entries from the run's stop on.
+    Stop(i64),
+    End,
+}
+
 pub struct Replay {
     cursor: LogCursor,
     script: ScriptCursor,
@@ -85,7 +94,7 @@ impl Replay {
     pub fn catch_up(&mut self, context: &Context<'_>) -> Result<(), FeedError> {
         self.phase = Phase::Snapshot { is_marked: None };
         let by_time = online::past_entries(&mut self.cursor, &self.position, &self.script, context)?;
-        self.past_entries = by_time.max(self.script.missed_entries(&self.cursor.log, &context.exchange.memory));
+        self.past_entries = by_time.max(self.script.missed_entries(&self.cursor.log, context.exchange));
         Ok(())
     }
 
@@ -123,15 +132,26 @@ impl Replay {
             *is_marked =
                 Some(self.position.is_past_snapshot || online::is_marked(&mut self.cursor, self.position.life())?);
         }
-        if let Some(step) = self.script.pending(&self.cursor.log, self.position.entries, &context.exchange.memory) {
+        if let Some(step) = self.script.pending(&self.cursor.log, self.position.entries, context.exchange) {
             return Ok(if let Action::Wait(..) = step.action { Due::Waiting(step.time) } else { self.at(step.time) });
         }
-        Ok(match self.cursor.next_time()? {
-            Some(time) => self.at(time),
-            None => {
+        Ok(match self.next_place(context)? {
+            Next::Entry(time) => self.at(time),
+            _ if self.phase != Phase::Live => Due::Now,
+            Next::Stop(stop) if context.clock.time() < Some(stop) => Due::At(stop),
+            Next::Stop(_) | Next::End => {
                 context.exchange.memory.has_reached_an_end = true;
-                if self.phase == Phase::Live { Due::Never } else { Due::Now }
+                Due::Never
             }
+        })
+    }
+
+    #[inline]
+    fn next_place(&mut self, context: &Context<'_>) -> Result<Next, FeedError> {
+        Ok(match (self.cursor.next_time()?, context.exchange.stop) {
+            (None, _) => Next::End,
+            (Some(time), Some(stop)) if time >= stop && !self.position.in_transaction => Next::Stop(stop),
+            (Some(time), _) => Next::Entry(time),
         })
     }
 
@@ -139,23 +159,37 @@ impl Replay {
     pub fn step(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError> {
         if self.is_at_snapshots_end() {
             return Ok(match std::mem::replace(&mut self.phase, Phase::Live) {
-                Phase::Snapshot { .. } => buffers.deliver(Message::Stream(Event::Online)),
+                Phase::Snapshot { .. } => {
+                    context.exchange.note_online(&self.cursor.log.name);
+                    buffers.deliver(Message::Stream(Event::Online))
+                }
                 Phase::Live => Step::Close(CloseCause::SnapshotDone),
             });
         }
-        if self.script.pending(&self.cursor.log, self.position.entries, &context.exchange.memory).is_some() {
+        if self.script.pending(&self.cursor.log, self.position.entries, context.exchange).is_some() {
             self.script.drop_connection(&self.cursor.log, context);
             return Ok(Step::Break);
         }
+        if context.exchange.stop.is_some() && matches!(self.next_place(context)?, Next::Stop(_)) {
+            return Ok(self.end_snapshot(context));
+        }
         self.next_entry(buffers, context)
+    }
+
+    /// Nothing more will come, so ONLINE is next.
+    #[cold]
+    fn end_snapshot(&mut self, context: &mut Context<'_>) -> Step {
+        context.exchange.memory.has_reached_an_end = true;
+        self.position.is_past_snapshot = true;
+        self.past_entries = 0;
+        Step::Skip
     }
 
     #[inline]
     fn next_entry(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError> {
         let log = self.cursor.log.id;
         let Some((time, entry)) = &self.cursor.next_entry()? else {
-            self.position.is_past_snapshot = true;
-            return Ok(Step::Skip);
+            return Ok(self.end_snapshot(context));
         };
         let life = self.position.life();
         self.position.pass(entry);

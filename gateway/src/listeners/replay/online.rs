@@ -34,7 +34,7 @@ pub fn past_entries(
     let mut past = position.entries;
     let Some(present) = context.clock.present(context.now) else { return Ok(past) };
     let played = context.clock.played(cursor.log.id);
-    let next_wait = script.next_wait(&cursor.log, &context.exchange.memory).unwrap_or(u64::MAX);
+    let next_wait = script.next_wait(&cursor.log, context.exchange).unwrap_or(u64::MAX);
     let mut ahead = position.clone();
     let mut is_past = false;
     cursor.look_ahead(|time, entry| {

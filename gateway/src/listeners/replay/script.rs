@@ -2,19 +2,24 @@
 
 use schemetool_recording::feed::{Action, ScriptStep};
 
-use crate::exchange::Context;
-use crate::exchange::memory::Memory;
+use crate::exchange::{Context, Exchange};
 use crate::feeds::stream_log::StreamLog;
+use crate::schedule::UNDATED;
 
 pub struct ScriptCursor {
     next: usize,
 }
 
-/// Whether a drop has happened, or a wait has had its command.
-fn is_done(log: &StreamLog, at: usize, memory: &Memory) -> bool {
-    match &log.script()[at].action {
-        Action::Drop { .. } => memory.drops.contains(&(log.name.clone(), at)),
-        Action::Wait(request, posts) => memory.posts(request) >= *posts,
+/// Whether a drop has happened, a wait has had its command, or either is dated outside the run.
+fn is_done(log: &StreamLog, at: usize, exchange: &Exchange) -> bool {
+    let step = &log.script()[at];
+    let is_dated = ![UNDATED, i64::MAX].contains(&step.time);
+    let is_outside =
+        exchange.start.is_some_and(|start| step.time < start) || exchange.stop.is_some_and(|stop| step.time >= stop);
+    match &step.action {
+        _ if is_dated && is_outside => true,
+        Action::Drop { .. } => exchange.memory.drops.contains(&(log.name.clone(), at)),
+        Action::Wait(request, posts) => exchange.memory.posts(request) >= *posts,
     }
 }
 
@@ -26,9 +31,9 @@ impl ScriptCursor {
 
     /// The step that has to happen before the log's next entry.
     #[inline]
-    pub fn pending<'a>(&mut self, log: &'a StreamLog, entries: u64, memory: &Memory) -> Option<&'a ScriptStep> {
+    pub fn pending<'a>(&mut self, log: &'a StreamLog, entries: u64, exchange: &Exchange) -> Option<&'a ScriptStep> {
         while let Some(step) = log.script().get(self.next).filter(|step| step.after <= entries) {
-            if !is_done(log, self.next, memory) {
+            if !is_done(log, self.next, exchange) {
                 return Some(step);
             }
             self.next += 1;
@@ -46,11 +51,11 @@ impl ScriptCursor {
     }
 
     /// How many of the log's entries a script says that this listener has missed.
-    pub fn missed_entries(&self, log: &StreamLog, memory: &Memory) -> u64 {
+    pub fn missed_entries(&self, log: &StreamLog, exchange: &Exchange) -> u64 {
         let mut missed = 0;
         for (at, step) in log.script().iter().enumerate() {
             if let Action::Drop { missed_until: Some(entries), .. } = step.action
-                && (at < self.next || is_done(log, at, memory))
+                && (at < self.next || exchange.memory.drops.contains(&(log.name.clone(), at)))
             {
                 missed = entries;
             }
@@ -59,17 +64,17 @@ impl ScriptCursor {
     }
 
     /// How many of the log's entries come before the next wait that holds.
-    pub fn next_wait(&self, log: &StreamLog, memory: &Memory) -> Option<u64> {
+    pub fn next_wait(&self, log: &StreamLog, exchange: &Exchange) -> Option<u64> {
         let script = log.script();
-        let holds = |&at: &usize| matches!(script[at].action, Action::Wait(..)) && !is_done(log, at, memory);
+        let holds = |&at: &usize| matches!(script[at].action, Action::Wait(..)) && !is_done(log, at, exchange);
         (self.next..script.len()).find(holds).map(|at| script[at].after)
     }
 }
 
 /// Tells of the first step that has not happened, among those that a listener passes over with so many entries.
-pub fn warn_of_skipped(log: &StreamLog, entries: u64, memory: &Memory, cause: &str) {
+pub fn warn_of_skipped(log: &StreamLog, entries: u64, exchange: &Exchange, cause: &str) {
     let skipped = log.script().iter().take_while(|step| step.after < entries);
-    if let Some((_, step)) = skipped.enumerate().find(|&(at, _)| !is_done(log, at, memory)) {
+    if let Some((_, step)) = skipped.enumerate().find(|&(at, _)| !is_done(log, at, exchange)) {
         crate::log::warn(&format!("{}: this row has no effect, since {cause}", log.place_of(step)));
     }
 }
