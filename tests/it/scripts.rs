@@ -273,6 +273,31 @@ fn an_order_book_is_a_whole_snapshot_and_the_log_after_it() {
 }
 
 #[test]
+fn an_order_book_starts_from_the_last_snapshot_so_far_and_has_no_hole() {
+    let steps = Steps::new();
+    let work = &steps.0.0;
+    write_book(work);
+    let write = |book: &str, log: &str| {
+        work.write("BOOK.tsv", table(&format!("TOPIC,TIME,v,trades_rev,trades_lifenum,publication_state/{book}")));
+        work.write("LOG.tsv", table(&format!("TOPIC,TIME,v,replRev/{log}")));
+    };
+    let cleared = "clear:2:max clear:3:max";
+    let book = "orders,@0,1/info,@0,,1,1,1/[online]/orders,@2,2/info,@2,,2,1,1";
+    write(book, "orders_log,@0,1/[online]/orders_log,@1,2/orders_log,@4,3");
+    let late = steps.run(&table("SCHEMETOOL_START=@3"), &format!("lsn {BOOK} run"));
+    assert_eq!(late, format!("{cleared} orders=1 orders=2 online ( orders_log=3 )"));
+
+    let after_new_life = || steps.run("", &format!("lsn {BOOK} run")).split_once("BREAK ").unwrap().1.to_owned();
+    write("orders,,1/info,,,1,1,1/[online]/orders,,2/info,,,2,2,1", "orders_log,,1/[lifenum 2]/[drop]/orders_log,,3,3");
+    assert_eq!(after_new_life(), format!("{cleared} orders=1 orders=2 online ( orders_log=3 )"));
+    write("orders,,1/info,,,1,1,1", "orders_log,,1/[lifenum 2]/orders_log,,5/[drop]/orders_log,,6");
+    assert_eq!(after_new_life(), format!("{cleared} online ( orders_log=5 ) ( orders_log=6 )"));
+
+    write("orders,,1/info,,,1,1,1", "[cleardeleted orders_log 7]/orders_log,,7,7");
+    steps.0.run("", &format!("./program lsn {BOOK} run")).fails(0, "ends at revision 1, but LOG starts at 7");
+}
+
+#[test]
 fn the_router_logs_in_and_out_or_refuses() {
     let steps = Steps::new();
     let login = "send 1 USERNAME=me;PASSWORD=secret run";

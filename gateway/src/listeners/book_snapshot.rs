@@ -11,6 +11,7 @@ use schemetool_runtime::stream::{Event, Row, deletes_row};
 use crate::error::FeedError;
 use crate::feeds::position::FeedPosition;
 use crate::feeds::stream_log::LogCursor;
+use crate::schedule::UNDATED;
 
 /// Where a snapshot has its orders, and the last revision of the log that they include.
 pub struct Binding {
@@ -96,8 +97,14 @@ impl SnapshotBuilder<'_> {
 }
 
 impl BookSnapshot {
-    /// The first whole one from the stream's ONLINE on; or the last that the log has `reached`, as after a break.
-    pub fn find(cursor: &mut LogCursor, binding: &Binding, reached: Option<(u32, i64)>) -> Result<Self, FeedError> {
+    /// The first whole one from the stream's ONLINE on. A later one is taken if it was published by the `present`
+    /// time, if the log has `reached` it, as after a break, or if it is the first of the life that the log has reached.
+    pub fn find(
+        cursor: &mut LogCursor,
+        binding: &Binding,
+        reached: Option<(u32, i64)>,
+        present: Option<i64>,
+    ) -> Result<Self, FeedError> {
         let name = cursor.log.name.clone();
         let mut position = FeedPosition::seek(cursor, |_| true, |_| ())?;
         let scheme = position.server.clone().ok_or_else(|| FeedError(format!("{name} has no scheme yet")))?;
@@ -119,10 +126,10 @@ impl BookSnapshot {
         let is_reached = |mark: LogPosition| {
             reached.is_some_and(|(life, rev)| mark.life.is_none_or(|own| own == life) && mark.rev <= rev)
         };
-        let mut found = None;
+        let mut found: Option<Self> = None;
         let mut time = 0;
         let mut is_over = false;
-        while !is_over && (found.is_none() || reached.is_some()) {
+        while !is_over && (found.is_none() || reached.is_some() || Some(time) <= present) {
             match cursor.next_entry()? {
                 Some((at, entry @ Entry::Event(event))) => {
                     time = at;
@@ -134,7 +141,14 @@ impl BookSnapshot {
             }
             let is_served = is_over || (position.is_past_snapshot && position.is_settled());
             if is_served && std::mem::take(&mut book.has_new_info) {
-                let Some(mark) = book.mark.filter(|&mark| found.is_none() || is_reached(mark)) else { continue };
+                let Some(mark) = book.mark else { continue };
+                if let Some(earlier) = &found {
+                    let is_published = time != UNDATED && Some(time) <= present;
+                    let starts_life = mark.life > earlier.mark.life && mark.life == reached.map(|(life, _)| life);
+                    if !is_published && !starts_life && !is_reached(mark) {
+                        continue;
+                    }
+                }
                 found = Some(Self {
                     scheme: Arc::clone(&scheme),
                     time,

@@ -71,13 +71,9 @@ impl OrdBookListener {
         let mut highest = None;
         while let Some((_, entry)) = cursor.next_entry()? {
             position.pass(&entry);
-            let is_log = |table| {
-                position.server.as_ref().and_then(|server| server.table_at(table)).map(Table::name)
-                    == Some(&self.log_table)
-            };
             match entry {
                 _ if position.life() != life => break,
-                Entry::Event(Event::Row(row)) if is_log(row.table) => highest = Some(row.rev),
+                Entry::Event(Event::Row(row)) if self.is_log(&position, row.table) => highest = Some(row.rev),
                 _ => {}
             }
             match highest.take_if(|rev| *rev > mark.rev || position.is_settled()) {
@@ -88,6 +84,45 @@ impl OrdBookListener {
             }
         }
         Ok(included)
+    }
+
+    /// Leaves the cursor after what a snapshot includes.
+    fn seek_past(&self, cursor: &mut LogCursor, mark: LogPosition) -> Result<FeedPosition, FeedError> {
+        let included = self.included(cursor, mark)?;
+        self.check_no_hole(cursor, mark)?;
+        FeedPosition::seek(cursor, |at| at.entries >= included, |_| ())
+    }
+
+    /// Fails if the log has cleared revisions that the snapshot lacks, before it has served them.
+    fn check_no_hole(&self, cursor: &mut LogCursor, mark: LogPosition) -> Result<(), FeedError> {
+        let mut position = FeedPosition::seek(cursor, |at| mark.life.is_none_or(|life| life == at.life()), |_| ())?;
+        let life = position.life();
+        while let Some((_, entry)) = cursor.next_entry()? {
+            position.pass(&entry);
+            match entry {
+                _ if position.life() != life => break,
+                Entry::Event(Event::Row(row)) if self.is_log(&position, row.table) && row.rev > mark.rev => break,
+                Entry::Event(Event::ClearDeleted(table, oldest))
+                    if self.is_log(&position, table) && oldest != RESTART && oldest > mark.rev.saturating_add(1) =>
+                {
+                    let Self { snapshot, log, .. } = self;
+                    return Err(FeedError(format!(
+                        "the snapshot in {snapshot} ends at revision {}, but {log} starts at {oldest}, so the book would lack orders",
+                        mark.rev
+                    )));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn is_log(&self, position: &FeedPosition, table: usize) -> bool {
+        position
+            .server
+            .as_ref()
+            .and_then(|server| server.table_at(table))
+            .is_some_and(|table| table.name() == self.log_table)
     }
 
     /// The log's tables, then the snapshot's.
@@ -117,10 +152,16 @@ impl ListenerKind for OrdBookListener {
         let reached = exchange.memory.books.get(&self.log).copied();
         let snapshots = exchange.catalog.stream(&self.snapshot)?;
         warn_of_skipped(&snapshots, u64::MAX, exchange, "an order book takes only rows from its snapshot's feed");
-        let published = BookSnapshot::find(&mut snapshots.cursor()?, &self.binding, reached)?;
+        let present = context.clock.present(context.now);
+        let mut published = BookSnapshot::find(&mut snapshots.cursor()?, &self.binding, reached, present)?;
         let mut cursor = exchange.catalog.stream(&self.log)?.cursor()?;
-        let included = self.included(&mut cursor, published.mark)?;
-        let position = FeedPosition::seek(&mut cursor, |at| at.entries >= included, |_| ())?;
+        let mut position = self.seek_past(&mut cursor, published.mark)?;
+        if let Some((life, _)) = reached.filter(|&(life, _)| life > position.life()) {
+            // No snapshot of this life is published, so the book is all of its log.
+            published.mark = LogPosition { life: Some(life), rev: 0 };
+            published.orders.clear();
+            position = self.seek_past(&mut cursor, published.mark)?;
+        }
         warn_of_skipped(&cursor.log, position.entries, exchange, "an order book starts later in the log");
         let known = BTreeMap::from([(self.log_table.clone(), published.mark.rev)]);
         let log = Replay::new(cursor, position, &known, Arc::clone(&self.log_view), Mode::Both)?;
@@ -188,6 +229,8 @@ impl OpenListener for OpenOrdBook {
                 let step = self.log.step(buffers, context)?;
                 if matches!(step, Step::Row) && buffers.table == self.log_table {
                     self.reached = (self.log.position.life(), buffers.rev);
+                } else if self.log.position.life() != self.reached.0 {
+                    self.reached = (self.log.position.life(), 0);
                 }
                 step
             }
