@@ -1,7 +1,6 @@
 //! The gateway's own remarks.
 
 use std::collections::BTreeSet;
-use std::ffi::CString;
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
@@ -30,12 +29,11 @@ pub enum Host {
 }
 
 impl Host {
-    /// A feed's fault, as a program may ask for it. A client in process does, so there it is not logged too.
-    #[cold]
-    pub fn report(self, fault: &str) -> CString {
-        if self != Self::InProcess {
-            own(fault);
+    /// In process, Rust's test harness keeps the remark, and shows it with a test that fails.
+    pub fn announce(self, remark: &str) {
+        match self {
+            Self::InProcess => eprintln!("schemetool gateway: {remark}"),
+            Self::CLibrary => own(remark),
         }
-        CString::new(fault.replace('\0', "")).unwrap_or_default()
     }
 }

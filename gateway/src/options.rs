@@ -27,6 +27,8 @@ pub struct Options {
     pub stop: Option<i64>,
     /// The clock stands until each of these streams has been online.
     pub hold: Vec<String>,
+    /// Varies what the gateway only guesses.
+    pub seed: Option<u64>,
     pub sent: Option<PathBuf>,
     /// The connection breaks after so many records.
     pub drop_after: Option<NonZeroU64>,
@@ -69,6 +71,7 @@ impl Options {
             start: time("SCHEMETOOL_START")?,
             stop: time("SCHEMETOOL_STOP")?,
             hold: parsed("SCHEMETOOL_HOLD", "names of streams, with commas between them", names)?.unwrap_or_default(),
+            seed: parsed("SCHEMETOOL_VARY", "a whole number from 0", |text| text.parse().ok())?,
             sent: path("SCHEMETOOL_SENT"),
             drop_after: parsed("SCHEMETOOL_DROP_AFTER", "a number from 1", |text| text.parse().ok())?,
             encoding: parsed("SCHEMETOOL_ENCODING", "an encoding such as windows-1251", |name| name.parse().ok())?

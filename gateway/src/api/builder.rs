@@ -76,6 +76,13 @@ impl Builder {
         self
     }
 
+    /// Lets the seed choose among the behaviours that the library's documents allow, where the gateway
+    /// would otherwise always make the same guess. The seed is printed, so a test that fails shows it.
+    pub fn vary(mut self, seed: u64) -> Self {
+        self.0.seed = Some(seed);
+        self
+    }
+
     /// Breaks the connection once, after so many records.
     pub fn drop_after(mut self, records: u64) -> Self {
         self.0.drop_after = NonZeroU64::new(records);

@@ -4,16 +4,20 @@ pub mod flood_control;
 pub mod memory;
 pub mod reply_queue;
 pub mod sent;
+pub mod variation;
 
 use std::collections::HashMap;
+use std::ffi::CString;
 use std::num::NonZeroU64;
 use std::time::Instant;
 
 use self::flood_control::FloodControl;
 use self::memory::Memory;
 use self::sent::SentLog;
+use self::variation::Variation;
+use crate::error::FeedError;
 use crate::feeds::catalog::Catalog;
-use crate::log::Host;
+use crate::log::{self, Host};
 use crate::options::Options;
 use crate::schedule::{Clock, Outage};
 use crate::strict::rules::Strictness;
@@ -33,7 +37,8 @@ pub struct Exchange {
     /// The streams that have yet to come online before the clock starts.
     pub hold: Vec<String>,
     pub sent: SentLog,
-    pub host: Host,
+    pub variation: Option<Variation>,
+    host: Host,
     drop_after: Option<NonZeroU64>,
 }
 
@@ -71,6 +76,9 @@ impl Exchange {
         if let Some(unknown) = options.hold.iter().find(|stream| !catalog.has_stream(stream)) {
             return Err(format!("the clock is to be held until `{unknown}` is online, but that stream has no feed"));
         }
+        if let Some(seed) = options.seed {
+            host.announce(&format!("its guesses vary by the seed {seed}"));
+        }
         Ok(Self {
             catalog,
             start: options.start,
@@ -81,9 +89,23 @@ impl Exchange {
             login: None,
             outage: None,
             sent: SentLog::open(options.sent.as_deref(), host)?,
+            variation: options.seed.map(Variation::new),
             host,
             drop_after: options.drop_after,
         })
+    }
+
+    pub fn hides_causes(&self) -> bool {
+        self.variation.as_ref().is_some_and(Variation::hides_causes)
+    }
+
+    /// A feed's fault, as a program may ask for it. It is logged unless a client in process will ask and be told.
+    #[cold]
+    pub fn report(&self, FeedError(fault): &FeedError) -> CString {
+        if self.host != Host::InProcess || self.hides_causes() {
+            log::own(fault);
+        }
+        CString::new(fault.replace('\0', "")).unwrap_or_default()
     }
 
     pub fn note_online(&mut self, stream: &str) {

@@ -133,6 +133,10 @@ pub struct LogCursor {
 pub struct LogBookmark(Bookmark, usize);
 
 impl LogCursor {
+    pub fn has_one_scheme(&self) -> bool {
+        self.reader.schemes().len() == 1
+    }
+
     pub fn bookmark(&self) -> LogBookmark {
         LogBookmark(self.reader.bookmark(), self.appended_taken)
     }

@@ -17,6 +17,7 @@ use crate::abi::descriptors::Descriptors;
 use crate::error::{FeedError, OpenError, Result, invalid};
 use crate::exchange::Context;
 use crate::exchange::reply_queue::ReplyQueues;
+use crate::exchange::variation::Variation;
 use crate::feeds::position::FeedPosition;
 use crate::feeds::projection::Projection;
 use crate::feeds::stream_log::LogCursor;
@@ -125,8 +126,8 @@ impl OrdBookListener {
             .is_some_and(|table| table.name() == self.log_table)
     }
 
-    /// The log's tables, then the snapshot's.
-    fn joint_scheme(&self, log: &Scheme, snapshot: &Scheme) -> Result<Scheme, FeedError> {
+    /// The tables of both streams.
+    fn joint_scheme(&self, log: &Scheme, snapshot: &Scheme, is_snapshot_first: bool) -> Result<Scheme, FeedError> {
         let lacks = |stream: &str, table: &str| FeedError(format!("the scheme for {stream} has no table `{table}`"));
         log.table(&self.log_table).ok_or_else(|| lacks(&self.log, &self.log_table))?;
         for table in [&self.binding.orders, &self.binding.info] {
@@ -136,7 +137,9 @@ impl OrdBookListener {
             }
         }
         let mut layout = log.to_layout();
-        layout.tables.extend(snapshot.to_layout().tables.into_iter().filter(|table| log.table(&table.name).is_none()));
+        let others = snapshot.to_layout().tables.into_iter().filter(|table| log.table(&table.name).is_none());
+        let at = if is_snapshot_first { 0 } else { layout.tables.len() };
+        layout.tables.splice(at..at, others);
         Ok(Scheme::from_layout(log.name(), &layout, &Selection::new())?)
     }
 }
@@ -164,8 +167,10 @@ impl ListenerKind for OrdBookListener {
         }
         warn_of_skipped(&cursor.log, position.entries, exchange, "an order book starts later in the log");
         let known = BTreeMap::from([(self.log_table.clone(), published.mark.rev)]);
-        let log = Replay::new(cursor, position, &known, Arc::clone(&self.log_view), Mode::Both)?;
-        let scheme = self.joint_scheme(&log.client, &self.snapshot_view.of(&published.scheme)?.0)?;
+        let is_snapshot_first = exchange.variation.as_ref().is_some_and(Variation::puts_snapshot_first);
+        let mut log = Replay::new(cursor, position, &known, Arc::clone(&self.log_view), Mode::Both, context)?;
+        let scheme = self.joint_scheme(&log.client, &self.snapshot_view.of(&published.scheme)?.0, is_snapshot_first)?;
+        log.renumber_tables(&scheme);
         let index = |table: &str| scheme.table(table).map_or(usize::MAX, Table::index);
         let clear = |table: &str| Message::Stream(Event::ClearDeleted(index(table), RESTART));
         let tables = published.scheme.table(&self.binding.orders).zip(scheme.table(&self.binding.orders));

@@ -59,6 +59,7 @@ impl ListenerKind for ReplListener {
         check_rules(context.strictness, settings)?;
         let mut cursor = context.exchange.catalog.stream(&self.name)?.cursor()?;
         let resume = Resume::of(settings).map_err(OpenError::Position)?;
+        let is_by_revisions = matches!(resume, Resume::Revisions(..));
         let start = resume::find(&mut cursor, resume, |table| self.view.takes(table))?;
         let is_far_enough =
             |at: &FeedPosition| at.entries >= start.entries && (mode != Mode::Online || at.is_past_snapshot);
@@ -68,8 +69,8 @@ impl ListenerKind for ReplListener {
             warn_of_skipped(&cursor.log, position.entries, context.exchange, "`mode=online` skips the snapshot");
         }
         let new_life = Some(position.life()).filter(|&life| Some(life) != start.life);
-        let mut replay = Replay::new(cursor, position, &start.revisions, Arc::clone(&self.view), mode)?;
-        replay.catch_up(context)?;
+        let mut replay = Replay::new(cursor, position, &start.revisions, Arc::clone(&self.view), mode, context)?;
+        replay.catch_up(is_by_revisions, context)?;
         let clears = replay.client.tables().map(|table| Event::ClearDeleted(table.index(), oldest.of(table.name())));
         let life = new_life.map(|life| Message::Stream(Event::Life(life, 0)));
         let open_messages = life.into_iter().chain([Message::Open]).chain(clears.map(Message::Stream)).collect();

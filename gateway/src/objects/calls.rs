@@ -165,6 +165,9 @@ impl ListenerRef {
     }
 
     pub fn fault(&self) -> Result<Option<*const c_char>> {
+        if self.connection.environment.lock().exchange.hides_causes() {
+            return Ok(None);
+        }
         self.connection
             .read(|connection| Ok(connection.listener(self.handle)?.fault.as_deref().map(|text| text.as_ptr())))
     }
@@ -219,6 +222,9 @@ impl PublisherRef {
     }
 
     pub fn fault(&self) -> Result<Option<*const c_char>> {
+        if self.connection.environment.lock().exchange.hides_causes() {
+            return Ok(None);
+        }
         self.connection
             .read(|connection| Ok(connection.publisher(self.handle)?.fault.as_deref().map(|text| text.as_ptr())))
     }

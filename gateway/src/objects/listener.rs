@@ -65,7 +65,7 @@ impl Listener {
                 ListenerState::Error
             }
             Err(OpenError::Feed(fault)) => {
-                self.fault = Some(context.exchange.host.report(&fault.0));
+                self.fault = Some(context.exchange.report(&fault));
                 ListenerState::Error
             }
         };
@@ -79,7 +79,7 @@ impl Listener {
             return Due::Now;
         }
         let due = open.due(context).unwrap_or_else(|fault| {
-            self.fault = Some(context.exchange.host.report(&fault.0));
+            self.fault = Some(context.exchange.report(&fault));
             Due::Now
         });
         context.clock.observe(&due);
@@ -94,7 +94,7 @@ impl Listener {
             return Step::Close(CloseCause::Failure);
         }
         let step = open.step(buffers, context).unwrap_or_else(|fault| {
-            self.fault = Some(context.exchange.host.report(&fault.0));
+            self.fault = Some(context.exchange.report(&fault));
             Step::Skip
         });
         if let (Step::Other, Some(Message::Open)) = (step, &buffers.other) {

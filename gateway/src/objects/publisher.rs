@@ -43,7 +43,7 @@ impl Publisher {
 
     pub fn open(&mut self, context: &mut Context<'_>) -> Result {
         require_state(self.state == ObjectState::Closed)?;
-        self.fault = self.service.open(context).err().map(|fault| context.exchange.host.report(&fault.0));
+        self.fault = self.service.open(context).err().map(|fault| context.exchange.report(&fault));
         self.state = if self.fault.is_none() { ObjectState::Active } else { ObjectState::Error };
         self.tell_listener(PublisherState::Open);
         Ok(())

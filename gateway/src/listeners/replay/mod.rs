@@ -1,7 +1,9 @@
 //! A feed, played to one listener.
 
+mod by_table;
 mod online;
 mod script;
+mod varied;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,12 +14,14 @@ use schemetool_recording::file::Entry;
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::stream::{Event, Mode, Revisions};
 
+use self::by_table::ByTable;
 use self::script::ScriptCursor;
 pub use self::script::warn_of_skipped;
 use super::kind::{Buffers, Step};
 use crate::abi::states::CloseCause;
 use crate::error::FeedError;
 use crate::exchange::Context;
+use crate::exchange::variation::Random;
 use crate::feeds::position::FeedPosition;
 use crate::feeds::projection::Projection;
 use crate::feeds::resume;
@@ -27,9 +31,12 @@ use crate::schedule::{Due, UNDATED};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
-    /// The program has not had the ONLINE of this life. Whether the feed has one is looked up only for pacing.
+    /// The program has not had the ONLINE of this life.
     Snapshot {
+        /// Whether the feed has one. That is looked up only for pacing.
         is_marked: Option<bool>,
+        /// Whether a seed has chosen to send none.
+        is_silent: bool,
     },
     Live,
 }
@@ -50,6 +57,8 @@ pub struct Replay {
     /// The scheme that the program sees.
     pub client: Scheme,
     projections: Vec<Option<Projection>>,
+    /// The index at which the program sees the first of its tables.
+    first_index: usize,
     mode: Mode,
     phase: Phase,
     pub position: FeedPosition,
@@ -59,6 +68,10 @@ pub struct Replay {
     past_entries: u64,
     known: Revisions,
     last_time: i64,
+    /// With a seed, its choices for this opening.
+    random: Option<Random>,
+    /// What is being sent out of the log's order.
+    by_table: Option<Box<ByTable>>,
 }
 
 impl Replay {
@@ -69,6 +82,7 @@ impl Replay {
         known: &BTreeMap<String, i64>,
         view: Arc<View>,
         mode: Mode,
+        context: &mut Context<'_>,
     ) -> Result<Self, FeedError> {
         let server = position.server.as_ref().ok_or_else(|| FeedError("the recording has no scheme yet".into()))?;
         let (client, projections) = view.of(server)?;
@@ -78,8 +92,11 @@ impl Replay {
             script: ScriptCursor::new(&cursor.log, position.entries),
             settled: position.entries,
             past_entries: 0,
+            first_index: 0,
             phase: Phase::Live,
             last_time: i64::MIN,
+            random: context.exchange.variation.as_mut().map(|variation| variation.for_opening(&cursor.log.name)),
+            by_table: None,
             cursor,
             view,
             client,
@@ -91,15 +108,35 @@ impl Replay {
     }
 
     /// Has it start with the rest of the feed's snapshot and all that is past, and then ONLINE.
-    pub fn catch_up(&mut self, context: &Context<'_>) -> Result<(), FeedError> {
-        self.phase = Phase::Snapshot { is_marked: None };
+    pub fn catch_up(&mut self, is_by_revisions: bool, context: &Context<'_>) -> Result<(), FeedError> {
+        self.phase = Phase::Snapshot { is_marked: None, is_silent: false };
         let by_time = online::past_entries(&mut self.cursor, &self.position, &self.script, context)?;
         self.past_entries = by_time.max(self.script.missed_entries(&self.cursor.log, context.exchange));
+        let random = self.random.as_mut().filter(|_| self.mode != Mode::Online);
+        self.by_table =
+            varied::resend(&mut self.cursor, &self.position, &mut self.known, random, is_by_revisions)?.map(Box::new);
         Ok(())
     }
 
+    /// The program's tables are counted in this scheme, which has them all in the same order.
+    pub fn renumber_tables(&mut self, joint: &Scheme) {
+        let first = self.client.table_at(0).and_then(|table| joint.table(table.name()));
+        self.first_index = first.map_or(0, Table::index);
+        self.renumber_projections();
+    }
+
+    fn renumber_projections(&mut self) {
+        for projection in self.projections.iter_mut().flatten() {
+            projection.index += self.first_index;
+        }
+    }
+
     pub fn state(&self) -> String {
-        resume::state(self.position.life(), self.settled, &self.known)
+        resume::state(
+            self.position.life(),
+            self.settled,
+            self.by_table.as_ref().map_or(&self.known, |part| &part.committed),
+        )
     }
 
     /// Whether ONLINE comes next, or the close that follows it.
@@ -114,7 +151,7 @@ impl Replay {
     #[inline]
     fn at(&self, time: i64) -> Due {
         match self.phase {
-            Phase::Snapshot { is_marked } if time == UNDATED || is_marked != Some(false) => Due::Snapshot(time),
+            Phase::Snapshot { is_marked, .. } if time == UNDATED || is_marked != Some(false) => Due::Snapshot(time),
             _ if time != UNDATED && time < self.last_time => Due::Rewound(time),
             Phase::Snapshot { .. } => Due::Unmarked(time),
             Phase::Live => Due::At(time),
@@ -123,10 +160,13 @@ impl Replay {
 
     #[inline]
     pub fn due(&mut self, context: &mut Context<'_>) -> Result<Due, FeedError> {
+        if let Some(by_table) = &self.by_table {
+            return Ok(Due::Snapshot(by_table.part.time));
+        }
         if self.is_at_snapshots_end() {
             return Ok(Due::Now);
         }
-        if let Phase::Snapshot { is_marked: is_marked @ None } = &mut self.phase
+        if let Phase::Snapshot { is_marked: is_marked @ None, .. } = &mut self.phase
             && context.clock.is_paced()
         {
             *is_marked =
@@ -134,6 +174,9 @@ impl Replay {
         }
         if let Some(step) = self.script.pending(&self.cursor.log, self.position.entries, context.exchange) {
             return Ok(if let Action::Wait(..) = step.action { Due::Waiting(step.time) } else { self.at(step.time) });
+        }
+        if self.random.is_some() && self.start_by_table(context)? {
+            return self.due(context);
         }
         Ok(match self.next_place(context)? {
             Next::Entry(time) => self.at(time),
@@ -144,6 +187,39 @@ impl Replay {
                 Due::Never
             }
         })
+    }
+
+    /// Whether what comes next is a part of a snapshot that can be sent table by table.
+    #[cold]
+    fn start_by_table(&mut self, context: &Context<'_>) -> Result<bool, FeedError> {
+        let (Phase::Snapshot { is_marked: None | Some(true), .. }, Some(random)) = (self.phase, &mut self.random)
+        else {
+            return Ok(false);
+        };
+        if self.mode == Mode::Online || self.position.in_transaction {
+            return Ok(false);
+        }
+        let next_step = self.script.next_step(&self.cursor.log).unwrap_or(u64::MAX);
+        let must_end = |at: &FeedPosition, time| {
+            let is_caught_up = at.is_past_snapshot && at.entries >= self.past_entries;
+            is_caught_up || at.entries >= next_step || context.exchange.stop.is_some_and(|stop| time >= stop)
+        };
+        self.by_table =
+            varied::snapshot(&mut self.cursor, &self.position, must_end, &self.known, random)?.map(Box::new);
+        Ok(self.by_table.is_some())
+    }
+
+    #[cold]
+    fn step_by_table(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError> {
+        let Some(by_table) = &mut self.by_table else { return Ok(Step::Skip) };
+        let step = by_table.step(&mut self.cursor, &self.known, &self.projections, buffers)?;
+        if let Some(done) = self.by_table.take_if(|by_table| by_table.is_done()) {
+            self.cursor.go_to(&done.part.end)?;
+            self.position = done.part.end_position;
+            self.settled = self.position.entries;
+            context.clock.note_played(self.cursor.log.id, self.settled);
+        }
+        Ok(step)
     }
 
     #[inline]
@@ -157,8 +233,12 @@ impl Replay {
 
     #[inline]
     pub fn step(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError> {
+        if self.by_table.is_some() {
+            return self.step_by_table(buffers, context);
+        }
         if self.is_at_snapshots_end() {
             return Ok(match std::mem::replace(&mut self.phase, Phase::Live) {
+                Phase::Snapshot { is_silent: true, .. } => Step::Skip,
                 Phase::Snapshot { .. } => {
                     context.exchange.note_online(&self.cursor.log.name);
                     buffers.deliver(Message::Stream(Event::Online))
@@ -206,6 +286,7 @@ impl Replay {
                 let (client, projections) = self.view.of(server)?;
                 self.projections = projections;
                 self.known.set_tables(server.tables().map(Table::name));
+                self.renumber_projections();
                 return Ok(if client == self.client { Step::Skip } else { Step::Close(CloseCause::Failure) });
             }
         };
@@ -213,7 +294,11 @@ impl Replay {
         Ok(match *event {
             Event::Life(new, flags) => {
                 if new != life {
-                    self.phase = Phase::Snapshot { is_marked: None };
+                    let is_silent = match self.phase {
+                        Phase::Snapshot { is_silent, .. } => is_silent,
+                        Phase::Live => self.random.as_mut().is_some_and(|random| random.one_in(2)),
+                    };
+                    self.phase = Phase::Snapshot { is_marked: None, is_silent };
                 }
                 buffers.deliver(Message::Stream(Event::Life(new, flags)))
             }

@@ -63,6 +63,11 @@ impl ScriptCursor {
         missed
     }
 
+    /// How many of the log's entries come before the next step.
+    pub fn next_step(&self, log: &StreamLog) -> Option<u64> {
+        log.script().get(self.next).map(|step| step.after)
+    }
+
     /// How many of the log's entries come before the next wait that holds.
     pub fn next_wait(&self, log: &StreamLog, exchange: &Exchange) -> Option<u64> {
         let script = log.script();
