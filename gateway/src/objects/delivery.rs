@@ -12,6 +12,7 @@ use crate::abi::handles::Handle;
 use crate::abi::states::{CloseCause, ObjectState};
 use crate::error::{Result, require_state};
 use crate::listeners::kind::{Buffers, Step};
+use crate::log;
 use crate::schedule::{Due, Idle};
 use crate::strict::threads::{CallContext, OwnerThread};
 
@@ -141,6 +142,7 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
         state = environment.lock();
         batch.messages += 1;
         if result != code::OK {
+            log::own(&format!("a callback returned the error {result:#x}, so its listener has closed"));
             if let Ok((connection, mut context)) = state.connection(handle, now) {
                 _ = connection.close_listener(target.listener, CloseCause::User, &mut context);
             }
