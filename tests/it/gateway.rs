@@ -103,6 +103,14 @@ fn an_exception_passes_from_a_callback_to_the_caller() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_program_goes_on_after_a_jump_out_of_its_callback() {
+    let ran = Gateway::with_program("tests/fixtures/gateway/jumps.c").run("", "./program");
+    assert_eq!(ran.stderr.lines().count(), 1, "{}", ran.stderr);
+    assert_eq!(ran.ok(), "6 rows\n");
+}
+
+#[test]
 fn listeners_get_events_in_order() {
     let gateway = Gateway::with_program("tests/fixtures/gateway/events.c");
     gateway.0.write("OLD.rec", std::fs::read(project_file(FIXTURE)).unwrap());

@@ -33,6 +33,7 @@ macro_rules! export {
     (@with $run:tt $(fn $name:ident($($argument:ident: $type:ty),*) $body:block)*) => {$(
         #[cfg_attr(feature = "c-library", unsafe(no_mangle))]
         pub(super) unsafe extern "C-unwind" fn $name($($argument: <$type as $crate::ffi::Argument>::Raw),*) -> u32 {
+            $crate::strict::threads::CallContext::notice_jump();
             $(let $argument = <$type as $crate::ffi::Argument>::from_raw($argument);)*
             $run(&|| $body).err().unwrap_or(schemetool_runtime::cgate::code::OK)
         }

@@ -14,24 +14,42 @@ pub enum CallContext {
 
 thread_local! {
     static CONTEXT: Cell<CallContext> = const { Cell::new(CallContext::Program) };
+    /// Where on the stack that context was entered.
+    static ENTERED_AT: Cell<usize> = const { Cell::new(0) };
     /// It ends with its thread.
     static ALIVE: Arc<()> = Arc::new(());
 }
 
+#[inline(never)]
+fn stack_position() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
+}
+
 impl CallContext {
+    /// Starts a call of the library. `longjmp`, by which Free Pascal raises exceptions, leaves a callback
+    /// and restores nothing. That shows, since the stack grows down and a call from a callback is further down.
+    #[inline(always)]
+    pub fn notice_jump() {
+        if CONTEXT.get() != Self::Program && stack_position() >= ENTERED_AT.get() {
+            CONTEXT.set(Self::Program);
+        }
+    }
+
     pub fn current() -> Self {
         CONTEXT.get()
     }
 
     /// The earlier context comes back even if a C++ callback throws.
     pub fn run<T>(self, body: impl FnOnce() -> T) -> T {
-        struct Restore(CallContext);
+        struct Restore(CallContext, usize);
         impl Drop for Restore {
             fn drop(&mut self) {
                 CONTEXT.set(self.0);
+                ENTERED_AT.set(self.1);
             }
         }
-        let _restore = Restore(CONTEXT.replace(self));
+        let _restore = Restore(CONTEXT.replace(self), ENTERED_AT.replace(stack_position()));
         body()
     }
 }
@@ -50,7 +68,10 @@ impl ActiveThread {
         let this_thread = CONTEXT.with(|own| std::ptr::from_ref(own).addr());
         match self.0.compare_exchange(0, this_thread, Ordering::Acquire, Ordering::Relaxed) {
             Ok(_) => Some(CallGuard(Some(self))),
-            Err(active_thread) => (active_thread == this_thread).then(CallGuard::default),
+            Err(other) if other != this_thread => None,
+            // A jump out of a callback has left it entered.
+            Err(_) if CallContext::current() == CallContext::Program => Some(CallGuard(Some(self))),
+            Err(_) => Some(CallGuard::default()),
         }
     }
 }
