@@ -55,6 +55,15 @@ fn two_gateways_in_one_process_do_not_meet() {
 }
 
 #[test]
+fn a_table_under_a_near_name_gets_a_warning() {
+    for near in ["S.txt", "S.tsv.txt", "s.csv", "S.xlsx"] {
+        let work = Work::new();
+        work.write("S.ini", one_table("field=v,i4")).write(near, "TOPIC\tv\nt\t1\n");
+        work.run("schemetool show --feeds . --stream S").fails(0, &format!("S.tsv, and {near} is not read"));
+    }
+}
+
+#[test]
 fn a_feed_is_parsed_once() {
     let work = Work::new();
     work.write("S.ini", one_table("field=v,i4"));

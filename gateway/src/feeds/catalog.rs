@@ -1,6 +1,7 @@
 //! The files of streams and services.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -28,6 +29,12 @@ enum Place<'a> {
     Nowhere,
 }
 
+/// Whether it is what a spreadsheet or a typo makes of `NAME.tsv`.
+fn is_misnamed_table(file: &str, name: &str) -> bool {
+    let endings = ["tsv", "tsv.txt", "tsv.tsv", "tsv.csv", "txt", "tab", "csv", "xls", "xlsx", "ods"];
+    endings.iter().any(|ending| file.eq_ignore_ascii_case(&format!("{name}.{ending}")))
+}
+
 impl Catalog {
     pub fn new(
         folder: Option<PathBuf>,
@@ -41,6 +48,12 @@ impl Catalog {
             }
             folder => Ok(Self { folder, files, recordings, encoding, logs: HashMap::new() }),
         }
+    }
+
+    /// Of the files that were given, and of those in the folder.
+    fn file_names(&self) -> BTreeSet<String> {
+        let in_folder = self.folder.iter().flat_map(fs::read_dir).flatten().flatten();
+        in_folder.filter_map(|entry| entry.file_name().into_string().ok()).chain(self.files.keys().cloned()).collect()
     }
 
     /// What to call a file of a stream or service, and where it is.
@@ -79,6 +92,13 @@ impl Catalog {
     /// One that is absent is empty.
     fn table(&self, name: &str) -> Result<Text, FeedError> {
         let (label, bytes) = self.read(name, "tsv")?;
+        if bytes.is_none()
+            && let Some(near) = self.file_names().into_iter().find(|file| is_misnamed_table(file, name))
+        {
+            log::warn(&format!(
+                "there is no {label}, and {near} is not read; save it under that name, with tabs between its cells"
+            ));
+        }
         Ok(Text::decode(&label, &bytes.unwrap_or_default(), self.encoding)?)
     }
 
