@@ -158,6 +158,8 @@ fn a_script_row_that_has_no_effect_is_named() {
     let steps = Steps::new();
     let warning = |rows| steps.stream("a", rows).0.run("", "./program lsn p2repl://a run").stderr;
     assert!(warning("[online]/a,,1//[online]").contains("a.tsv: line 5: this `[online]` has no effect"));
+    let typo = "a.tsv: line 2: no scheme file and no publisher so far has a request `ask`; did you mean `Ask`?";
+    assert!(warning("[wait ask]/a,,1").contains(typo));
     assert!(warning("[online],,7").contains("a.tsv: line 2: `[online]` takes no fields"));
     write_book(&steps.0.0);
     steps.0.0.write("BOOK.tsv", steps.0.0.read("BOOK.tsv") + "\n[drop]");

@@ -6,7 +6,7 @@ pub mod reply_queue;
 pub mod sent;
 pub mod variation;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::CString;
 use std::num::NonZeroU64;
 use std::time::Instant;
@@ -37,6 +37,8 @@ pub struct Exchange {
     /// The streams that have yet to come online before the clock starts.
     pub hold: Vec<String>,
     pub sent: SentLog,
+    /// The messages of every publisher that has been made.
+    pub requests: BTreeSet<String>,
     pub variation: Option<Variation>,
     host: Host,
     drop_after: Option<NonZeroU64>,
@@ -89,6 +91,7 @@ impl Exchange {
             login: None,
             outage: None,
             sent: SentLog::open(options.sent.as_deref(), host)?,
+            requests: BTreeSet::new(),
             variation: options.seed.map(Variation::new),
             host,
             drop_after: options.drop_after,

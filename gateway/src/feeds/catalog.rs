@@ -102,6 +102,17 @@ impl Catalog {
         Ok(Text::decode(&label, &bytes.unwrap_or_default(), self.encoding)?)
     }
 
+    /// The messages of every scheme file that can be read.
+    pub fn message_names(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for file in self.file_names() {
+            if let Some(Ok(Some(scheme))) = file.strip_suffix(".ini").map(|name| self.scheme(name)) {
+                names.extend(scheme.tables().filter(|table| table.msg_id().is_some()).map(|table| table.name().into()));
+            }
+        }
+        names
+    }
+
     pub fn has_stream(&self, name: &str) -> bool {
         let has_file = |extension| matches!(self.find(name, extension), Ok((_, Place::Given(_) | Place::OnDisk(_))));
         self.recordings.contains_key(name) || has_file("rec") || has_file("ini")

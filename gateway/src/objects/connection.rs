@@ -139,6 +139,7 @@ impl Connection {
         if let (ReplyQueues::ByPublisher(queues), Some(queue)) = (&mut self.reply_queues, service.reply_queue()) {
             queues.insert(name.into(), Arc::clone(queue));
         }
+        context.exchange.requests.extend(service.scheme().tables().map(|table| table.name().into()));
         self.publishers.push(Publisher::new(handle, name, service));
         Ok(())
     }

@@ -173,7 +173,9 @@ impl Replay {
                 Some(self.position.is_past_snapshot || online::is_marked(&mut self.cursor, self.position.life())?);
         }
         if let Some(step) = self.script.pending(&self.cursor.log, self.position.entries, context.exchange) {
-            return Ok(if let Action::Wait(..) = step.action { Due::Waiting(step.time) } else { self.at(step.time) });
+            let Action::Wait(..) = step.action else { return Ok(self.at(step.time)) };
+            self.script.check_wait(&self.cursor.log, context.exchange);
+            return Ok(Due::Waiting(step.time));
         }
         if self.random.is_some() && self.start_by_table(context)? {
             return self.due(context);

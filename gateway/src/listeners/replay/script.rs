@@ -1,5 +1,6 @@
 //! A listener's place among the `[drop]` and `[wait]` rows of its feed.
 
+use schemetool_model::internal::did_you_mean;
 use schemetool_recording::feed::{Action, ScriptStep};
 
 use crate::exchange::{Context, Exchange};
@@ -8,6 +9,8 @@ use crate::schedule::UNDATED;
 
 pub struct ScriptCursor {
     next: usize,
+    /// The last wait whose request was looked up.
+    checked: Option<usize>,
 }
 
 /// Whether a drop has happened, a wait has had its command, or either is dated outside the run.
@@ -26,7 +29,7 @@ fn is_done(log: &StreamLog, at: usize, exchange: &Exchange) -> bool {
 impl ScriptCursor {
     /// For a listener that starts after so many of the log's entries.
     pub fn new(log: &StreamLog, entries: u64) -> Self {
-        Self { next: log.script().partition_point(|step| step.after < entries) }
+        Self { next: log.script().partition_point(|step| step.after < entries), checked: None }
     }
 
     /// The step that has to happen before the log's next entry.
@@ -39,6 +42,25 @@ impl ScriptCursor {
             self.next += 1;
         }
         None
+    }
+
+    /// Warns if the pending step waits for a request that nobody can post.
+    #[cold]
+    pub fn check_wait(&mut self, log: &StreamLog, exchange: &Exchange) {
+        let step = &log.script()[self.next];
+        let Action::Wait(request, _) = &step.action else { return };
+        if self.checked.replace(self.next) == Some(self.next) || exchange.requests.contains(request) {
+            return;
+        }
+        let in_files = exchange.catalog.message_names();
+        if !in_files.contains(request) {
+            let help = did_you_mean(request, in_files.union(&exchange.requests).map(String::as_str));
+            let help = help.map(|help| format!("; {help}")).unwrap_or_default();
+            let place = log.place_of(step);
+            crate::log::warn(&format!(
+                "{place}: no scheme file and no publisher so far has a request `{request}`{help}"
+            ));
+        }
     }
 
     /// The pending step happens, if it is a drop.
