@@ -64,6 +64,13 @@ fn a_table_under_a_near_name_gets_a_warning() {
 }
 
 #[test]
+fn a_script_of_too_many_steps_is_refused() {
+    let work = Work::new();
+    work.write("S.ini", one_table("field=v,i4")).write("S.tsv", format!("TOPIC\n{}", "[drop]\n".repeat(100_001)));
+    work.run("schemetool show --feeds . --stream S").fails(2, "limited to 100000 drops and waits");
+}
+
+#[test]
 fn a_feed_is_parsed_once() {
     let work = Work::new();
     work.write("S.ini", one_table("field=v,i4"));

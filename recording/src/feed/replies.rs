@@ -52,7 +52,7 @@ impl Replies {
             let request = sheet.own_cell(&line, |text| find_table(scheme, text))?;
             let record = directive.is_none().then(|| sheet.record(&line)).transpose()?;
             let reply = record.map(|(table, data, _)| (table.index(), data));
-            size += reply.as_ref().map_or(0, |(_, data)| data.len());
+            size += size_of::<Answer>() + reply.as_ref().map_or(0, |(_, data)| data.len());
             if size > MAX_RECORDS_SIZE {
                 return Err(Error::new(format!("{}: a service's replies are limited to 256 MiB", text.name)));
             }

@@ -14,6 +14,8 @@ use super::sheet::{Line, MAX_RECORDS_SIZE, Sheet, Text};
 use crate::file::{Encoder, EntryReader};
 use crate::sheet_syntax::TIME;
 
+const MAX_STEPS: usize = 100_000;
+
 /// What a script asks of the gateway that no stream sends.
 #[derive(Clone, Debug)]
 pub struct ScriptStep {
@@ -51,6 +53,14 @@ impl Feed {
             let time = sheet.own_cell(&line, |text| (!text.is_empty()).then(|| cell::arrival(text)).transpose())?;
             match sheet.topic_cell(&line, |cell| ForStream::parse(cell, scheme))? {
                 Some(directive) => {
+                    if script.steps.len() + script.unplaced.len() >= MAX_STEPS
+                        && matches!(directive, ForStream::Drop(_) | ForStream::Wait(_))
+                    {
+                        return Err(Error::new(format!(
+                            "{}: a script is limited to {MAX_STEPS} drops and waits",
+                            text.name
+                        )));
+                    }
                     script.line = sheet.line_number(&line);
                     if !matches!(directive, ForStream::Online) {
                         sheet.check_no_fields(&line)?;
