@@ -374,6 +374,15 @@ fn a_message_whose_size_was_raised_is_refused() {
 }
 
 #[test]
+fn a_strict_gateway_warns_of_settings_that_the_exchange_needs() {
+    let steps = Steps::new();
+    let publisher = "pub p2mq://FORTS_SRV;scheme=|FILE|O.ini|O";
+    let warnings = steps.0.run("", &format!("./program {publisher}")).stderr;
+    assert!(warnings.contains("needs `category=FORTS_MSG`") && warnings.contains("needs an `app_name`"), "{warnings}");
+    assert_eq!(steps.run("", &format!("conn p2tcp://router;app_name=robot {publisher};category=FORTS_MSG")), "");
+}
+
+#[test]
 fn a_faulty_directive_is_named() {
     let steps = Steps::new();
     for (rows, cause) in [

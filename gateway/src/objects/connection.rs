@@ -22,6 +22,8 @@ use crate::{listeners, log, services};
 /// How long the library lets a connection last with no `cg_conn_process`.
 const IDLE_LIMIT: Duration = Duration::from_secs(30);
 
+const TRADING_SERVICE: &str = "FORTS_SRV";
+
 pub struct Connection {
     pub handle: Handle,
     pub state: ObjectState,
@@ -31,6 +33,8 @@ pub struct Connection {
     reply_queues: ReplyQueues,
     /// They wait while a callback runs, so that none is entered twice.
     pub close_messages: VecDeque<(Handle, Callback, CloseMessage)>,
+    /// Whether its URL has the `app_name` that a router asks for, or names no real router.
+    is_named: bool,
     pub owner: OwnerThread,
     pub last_processed: Instant,
     /// Whether another connection on its clock has given way to it, since it was last processed.
@@ -53,6 +57,7 @@ impl Connection {
             publishers: Vec::new(),
             reply_queues,
             close_messages: VecDeque::new(),
+            is_named: url.settings.get("app_name").is_some() || url.name == "offline",
             owner: OwnerThread::default(),
             last_processed: now,
             has_had_its_turn: false,
@@ -138,6 +143,13 @@ impl Connection {
         let service = services::service_of(url, &self.reply_queues, context)?;
         if let (ReplyQueues::ByPublisher(queues), Some(queue)) = (&mut self.reply_queues, service.reply_queue()) {
             queues.insert(name.into(), Arc::clone(queue));
+        }
+        if url.name == TRADING_SERVICE {
+            context.strictness.advise_if(
+                url.settings.get("category").is_none(),
+                "a publisher to FORTS_SRV needs `category=FORTS_MSG`",
+            );
+            context.strictness.advise_if(!self.is_named, "a connection's URL needs an `app_name`");
         }
         context.exchange.requests.extend(service.scheme().tables().map(|table| table.name().into()));
         self.publishers.push(Publisher::new(handle, name, service));

@@ -28,6 +28,13 @@ impl Strictness {
         Ok(())
     }
 
+    /// Even a strict gateway only warns of this, since releases have accepted it.
+    pub fn advise_if(self, is_missing: bool, advice: &str) {
+        if is_missing && matches!(self, Self::Fail) {
+            log::warn(&format!("at the exchange, {advice}"));
+        }
+    }
+
     pub fn forbid_in_callback(self, function: &str) -> Result {
         self.forbid_if(CallContext::current() != CallContext::Program, function, NOT_IN_CALLBACK)
     }
