@@ -238,6 +238,26 @@ fn replies_come_late_never_or_as_flood_control() {
 }
 
 #[test]
+fn a_reply_echoes_a_field_of_its_request() {
+    let steps = Steps::new();
+    let script = format!("{ORDERS} run post Ask post Ask run");
+    assert_eq!(steps.replies("Ask,Answer,[request v]").run("", &script), "| Answer#2:1=-1 Answer#2:2=-2");
+    let retype = |answer: &str| {
+        let scheme = steps.0.0.read("O.ini");
+        let (start, _) = scheme.split_once("[table:O:Answer]").unwrap();
+        steps.0.0.write("O.ini", format!("{start}[table:O:Answer]\nfield=v,{answer}\nmsgid=2\n"));
+    };
+    retype("i8");
+    assert_eq!(steps.run("", &script), "| Answer#2:1=-1 Answer#2:2=-2");
+    retype("i2");
+    steps
+        .0
+        .run("", "./program pub p2mq://O")
+        .fails(0, "line 2, column 3 (`v`): `Ask.v` is `i4`, which does not fit `i2`");
+    steps.replies("Ask,Answer,[request w]").0.run("", "./program pub p2mq://O").fails(0, "has no field `w`");
+}
+
+#[test]
 fn a_request_that_is_cut_off_times_out() {
     let steps = Steps::new();
     steps.replies("Ask,Answer,1,2000");

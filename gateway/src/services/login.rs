@@ -104,7 +104,9 @@ impl Service for LoginService {
         let (id, delay) = match self.script.answer(table.name(), earlier) {
             None => (usual, None),
             Some(Answer { reply: None, .. }) => return Ok(()),
-            Some(Answer { reply: Some((table, _)), delay }) if *table < RECEIVED.len() => (*table as u32 + 1, *delay),
+            Some(Answer { reply: Some((table, _)), delay, .. }) if *table < RECEIVED.len() => {
+                (*table as u32 + 1, *delay)
+            }
             Some(_) => return Err(invalid("p2sys.tsv answers with a message that only a program sends")),
         };
         let user = user.unwrap_or_default();

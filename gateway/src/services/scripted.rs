@@ -51,13 +51,18 @@ impl ScriptedService {
     }
 
     /// The reply, or none for a timeout; and how long it takes.
-    fn answer(&self, answer: Option<&Answer>) -> (Option<Reply>, Duration) {
+    fn answer(&self, answer: Option<&Answer>, request: &Table, posted: &[u8]) -> (Option<Reply>, Duration) {
         match answer {
-            Some(Answer { reply: Some((table, data)), delay }) if delay.is_none_or(|delay| delay <= self.timeout) => {
+            Some(Answer { reply: Some((table, data)), delay, echoes })
+                if delay.is_none_or(|delay| delay <= self.timeout) =>
+            {
                 let (id, projection) = &self.tables[*table];
                 let mut reply = Reply { table: None, id: *id, data: data.clone() };
+                for echo in echoes {
+                    echo.copy(request, posted, &mut reply.data);
+                }
                 if let Some(projection) = projection {
-                    projection.data(data, &mut reply.data);
+                    projection.data(&std::mem::take(&mut reply.data), &mut reply.data);
                     reply.table = Some(projection.index);
                 }
                 (Some(reply), delay.unwrap_or_default())
@@ -118,7 +123,9 @@ impl Service for ScriptedService {
         if post.wants_reply {
             let (reply, delay) = match flood {
                 Some(queue_size) => (Some(self.flood_control(queue_size)), Duration::ZERO),
-                None => self.answer(self.replies.answer(table.name(), state.next_answer(table.name()))),
+                None => {
+                    self.answer(self.replies.answer(table.name(), state.next_answer(table.name())), table, post.data)
+                }
             };
             self.queue.put(QueuedReply { user_id: post.user_id, reply }, context.clock.after(delay, context.now));
         }

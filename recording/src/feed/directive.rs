@@ -66,6 +66,14 @@ impl ForStream {
     }
 }
 
+/// The field that a reply's cell of the form `[request FIELD]` names.
+pub(super) fn echoed_field(cell: &str) -> Option<&str> {
+    match split(cell.trim())? {
+        (keyword, arguments) if keyword == "request" && arguments.len() == 1 => Some(arguments[0]),
+        _ => None,
+    }
+}
+
 impl ForService {
     pub fn parse(cell: &str) -> Result<Option<Self>, Diagnostic> {
         let Some((keyword, arguments)) = split(cell) else { return Ok(None) };

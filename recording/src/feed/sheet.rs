@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use schemetool_model::internal::{Encoding, Locator, Quoted, did_you_mean, nearest_or_all};
 use schemetool_model::{Diagnostic, Error, Field, FieldType, Scheme, Table};
 
+use super::directive::echoed_field;
 use super::{cell, number};
 use crate::sheet_syntax::{DELAY, NULL, REQUEST, TOPIC};
 
@@ -48,6 +49,8 @@ pub(super) struct Sheet<'a> {
     fields: IndexMap<String, usize>,
     /// Whether `1,250` has a decimal comma.
     has_commas: bool,
+    /// Whether it is a table of replies.
+    has_requests: bool,
     locator: Locator<'a>,
 }
 
@@ -75,6 +78,7 @@ impl<'a> Sheet<'a> {
             delay: None,
             fields: IndexMap::new(),
             has_commas: false,
+            has_requests: own == REQUEST,
             locator: Locator::new(name, text),
         };
         let Some(header) = sheet.next_line()? else { return Ok(sheet) };
@@ -90,7 +94,7 @@ impl<'a> Sheet<'a> {
         let no_topic = Diagnostic::error(format!("the header has no `{TOPIC}` column"))
             .with_help("the first line names the columns, with tabs between them".to_owned());
         (sheet.topic, sheet.own) = (column(TOPIC).ok_or_else(|| sheet.fault(&header, 0, no_topic))?, column(own));
-        sheet.delay = column(DELAY).filter(|_| own == REQUEST);
+        sheet.delay = column(DELAY).filter(|_| sheet.has_requests);
         let all = || scheme.tables().flat_map(Table::fields).map(Field::name);
         let known: HashSet<_> = all().collect();
         for (at, name) in header.iter().map(str::trim).enumerate() {
@@ -208,7 +212,11 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn is_empty(&self, line: &Line, field: &str) -> bool {
-        self.fields.get(field).and_then(|&at| line.get(at)).is_none_or(|text| text.trim().is_empty())
+        self.field_cell(line, field).trim().is_empty()
+    }
+
+    pub fn field_cell<'l>(&self, line: &'l Line, field: &str) -> &'l str {
+        self.fields.get(field).and_then(|&at| line.get(at)).unwrap_or_default()
     }
 
     /// The line's table, record and NULL map.
@@ -226,6 +234,7 @@ impl<'a> Sheet<'a> {
         for field in table.fields() {
             let cell = self.fields.get(field.name()).and_then(|&at| Some((at, line.get(at)?)));
             let (bytes, is_null) = match cell
+                .filter(|(_, text)| !self.has_requests || echoed_field(text).is_none())
                 .filter(|(_, text)| !if field.is_text() { text } else { text.trim() }.is_empty())
             {
                 None => (field.initial_bytes(), field.default().is_none()),
