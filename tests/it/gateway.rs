@@ -110,6 +110,25 @@ fn a_program_goes_on_after_a_jump_out_of_its_callback() {
     assert_eq!(ran.ok(), "6 rows\n");
 }
 
+/// The exchange's file has a version in its name, which a program that was linked to it may ask for.
+#[test]
+#[cfg(target_os = "linux")]
+fn preloading_reaches_a_program_that_needs_a_versioned_name() {
+    let gateway = Gateway::new();
+    let work = &gateway.0;
+    work.write(
+        "other.c",
+        "#include <stdio.h>\nint cg_env_open(const char *text) { return puts(\"the other library\") < 0; }\n",
+    );
+    work.write("main.c", "int cg_env_open(const char *);\nint main(void) { return cg_env_open(\"\"); }\n");
+    work.run("cc -shared -fPIC -Wl,-soname,libcgate.so.6 -o libcgate.so.6 other.c").ok();
+    work.run("cc -o program main.c ./libcgate.so.6 -Wl,-rpath,$ORIGIN").ok();
+    assert_eq!(gateway.run("", "./program").quiet(), "the other library\n");
+    let preloaded = run(gateway.command("", "./program").env("LD_PRELOAD", format!("{}/libcgate.so", *LIBRARY_FOLDER)));
+    assert!(preloaded.stderr.contains("this is the offline gateway"));
+    assert_eq!(preloaded.ok(), "");
+}
+
 #[test]
 fn listeners_get_events_in_order() {
     let gateway = Gateway::with_program("tests/fixtures/gateway/events.c");
