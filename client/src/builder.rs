@@ -79,6 +79,9 @@ impl<S: 'static> Builder<S> {
         if self.settings.library.is_embedded() && self.settings.routers.is_empty() {
             self.settings.routers.push("p2tcp://offline".into());
         }
+        if let Some(clock) = self.settings.library.clock() {
+            self.settings.clock = clock;
+        }
         EventLoop::open(self.settings, self.login).map(Client)
     }
 }

@@ -11,8 +11,8 @@ pub trait TimeSource: Send + Sync + RefUnwindSafe {
     fn now(&self) -> Instant;
 
     /// The client has nothing to do before `deadline`. The clock moves there, or to the library's
-    /// next event if that is earlier.
-    fn advance_until(&self, deadline: Instant);
+    /// next event if that is earlier. True if it stays, since another client on this clock is to be polled first.
+    fn advance_until(&self, deadline: Instant) -> bool;
 }
 
 /// The real clock by default. A clone is the same clock.
@@ -43,10 +43,13 @@ impl Clock {
         after(self.now(), delay)
     }
 
-    /// It may return early.
-    pub(crate) fn wait_until(&self, deadline: Instant) {
+    /// It may return early. True if that is to give another client its turn.
+    pub(crate) fn wait_until(&self, deadline: Instant) -> bool {
         match &self.0 {
-            None => std::thread::sleep(deadline - Instant::now()),
+            None => {
+                std::thread::sleep(deadline - Instant::now());
+                false
+            }
             Some(source) => source.advance_until(deadline),
         }
     }

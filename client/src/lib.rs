@@ -100,7 +100,7 @@ pub mod internal {
     pub use crate::clock::{Clock, TimeSource};
     pub use crate::error::StoreError;
     pub use crate::event::{ListenerId, SessionEvent};
-    pub use crate::ffi::Embedded;
+    pub use crate::ffi::{Embedded, Progress};
     pub use crate::session::settings::Settings;
     pub use crate::session::{Observer, Session};
     pub use crate::streams::resume::duplicates::{DataEvent, StoredTail};

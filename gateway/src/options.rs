@@ -19,8 +19,7 @@ pub struct Options {
     pub recordings: HashMap<String, PathBuf>,
     /// `None` is as fast as possible.
     pub speed: Option<f64>,
-    /// Otherwise each connection plays the feeds by a clock of its own.
-    pub shares_clock: bool,
+    pub clocks: ClockMode,
     /// What is dated before it is in each snapshot.
     pub start: Option<i64>,
     /// What is dated from it on is not played.
@@ -34,6 +33,15 @@ pub struct Options {
     pub drop_after: Option<NonZeroU64>,
     pub encoding: Encoding,
     pub strictness: Strictness,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ClockMode {
+    #[default]
+    PerConnection,
+    Shared,
+    /// Shared, and moved by the client.
+    Virtual,
 }
 
 pub fn is_speed(ratio: f64) -> bool {
@@ -67,7 +75,7 @@ impl Options {
             files: HashMap::new(),
             recordings: HashMap::new(),
             speed: parsed("SCHEMETOOL_SPEED", "`max` or a positive number", speed)?.flatten(),
-            shares_clock: false,
+            clocks: ClockMode::PerConnection,
             start: time("SCHEMETOOL_START")?,
             stop: time("SCHEMETOOL_STOP")?,
             hold: parsed("SCHEMETOOL_HOLD", "names of streams, with commas between them", names)?.unwrap_or_default(),

@@ -37,5 +37,6 @@ mod support;
 mod targets;
 mod templates;
 mod values;
+mod virtual_time;
 #[cfg(windows)]
 mod windows;

@@ -12,7 +12,7 @@ use crate::scripts::table;
 /// The rows that have come, and ONLINE.
 type Heard = Vec<String>;
 
-fn feeds(streams: &[(&str, &str)]) -> cgate::Builder {
+pub fn feeds(streams: &[(&str, &str)]) -> cgate::Builder {
     let mut builder = Gateway::builder().strict();
     for (name, rows) in streams {
         let rows = table(&format!("TOPIC,TIME,v/{rows}"));
@@ -21,7 +21,7 @@ fn feeds(streams: &[(&str, &str)]) -> cgate::Builder {
     builder
 }
 
-fn follow(gateway: &Gateway, stream: &str) -> (Client<Heard>, Subscription) {
+pub fn follow(gateway: &Gateway, stream: &str) -> (Client<Heard>, Subscription) {
     let client = Client::<Heard>::builder().library(gateway).retry_pause(Duration::ZERO).open().unwrap();
     let subscription = client
         .subscribe(stream)

@@ -3,8 +3,11 @@ use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use schemetool_runtime::cgate::api::{Handle, Listening, Name, Offline, Publishing, Symbols};
+
+use crate::clock::{Clock, TimeSource};
 
 /// Which client library to use: the path of its file or folder, or an offline gateway in this process.
 ///
@@ -24,6 +27,12 @@ impl Library {
     #[doc(hidden)]
     pub fn is_embedded(&self) -> bool {
         self.embedded.is_some()
+    }
+
+    /// The clock of an offline gateway that runs in virtual time.
+    #[doc(hidden)]
+    pub fn clock(&self) -> Option<Clock> {
+        self.embedded.as_ref()?.virtual_time().map(Clock::virtual_time)
     }
 }
 
@@ -51,6 +60,17 @@ impl fmt::Debug for Library {
     }
 }
 
+/// How far the offline gateway's feeds have come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// More will come by itself.
+    Running,
+    /// Nothing comes until the program does what this says.
+    Waiting(String),
+    /// All of them have been played to their ends.
+    Over,
+}
+
 /// A library that is compiled in. It is its own environment, which is always open.
 ///
 /// # Safety
@@ -64,6 +84,18 @@ pub unsafe trait Embedded: Send + Sync + RefUnwindSafe {
 
     /// The offline gateway's own.
     fn offline(&self) -> Offline;
+
+    /// Its clock, if it runs in virtual time.
+    fn virtual_time(&self) -> Option<Arc<dyn TimeSource>>;
+
+    /// The time of its feeds, once they have one.
+    fn feed_time(&self) -> Option<SystemTime>;
+
+    /// How the feeds of a connection's open listeners stand.
+    fn progress(&self, connection: Handle) -> Progress;
+
+    /// While the result lives, the library does not say that a backtest is over.
+    fn await_stream(&self) -> Arc<()>;
 
     /// `cg_conn_new`
     fn new_connection(&self, url: &CStr) -> Result<Handle, u32>;

@@ -202,8 +202,7 @@ impl Session {
             return Ok(true);
         }
         let until = self.wake_at(now, deadline, observer);
-        self.clock().wait_until(until);
-        Ok(false)
+        Ok(self.clock().wait_until(until))
     }
 
     fn wake_at(&self, now: Instant, latest: Instant, observer: &mut impl Observer) -> Instant {

@@ -10,7 +10,7 @@ use super::gateway::Gateway;
 use crate::exchange::memory::Memory;
 use crate::log::Host;
 use crate::objects::environment::Environment;
-use crate::options::{Options, is_speed};
+use crate::options::{ClockMode, Options, is_speed};
 use crate::strict::rules::Strictness;
 
 impl Gateway {
@@ -55,6 +55,15 @@ impl Builder {
     /// A ratio to the recorded pace.
     pub fn speed(mut self, ratio: f64) -> Self {
         self.0.speed = Some(ratio);
+        self
+    }
+
+    /// Runs on the feeds' time alone. A client of this gateway takes that as its clock, for timers, limits, pauses
+    /// and timeouts, and never sleeps. All connections share the clock.
+    ///
+    /// It starts at the earliest time at which any feed goes online, unless [`start_at`](Self::start_at) gives another.
+    pub fn virtual_time(mut self) -> Self {
+        self.0.clocks = ClockMode::Virtual;
         self
     }
 
@@ -107,17 +116,20 @@ impl Builder {
     /// All connections follow one clock.
     #[doc(hidden)]
     pub fn share_clock(mut self) -> Self {
-        self.0.shares_clock = true;
+        self.0.clocks = ClockMode::Shared;
         self
     }
 
-    /// Feeds are read only when a stream or service opens.
+    /// Feeds are read only when a stream or service opens; in virtual time, also now, to find where the clock starts.
     ///
     /// # Errors
-    /// If the folder is none, the speed is no positive number, the stop is not after the start, or a stream to hold for has no feed.
+    /// If the folder is none, the speed is no positive number or is given with virtual time, the stop is not after the start, or a stream to hold for has no feed.
     pub fn open(self) -> Result<Gateway, Error> {
         if !self.0.speed.is_none_or(is_speed) {
             return Err(Error::new("the speed must be a positive number"));
+        }
+        if self.0.speed.is_some() && self.0.clocks == ClockMode::Virtual {
+            return Err(Error::new("virtual time has no speed: it never waits"));
         }
         let environment = Environment::new(self.0, Host::InProcess, Memory::default()).map_err(Error::new)?;
         Ok(Gateway(Arc::new(environment)))

@@ -113,6 +113,13 @@ impl Catalog {
         names
     }
 
+    /// Services may be among them.
+    pub fn stream_names(&self) -> BTreeSet<String> {
+        let files = self.file_names();
+        let stems = files.iter().filter_map(|file| file.strip_suffix(".rec").or(file.strip_suffix(".ini")));
+        stems.map(String::from).chain(self.recordings.keys().cloned()).collect()
+    }
+
     pub fn has_stream(&self, name: &str) -> bool {
         let has_file = |extension| matches!(self.find(name, extension), Ok((_, Place::Given(_) | Place::OnDisk(_))));
         self.recordings.contains_key(name) || has_file("rec") || has_file("ini")

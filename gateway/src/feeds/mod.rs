@@ -1,6 +1,7 @@
 //! The files of streams and services, each stream's log, and places in it.
 
 pub mod catalog;
+pub mod first_time;
 pub mod position;
 pub mod projection;
 pub mod resume;

@@ -2,13 +2,16 @@
 
 use std::ffi::CStr;
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use schemetool_client::internal::Embedded;
+use schemetool_client::internal::{Embedded, Progress, TimeSource};
+use schemetool_recording::instant::from_nanos;
 use schemetool_runtime::cgate::api::{self, Listening, Offline, Publishing};
 
 use super::objects::*;
 use super::outgoing::*;
 use crate::abi::handles::Handle;
+use crate::objects::backtest::{self, VirtualTime};
 use crate::objects::calls::ConnectionRef;
 use crate::objects::environment::Environment;
 
@@ -49,6 +52,22 @@ unsafe impl Embedded for InProcess {
 
     fn offline(&self) -> Offline {
         Offline { schemetool_gateway_fault }
+    }
+
+    fn virtual_time(&self) -> Option<Arc<dyn TimeSource>> {
+        Some(Arc::new(VirtualTime::of(&self.0)?))
+    }
+
+    fn feed_time(&self) -> Option<SystemTime> {
+        self.0.lock().time().map(from_nanos)
+    }
+
+    fn progress(&self, connection: api::Handle) -> Progress {
+        backtest::progress(&self.0, Handle::from_pointer(connection))
+    }
+
+    fn await_stream(&self) -> Arc<()> {
+        Arc::clone(&self.0.awaited_streams)
     }
 
     fn new_connection(&self, url: &CStr) -> Result<api::Handle, u32> {

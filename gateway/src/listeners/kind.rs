@@ -39,6 +39,11 @@ pub trait OpenListener: Send {
     /// Takes the step that is due.
     fn step(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError>;
 
+    /// The script row at which it stands, if that is a wait.
+    fn describe_wait(&self) -> Option<String> {
+        None
+    }
+
     /// Gives what the program is told before CLOSE.
     fn close(&mut self, context: &mut Context<'_>) -> Vec<CloseMessage>;
 }

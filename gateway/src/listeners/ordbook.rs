@@ -242,6 +242,10 @@ impl OpenListener for OpenOrdBook {
         })
     }
 
+    fn describe_wait(&self) -> Option<String> {
+        self.log.describe_wait()
+    }
+
     fn close(&mut self, context: &mut Context<'_>) -> Vec<CloseMessage> {
         context.exchange.memory.books.insert(self.name.clone(), self.reached);
         Vec::new()

@@ -128,6 +128,10 @@ impl OpenListener for OpenRepl {
         }
     }
 
+    fn describe_wait(&self) -> Option<String> {
+        self.replay.describe_wait()
+    }
+
     fn close(&mut self, _: &mut Context<'_>) -> Vec<CloseMessage> {
         vec![CloseMessage::State(self.replay.state())]
     }

@@ -87,7 +87,7 @@ impl Connection {
     }
 
     pub fn close_if_neglected(&mut self, context: &mut Context<'_>) {
-        if self.is_active() && context.now - self.last_processed > IDLE_LIMIT {
+        if self.is_active() && !context.clock.is_virtual() && context.now - self.last_processed > IDLE_LIMIT {
             log::own(&format!("`cg_conn_process` was not called for {IDLE_LIMIT:?}, so the connection has closed"));
             self.close(CloseCause::Neglected, context);
         }

@@ -67,7 +67,9 @@ pub fn process(environment: &Environment, handle: Handle, timeout: Duration) -> 
         start(environment, handle, now)?;
         match CallContext::Callback.run(|| deliver(environment, handle, now))? {
             Outcome::Delivered | Outcome::GaveWay => return Ok(()),
-            Outcome::Idle(_) if now >= deadline => return Err(code::TIMEOUT),
+            Outcome::Idle(_) if now >= deadline || environment.lock().virtual_clock().is_some() => {
+                return Err(code::TIMEOUT);
+            }
             Outcome::Idle(Idle(until)) => {
                 environment.real_time.sleep_until(until.unwrap_or(deadline).min(deadline).min(now + LONGEST_SLEEP));
                 now = environment.real_time.now();

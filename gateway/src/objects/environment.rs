@@ -1,7 +1,7 @@
 //! One gateway: the exchange and every connection to it, behind one lock.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use schemetool_runtime::cgate::code;
@@ -12,15 +12,18 @@ use crate::abi::handles::Handle;
 use crate::error::{Result, invalid, lock};
 use crate::exchange::memory::Memory;
 use crate::exchange::{Context, Exchange};
+use crate::feeds::first_time;
 use crate::log::Host;
-use crate::options::Options;
-use crate::schedule::Clock;
+use crate::options::{ClockMode, Options};
+use crate::schedule::{Clock, Speed};
 use crate::strict::rules::Strictness;
 use crate::time::RealTime;
 
 pub struct Environment {
     pub strictness: Strictness,
     pub real_time: RealTime,
+    /// A client holds a clone for each stream that it has asked for and that is not online.
+    pub awaited_streams: Arc<()>,
     state: Mutex<State>,
 }
 
@@ -32,7 +35,7 @@ pub struct State {
     clocks: Clocks,
     /// Grows with each call that may change what is due.
     pub(super) changes: u64,
-    speed: Option<f64>,
+    speed: Speed,
     strictness: Strictness,
     names: BTreeMap<String, Handle>,
     unnamed: u64,
@@ -56,22 +59,29 @@ impl Clocks {
 
 impl Environment {
     pub fn new(options: Options, host: Host, memory: Memory) -> Result<Self, String> {
-        let Options { speed, strictness, shares_clock, start, .. } = options;
+        let Options { clocks, strictness, .. } = options;
+        let real_time = RealTime::default();
+        let speed = options.speed.map_or(Speed::Full, Speed::Ratio);
+        let mut exchange = Exchange::new(options, host, memory)?;
+        let clocks = match clocks {
+            ClockMode::PerConnection => Clocks::PerConnection(Vec::new()),
+            ClockMode::Shared => Clocks::Shared(Clock::new(speed, exchange.start)),
+            ClockMode::Virtual => {
+                let start = exchange.start.unwrap_or_else(|| first_time::of(&mut exchange.catalog));
+                Clocks::Shared(Clock::new(Speed::Virtual(real_time.now()), Some(start)))
+            }
+        };
         let state = State {
-            exchange: Exchange::new(options, host, memory)?,
+            exchange,
             connections: Vec::new(),
-            clocks: if shares_clock {
-                Clocks::Shared(Clock::new(speed, start))
-            } else {
-                Clocks::PerConnection(Vec::new())
-            },
+            clocks,
             changes: 0,
             speed,
             strictness,
             names: BTreeMap::new(),
             unnamed: 0,
         };
-        Ok(Self { strictness, real_time: RealTime::default(), state: Mutex::new(state) })
+        Ok(Self { strictness, real_time, awaited_streams: Arc::default(), state: Mutex::new(state) })
     }
 
     #[inline]
@@ -103,6 +113,13 @@ impl State {
 
     pub(super) fn find(&mut self, handle: Handle) -> Result<&mut Connection> {
         self.connections.iter_mut().find(|connection| connection.handle == handle).ok_or(code::INVALID_ARGUMENT)
+    }
+
+    pub(super) fn virtual_clock(&mut self) -> Option<&mut Clock> {
+        match &mut self.clocks {
+            Clocks::Shared(clock) if clock.is_virtual() => Some(clock),
+            _ => None,
+        }
     }
 
     pub(super) fn shares_clock(&self) -> bool {

@@ -106,6 +106,11 @@ impl Listener {
         step
     }
 
+    pub fn describe_wait(&self) -> Option<String> {
+        let (ListenerState::Opening(open) | ListenerState::Active(open)) = &self.state else { return None };
+        open.describe_wait()
+    }
+
     pub fn is_played_out(&mut self, context: &mut Context<'_>) -> bool {
         self.state() == ObjectState::Active && self.due(context) == Due::Never
     }

@@ -1,5 +1,6 @@
 //! The library's objects: their states, and what each call does to them.
 
+pub mod backtest;
 pub mod calls;
 mod connection;
 mod delivery;

@@ -68,7 +68,8 @@ impl Schedule {
             }
             for listener in &mut other.listeners {
                 let due = listener.due(&mut context);
-                if !other.has_had_its_turn || matches!(due, Due::Waiting(_)) {
+                // In virtual time the turns are taken where the clock is moved.
+                if !(other.has_had_its_turn || context.clock.is_virtual()) || matches!(due, Due::Waiting(_)) {
                     self.others.push(other.handle);
                     self.dues.push(due);
                 }

@@ -16,15 +16,24 @@ pub struct Outage {
     ends: Instant,
 }
 
+/// How the feeds' time relates to the real time.
+#[derive(Clone, Copy)]
+pub enum Speed {
+    /// As fast as possible.
+    Full,
+    Ratio(f64),
+    /// Not at all: the clock moves when a client moves it. The instant stands for the clock's start.
+    Virtual(Instant),
+}
+
 pub struct Clock {
-    /// `None` is as fast as possible.
-    speed: Option<f64>,
+    pub(super) speed: Speed,
     /// The latest time that has been played.
-    time: Option<i64>,
-    /// The first time that any stream has had.
-    origin: Option<i64>,
+    pub(super) time: Option<i64>,
+    /// The first time that any stream has had. In virtual time it moves back while the clock is held.
+    pub(super) origin: Option<i64>,
     /// How far the clock has come from its start.
-    elapsed: i64,
+    pub(super) elapsed: i64,
     /// A time in the feeds, and when it was played. Pacing counts from it.
     anchor: Option<(i64, Instant)>,
     /// For each log, the number of the entry that starts the last transaction played.
@@ -40,7 +49,7 @@ fn has_snapshot(dues: &[Due]) -> bool {
 }
 
 impl Clock {
-    pub fn new(speed: Option<f64>, start: Option<i64>) -> Self {
+    pub fn new(speed: Speed, start: Option<i64>) -> Self {
         Self { speed, time: start, origin: start, elapsed: 0, anchor: None, played: Vec::new() }
     }
 
@@ -49,12 +58,31 @@ impl Clock {
         self.time
     }
 
+    /// Whether a row has to wait for its time.
+    #[inline]
     pub fn is_paced(&self) -> bool {
-        self.speed.is_some()
+        !matches!(self.speed, Speed::Full)
     }
 
     #[inline]
-    fn origin(&self) -> i64 {
+    pub fn is_virtual(&self) -> bool {
+        matches!(self.speed, Speed::Virtual(_))
+    }
+
+    fn ratio(&self) -> Option<f64> {
+        if let Speed::Ratio(ratio) = self.speed { Some(ratio) } else { None }
+    }
+
+    /// The instant by which the program lives.
+    pub fn instant(&self, real: Instant) -> Instant {
+        match self.speed {
+            Speed::Virtual(start) => start + Duration::from_nanos(self.elapsed as u64),
+            Speed::Full | Speed::Ratio(_) => real,
+        }
+    }
+
+    #[inline]
+    pub(super) fn origin(&self) -> i64 {
         self.origin.unwrap_or(0)
     }
 
@@ -66,7 +94,7 @@ impl Clock {
 
     /// The market's time. When it is paced, it goes on between rows, and while nobody listens.
     pub fn present(&self, now: Instant) -> Option<i64> {
-        let (Some(speed), Some((first, started))) = (self.speed, self.anchor) else { return self.time };
+        let (Some(speed), Some((first, started))) = (self.ratio(), self.anchor) else { return self.time };
         self.time.max(Some(first.saturating_add(((now - started).as_nanos() as f64 * speed) as i64)))
     }
 
@@ -88,7 +116,7 @@ impl Clock {
         if delay.is_zero() {
             return Due::Now;
         }
-        let real_delay = delay.div_f64(self.speed.unwrap_or(1.0).max(1.0));
+        let real_delay = delay.div_f64(self.ratio().unwrap_or(1.0).max(1.0));
         Due::Reply(Delay { elapsed: self.elapsed.saturating_add(delay.as_nanos() as i64), latest: now + real_delay })
     }
 
@@ -100,20 +128,24 @@ impl Clock {
             (Some(until), Some(time)) => lasts.min(Duration::from_nanos(until.saturating_sub(time).max(0) as u64)),
             _ => lasts,
         };
-        let seconds = self.speed.map_or(0.0, |speed| left.as_secs_f64() / speed);
-        let ends = now + Duration::from_secs_f64(seconds.min(f64::from(u32::MAX)));
+        let wait = match self.speed {
+            Speed::Full => Duration::ZERO,
+            Speed::Ratio(ratio) => Duration::from_secs_f64((left.as_secs_f64() / ratio).min(f64::from(u32::MAX))),
+            Speed::Virtual(_) => left,
+        };
+        let ends = self.instant(now) + wait;
         (!left.is_zero()).then_some(Outage { until, ends })
     }
 
     /// If the outage is over, the clock goes to its end.
     pub fn pass_outage(&mut self, outage: Outage, now: Instant) -> bool {
-        if now < outage.ends {
+        if self.instant(now) < outage.ends {
             return false;
         }
-        if let Some(until) = outage.until.filter(|&until| Some(until) > self.time) {
+        if let Some(until) = outage.until.filter(|&until| Some(until) > self.time && !self.is_virtual()) {
             self.elapsed = until.saturating_sub(*self.origin.get_or_insert(until));
             self.time = Some(until);
-            self.anchor = self.speed.map(|_| (until, outage.ends));
+            self.anchor = self.ratio().map(|_| (until, outage.ends));
         }
         true
     }
@@ -133,6 +165,9 @@ impl Clock {
     /// The listener whose step is due.
     #[inline]
     pub fn choose(&mut self, dues: &[Due], now: Instant) -> Result<usize, Idle> {
+        if self.is_virtual() {
+            return self.due_in_virtual_time(dues).ok_or(Idle(None));
+        }
         let at = earliest(dues, self.origin(), |_| true).ok_or(Idle(None))?;
         match dues[at] {
             Due::At(time) | Due::Unmarked(time) if self.is_paced() && Some(time) > self.time && !has_snapshot(dues) => {
@@ -169,7 +204,7 @@ impl Clock {
     }
 
     fn wait_for(&self, time: i64, now: Instant) -> Result<(), Idle> {
-        let (Some(speed), Some((first, started))) = (self.speed, self.anchor) else { return Ok(()) };
+        let (Some(speed), Some((first, started))) = (self.ratio(), self.anchor) else { return Ok(()) };
         let seconds = time.saturating_sub(first).max(0) as f64 / 1e9 / speed;
         let instant = Duration::try_from_secs_f64(seconds).ok().and_then(|delay| started.checked_add(delay));
         not_before(instant.ok_or(Idle(None))?, now)
@@ -181,6 +216,7 @@ impl Clock {
         let time = self.time_of(due);
         let is_later = time != UNDATED && Some(time) >= self.time;
         let moves = match due {
+            _ if self.is_virtual() => false,
             Due::Rewound(_) => true,
             Due::At(_) => is_later,
             Due::Snapshot(_) | Due::Unmarked(_) | Due::Reply(_) => {
@@ -226,7 +262,7 @@ mod tests {
     #[test]
     fn a_row_waits_for_its_share_of_real_time() {
         let start = RealTime::default().now();
-        let mut clock = Clock::new(Some(2.0), None);
+        let mut clock = Clock::new(Speed::Ratio(2.0), None);
         assert_eq!(play(&mut clock, &[Due::At(NOON)], start), Ok(0));
         let next = [Due::At(NOON + 20 * SECOND), Due::Unmarked(NOON + 10 * SECOND)];
         let due_at = start + Duration::from_secs(5);
@@ -238,7 +274,7 @@ mod tests {
     #[test]
     fn a_reply_takes_real_time_unless_a_stream_moves_the_clock() {
         let start = RealTime::default().now();
-        let mut clock = Clock::new(None, None);
+        let mut clock = Clock::new(Speed::Full, None);
         let reply = clock.after(Duration::from_secs(3), start);
         assert_eq!(play(&mut clock, &[reply], start), Err(Idle(Some(start + Duration::from_secs(3)))));
         assert_eq!(play(&mut clock, &[reply, Due::At(NOON)], start), Ok(1));
@@ -249,7 +285,7 @@ mod tests {
     #[test]
     fn a_wait_stops_the_clock_but_not_a_snapshot() {
         let now = RealTime::default().now();
-        let mut clock = Clock::new(None, None);
+        let mut clock = Clock::new(Speed::Full, None);
         let later = NOON + SECOND;
         assert_eq!(play(&mut clock, &[Due::Waiting(NOON), Due::At(later)], now), Err(Idle(None)));
         assert_eq!(play(&mut clock, &[Due::Waiting(NOON), Due::Snapshot(later)], now), Ok(1));

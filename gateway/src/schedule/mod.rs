@@ -2,6 +2,7 @@
 
 mod clock;
 mod due;
+mod virtual_time;
 
-pub use clock::{Clock, Idle, Outage};
+pub use clock::{Clock, Idle, Outage, Speed};
 pub use due::{Due, UNDATED};

@@ -119,7 +119,10 @@ impl Service for ScriptedService {
         exchange.sent.add(&self.name, table, post.user_id, post.data)?;
         let state = exchange.services.entry(self.name.clone()).or_default();
         let feed_time = context.clock.time().unwrap_or(0);
-        let flood = self.replies.rate.and_then(|rate| state.flood_control.count(rate, context.now, feed_time));
+        let flood = self
+            .replies
+            .rate
+            .and_then(|rate| state.flood_control.count(rate, context.clock.instant(context.now), feed_time));
         if post.wants_reply {
             let (reply, delay) = match flood {
                 Some(queue_size) => (Some(self.flood_control(queue_size)), Duration::ZERO),

@@ -63,9 +63,10 @@ impl TimeSource for ManualClock {
         self.start + self.elapsed()
     }
 
-    fn advance_until(&self, deadline: Instant) {
+    fn advance_until(&self, deadline: Instant) -> bool {
         assert!(deadline > self.now(), "the client waits for a time that has come");
         self.stops.lock().unwrap().push(deadline - self.start);
+        false
     }
 }
 

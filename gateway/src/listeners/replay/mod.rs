@@ -131,6 +131,10 @@ impl Replay {
         }
     }
 
+    pub fn describe_wait(&self) -> Option<String> {
+        self.script.describe_wait(&self.cursor.log)
+    }
+
     pub fn state(&self) -> String {
         resume::state(
             self.position.life(),

@@ -63,6 +63,13 @@ impl ScriptCursor {
         }
     }
 
+    pub fn describe_wait(&self, log: &StreamLog) -> Option<String> {
+        let step = log.script().get(self.next)?;
+        let Action::Wait(request, posts) = &step.action else { return None };
+        let which = if *posts > 1 { format!("post number {posts} of ") } else { String::new() };
+        Some(format!("{}: the script waits for {which}the command `{request}`", log.place_of(step)))
+    }
+
     /// The pending step happens, if it is a drop.
     pub fn drop_connection(&self, log: &StreamLog, context: &mut Context<'_>) {
         let step = &log.script()[self.next];

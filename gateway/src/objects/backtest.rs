@@ -1,0 +1,92 @@
+//! What a client in this process asks beyond the library's interface: to move virtual time, and whether the feeds are over.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use schemetool_client::internal::{Progress, TimeSource};
+
+use super::environment::Environment;
+use crate::abi::handles::Handle;
+use crate::schedule::Due;
+
+pub struct VirtualTime {
+    environment: Arc<Environment>,
+    /// Stands in for the real time, which nothing depends on here.
+    start: Instant,
+}
+
+impl VirtualTime {
+    pub fn of(environment: &Arc<Environment>) -> Option<Self> {
+        environment.lock().virtual_clock()?;
+        Some(Self { environment: Arc::clone(environment), start: environment.real_time.now() })
+    }
+}
+
+impl TimeSource for VirtualTime {
+    fn now(&self) -> Instant {
+        self.environment.lock().virtual_clock().map_or(self.start, |clock| clock.instant(self.start))
+    }
+
+    fn advance_until(&self, deadline: Instant) -> bool {
+        let mut state = self.environment.lock();
+        let mut listeners = Vec::new();
+        for at in 0..state.connections.len() {
+            let (connection, mut context) = state.connection_at(at, self.start);
+            for listener in &mut connection.listeners {
+                listeners.push((at, listener.due(&mut context)));
+            }
+        }
+        if !state.exchange.hold.is_empty() {
+            listeners.push((usize::MAX, Due::HOLD));
+        }
+        let mut dues: Vec<_> = listeners.iter().map(|&(_, due)| due).collect();
+        // The caller has taken its own steps, so one that is due is another connection's. That gets one turn.
+        while let Some(overdue) = state.virtual_clock().and_then(|clock| clock.due_in_virtual_time(&dues)) {
+            let connection = &mut state.connections[listeners[overdue].0];
+            if !std::mem::replace(&mut connection.has_had_its_turn, true) {
+                return true;
+            }
+            dues[overdue] = Due::Never;
+        }
+        if let Some(clock) = state.virtual_clock() {
+            clock.run_until(deadline, &dues);
+        }
+        false
+    }
+}
+
+/// How the feeds of a connection's listeners stand. Replies do not count.
+pub fn progress(environment: &Environment, handle: Handle) -> Progress {
+    let now = environment.real_time.now();
+    let mut state = environment.lock();
+    let shares_clock = state.shares_clock();
+    let mut stop = None;
+    let mut next_row = None;
+    let mut is_over = true;
+    for at in 0..state.connections.len() {
+        let (connection, mut context) = state.connection_at(at, now);
+        let is_own = connection.handle == handle;
+        if !is_own && !shares_clock {
+            continue;
+        }
+        for (place, listener) in connection.listeners.iter_mut().enumerate() {
+            let due = listener.due(&mut context);
+            match due {
+                Due::Reply(_) | Due::Never => continue,
+                Due::Waiting(time) => stop = Some(stop.unwrap_or((time, at, place)).min((time, at, place))),
+                _ if !is_own => {}
+                Due::At(time) | Due::Rewound(time) => next_row = Some(next_row.unwrap_or(time).min(time)),
+                Due::Now | Due::Snapshot(_) | Due::Unmarked(_) => return Progress::Running,
+            }
+            is_over &= !is_own;
+        }
+    }
+    match (stop, &state.exchange.hold[..]) {
+        _ if is_over => Progress::Over,
+        (_, [stream, ..]) => Progress::Waiting(format!("the clock is held until the stream {stream} is online")),
+        (Some((time, at, place)), _) if next_row.is_none_or(|next_row| next_row > time) => {
+            Progress::Waiting(state.connections[at].listeners[place].describe_wait().unwrap_or_default())
+        }
+        _ => Progress::Running,
+    }
+}
