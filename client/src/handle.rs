@@ -12,6 +12,7 @@ use crate::event::LinkEvent;
 use crate::handlers::Hook;
 use crate::handlers::queue::Queue;
 use crate::handlers::timers::{Timer, TimerEntry};
+use crate::status::Statuses;
 use crate::streams::{Subscriber, SubscriptionBuilder};
 
 pub(crate) type LinkHook<S> = Box<dyn FnMut(&mut S, &LinkEvent) -> HandlerResult>;
@@ -31,23 +32,30 @@ pub struct Handle<S> {
     pub(crate) publishers: Queue<PublisherDriver<S>>,
     pub(crate) controls: Queue<Control<S>>,
     pub(crate) is_connected: Rc<Cell<bool>>,
+    pub(crate) statuses: Statuses,
     pub(crate) clock: Clock,
 }
 
 impl<S: 'static> Handle<S> {
-    pub(crate) fn new(clock: Clock) -> Self {
+    pub(crate) fn new(statuses: Statuses, clock: Clock) -> Self {
         Self {
             subscribers: Queue::default(),
             publishers: Queue::default(),
             controls: Queue::default(),
             is_connected: Rc::default(),
+            statuses,
             clock,
         }
     }
 
     /// Starts a subscription to a stream, by its name or a listener's whole URL.
     pub fn subscribe(&self, stream: &str) -> SubscriptionBuilder<S> {
-        SubscriptionBuilder::new(Url::complete("p2repl", stream), self.subscribers.clone(), self.clock.clone())
+        SubscriptionBuilder::new(
+            Url::complete("p2repl", stream),
+            self.subscribers.clone(),
+            self.statuses.clone(),
+            self.clock.clone(),
+        )
     }
 
     /// Starts a subscription to an order book: the orders of the stream `snapshot`, ONLINE, and then
@@ -106,6 +114,7 @@ impl<S> Clone for Handle<S> {
             publishers: self.publishers.clone(),
             controls: self.controls.clone(),
             is_connected: Rc::clone(&self.is_connected),
+            statuses: self.statuses.clone(),
             clock: self.clock.clone(),
         }
     }

@@ -103,6 +103,7 @@ pub mod internal {
     pub use crate::ffi::{Embedded, Progress};
     pub use crate::session::settings::Settings;
     pub use crate::session::{Observer, Session};
+    pub use crate::status::Status;
     pub use crate::streams::resume::duplicates::{DataEvent, StoredTail};
     pub use crate::streams::resume::{Change, ResumeTracker, StreamError};
     pub use crate::streams::{StoredEntry, StreamStore};

@@ -1,7 +1,12 @@
 //! What a subscription shares with its handle and its replicas, which may be on other threads.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
+
+use schemetool_runtime::cgate::url::Url;
 
 #[repr(u8)]
 enum SubscriptionState {
@@ -11,8 +16,9 @@ enum SubscriptionState {
     Ended,
 }
 
+/// Whether a subscription is online, or has ended.
 #[derive(Debug)]
-pub(crate) struct Status(AtomicU8);
+pub struct Status(AtomicU8);
 
 impl Default for Status {
     fn default() -> Self {
@@ -21,29 +27,80 @@ impl Default for Status {
 }
 
 impl Status {
+    /// Whether it has not ended.
     #[inline]
     pub fn is_active(&self) -> bool {
         self.0.load(Relaxed) != SubscriptionState::Ended as u8
     }
 
+    /// Whether its stream has caught up.
     pub fn is_online(&self) -> bool {
         self.0.load(Relaxed) == SubscriptionState::Online as u8
     }
 
-    pub fn go_online(&self) {
+    pub(crate) fn go_online(&self) {
         self.change(SubscriptionState::Offline, SubscriptionState::Online);
     }
 
     /// Tells whether it was online.
-    pub fn go_offline(&self) -> bool {
+    pub(crate) fn go_offline(&self) -> bool {
         self.change(SubscriptionState::Online, SubscriptionState::Offline)
     }
 
-    pub fn end(&self) {
+    pub(crate) fn end(&self) {
         self.0.store(SubscriptionState::Ended as u8, Relaxed);
     }
 
     fn change(&self, from: SubscriptionState, to: SubscriptionState) -> bool {
         self.0.compare_exchange(from as u8, to as u8, Relaxed, Relaxed).is_ok()
+    }
+}
+
+struct NamedStatus {
+    /// `None` for a request of a snapshot alone.
+    stream: Option<String>,
+    status: Arc<Status>,
+}
+
+/// Those of all of a client's subscriptions, from the moment that each is asked for. A clone is the same list.
+#[derive(Clone)]
+pub(crate) struct Statuses {
+    all: Rc<RefCell<Vec<NamedStatus>>>,
+    /// An offline gateway is told of each, so that it does not end a backtest too early.
+    on_added: Rc<dyn Fn(&Arc<Status>)>,
+}
+
+/// A stream's name, from itself or from a listener's URL.
+pub(crate) fn stream_name(name_or_url: &str) -> &str {
+    Url::parse(name_or_url).map_or(Url::address(name_or_url), |url| url.name)
+}
+
+impl Statuses {
+    pub fn new(on_added: impl Fn(&Arc<Status>) + 'static) -> Self {
+        Self { all: Rc::default(), on_added: Rc::new(on_added) }
+    }
+
+    pub fn add(&self, url: &str, is_snapshot: bool, status: &Arc<Status>) {
+        let mut all = self.all.borrow_mut();
+        all.retain(|known| known.status.is_active());
+        all.push(NamedStatus { stream: (!is_snapshot).then(|| stream_name(url).into()), status: Arc::clone(status) });
+        (self.on_added)(status);
+    }
+
+    /// Whether the stream has a subscription, and each of them is online.
+    pub fn is_online(&self, stream: &str) -> bool {
+        let all = self.all.borrow();
+        let of_stream =
+            || all.iter().filter(|known| known.status.is_active() && known.stream.as_deref() == Some(stream));
+        of_stream().next().is_some() && of_stream().all(|known| known.status.is_online())
+    }
+
+    pub fn is_any_active(&self) -> bool {
+        self.all.borrow().iter().any(|known| known.status.is_active())
+    }
+
+    /// Whether any subscription waits for its stream to catch up.
+    pub fn is_any_behind(&self) -> bool {
+        self.all.borrow().iter().any(|known| known.status.is_active() && !known.status.is_online())
     }
 }

@@ -15,6 +15,7 @@ use crate::handlers::{HandlerRunner, PendingErrors};
 use crate::session::Session;
 use crate::session::login::{Credentials, Login};
 use crate::session::settings::Settings;
+use crate::status::Statuses;
 use crate::streams::Streams;
 
 pub struct EventLoop<S> {
@@ -48,7 +49,7 @@ impl<S: 'static> EventLoop<S> {
                 on_link: Vec::new(),
             },
             timers: TimerQueue(Vec::new()),
-            handle: Handle::new(settings.clock),
+            handle: Handle::new(Statuses::new(move |status| settings.library.await_stream(status)), settings.clock),
             pending: PendingErrors::default(),
         })
     }

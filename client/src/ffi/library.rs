@@ -3,11 +3,11 @@ use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use schemetool_runtime::cgate::api::{Handle, Listening, Name, Offline, Publishing, Symbols};
 
 use crate::clock::{Clock, TimeSource};
+use crate::status::Status;
 
 /// Which client library to use: the path of its file or folder, or an offline gateway in this process.
 ///
@@ -27,6 +27,12 @@ impl Library {
     #[doc(hidden)]
     pub fn is_embedded(&self) -> bool {
         self.embedded.is_some()
+    }
+
+    pub(crate) fn await_stream(&self, status: &Arc<Status>) {
+        if let Some(gateway) = &self.embedded {
+            gateway.await_stream(Arc::clone(status));
+        }
     }
 
     /// The clock of an offline gateway that runs in virtual time.
@@ -88,14 +94,11 @@ pub unsafe trait Embedded: Send + Sync + RefUnwindSafe {
     /// Its clock, if it runs in virtual time.
     fn virtual_time(&self) -> Option<Arc<dyn TimeSource>>;
 
-    /// The time of its feeds, once they have one.
-    fn feed_time(&self) -> Option<SystemTime>;
-
     /// How the feeds of a connection's open listeners stand.
     fn progress(&self, connection: Handle) -> Progress;
 
-    /// While the result lives, the library does not say that a backtest is over.
-    fn await_stream(&self) -> Arc<()>;
+    /// A backtest is not over while this subscription waits for its stream.
+    fn await_stream(&self, status: Arc<Status>);
 
     /// `cg_conn_new`
     fn new_connection(&self, url: &CStr) -> Result<Handle, u32>;

@@ -15,6 +15,7 @@ use crate::error::{Error, HandlerResult};
 use crate::handlers::queue::Queue;
 use crate::replica::Replica;
 use crate::replica::sink::ReplicaSink;
+use crate::status::Statuses;
 
 /// The handlers of a subscription. Each method may be called any number of times.
 ///
@@ -24,12 +25,13 @@ use crate::replica::sink::ReplicaSink;
 pub struct SubscriptionBuilder<S> {
     subscriber: Subscriber<S>,
     requests: Queue<Subscriber<S>>,
+    statuses: Statuses,
     clock: Clock,
 }
 
 impl<S: 'static> SubscriptionBuilder<S> {
-    pub(crate) fn new(url: String, requests: Queue<Subscriber<S>>, clock: Clock) -> Self {
-        Self { subscriber: Subscriber::new(url), requests, clock }
+    pub(crate) fn new(url: String, requests: Queue<Subscriber<S>>, statuses: Statuses, clock: Clock) -> Self {
+        Self { subscriber: Subscriber::new(url), requests, statuses, clock }
     }
 
     /// Asks the server for only these tables.
@@ -170,6 +172,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
     /// If the client is gone. What stops the subscription later is an error from `poll`.
     pub fn open(self) -> Result<Subscription, Error> {
         let subscription = Subscription::new(Arc::clone(&self.subscriber.status));
+        self.statuses.add(&self.subscriber.url, self.subscriber.deadline.is_some(), &self.subscriber.status);
         self.requests.push(self.subscriber).map(|()| subscription)
     }
 

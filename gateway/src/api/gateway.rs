@@ -31,7 +31,7 @@ impl Gateway {
     /// Whether a backtest is over: every stream that a client has asked for has been played to its end, and no
     /// reply is on its way. The client's `run_to_end` also waits for its queues, and fails if a script can never go on.
     pub fn is_played_out(&self) -> bool {
-        Arc::strong_count(&self.0.awaited_streams) == 1 && self.0.lock().is_played_out(self.0.real_time.now())
+        self.0.lock().is_played_out(self.0.real_time.now())
     }
 
     /// The feeds' time, as far as they have been played: in a handler, when its row arrived.

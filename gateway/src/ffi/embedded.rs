@@ -2,10 +2,8 @@
 
 use std::ffi::CStr;
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use schemetool_client::internal::{Embedded, Progress, TimeSource};
-use schemetool_recording::instant::from_nanos;
+use schemetool_client::internal::{Embedded, Progress, Status, TimeSource};
 use schemetool_runtime::cgate::api::{self, Listening, Offline, Publishing};
 
 use super::objects::*;
@@ -58,16 +56,14 @@ unsafe impl Embedded for InProcess {
         Some(Arc::new(VirtualTime::of(&self.0)?))
     }
 
-    fn feed_time(&self) -> Option<SystemTime> {
-        self.0.lock().time().map(from_nanos)
-    }
-
     fn progress(&self, connection: api::Handle) -> Progress {
         backtest::progress(&self.0, Handle::from_pointer(connection))
     }
 
-    fn await_stream(&self) -> Arc<()> {
-        Arc::clone(&self.0.awaited_streams)
+    fn await_stream(&self, status: Arc<Status>) {
+        let subscriptions = &mut self.0.lock().subscriptions;
+        subscriptions.retain(|known| known.is_active());
+        subscriptions.push(status);
     }
 
     fn new_connection(&self, url: &CStr) -> Result<api::Handle, u32> {

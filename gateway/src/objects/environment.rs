@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
+use schemetool_client::internal::Status;
 use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::Settings;
 
@@ -22,14 +23,14 @@ use crate::time::RealTime;
 pub struct Environment {
     pub strictness: Strictness,
     pub real_time: RealTime,
-    /// A client holds a clone for each stream that it has asked for and that is not online.
-    pub awaited_streams: Arc<()>,
     state: Mutex<State>,
 }
 
 /// Its lock is never held while a program's callback runs, so a callback may call anything.
 pub struct State {
     pub exchange: Exchange,
+    /// Those of the clients in this process, which may have no listener yet, or none during a break.
+    pub subscriptions: Vec<Arc<Status>>,
     /// In the order of their making. One that is destroyed stays until its children are too.
     pub(super) connections: Vec<Connection>,
     clocks: Clocks,
@@ -73,6 +74,7 @@ impl Environment {
         };
         let state = State {
             exchange,
+            subscriptions: Vec::new(),
             connections: Vec::new(),
             clocks,
             changes: 0,
@@ -81,7 +83,7 @@ impl Environment {
             names: BTreeMap::new(),
             unnamed: 0,
         };
-        Ok(Self { strictness, real_time, awaited_streams: Arc::default(), state: Mutex::new(state) })
+        Ok(Self { strictness, real_time, state: Mutex::new(state) })
     }
 
     #[inline]
@@ -185,7 +187,8 @@ impl State {
 
     /// Whether a feed has ended, and every listener is open and has nothing more to come.
     pub fn is_played_out(&mut self, now: Instant) -> bool {
-        if !self.exchange.memory.has_reached_an_end {
+        let is_behind = |status: &Arc<Status>| status.is_active() && !status.is_online();
+        if !self.exchange.memory.has_reached_an_end || self.subscriptions.iter().any(is_behind) {
             return false;
         }
         for at in 0..self.connections.len() {

@@ -10,6 +10,7 @@ mod stand_in;
 mod store;
 mod streams;
 mod time;
+mod virtual_time;
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
