@@ -84,6 +84,19 @@ impl<S: 'static> Client<S> {
         Ok(true)
     }
 
+    /// Polls until every stream that was asked for is over, and every command has its outcome.
+    ///
+    /// A stream is over when an offline gateway in this process has played its feed to the end, or when its
+    /// subscription has ended. Timers stop once all of them are, while the last commands get their outcomes.
+    ///
+    /// # Errors
+    /// As for [`poll`](Self::poll), and the run may then go on. One of kind [`Stalled`](crate::ErrorKind::Stalled)
+    /// names the line of a script that waits for a command, if the client has nothing left to do, or has not
+    /// posted that command in an hour of its clock.
+    pub fn run_to_end(&mut self, state: &mut S) -> Result<(), Error> {
+        self.0.run_to_end(state)
+    }
+
     /// Posts a request and waits for its outcome, while streams and timers go on. A publisher that
     /// has never been ready first gets its timeout to become so.
     ///

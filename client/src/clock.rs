@@ -3,12 +3,15 @@
 
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 /// A clock that moves only when it is told to. An `Instant` of it means nothing to another clock.
 pub trait TimeSource: Send + Sync + RefUnwindSafe {
     /// It never goes back.
     fn now(&self) -> Instant;
+
+    /// The date and time that it stands for.
+    fn time(&self) -> SystemTime;
 
     /// The client has nothing to do before `deadline`. The clock moves there, or to the library's
     /// next event if that is earlier. True if it stays, since another client on this clock is to be polled first.
@@ -36,6 +39,19 @@ impl Clock {
             None => Instant::now(),
             Some(source) => source.now(),
         }
+    }
+
+    /// The date and time.
+    pub fn time(&self) -> SystemTime {
+        match &self.0 {
+            None => SystemTime::now(),
+            Some(source) => source.time(),
+        }
+    }
+
+    /// A period of zero would keep virtual time from ever moving, so there it is a millisecond.
+    pub(crate) fn period(&self, period: Duration) -> Duration {
+        if period.is_zero() && !self.is_real() { Duration::from_millis(1) } else { period }
     }
 
     /// The time after `delay`.

@@ -30,6 +30,8 @@ pub enum ErrorKind {
     Store,
     /// The client is closed.
     Closed,
+    /// A run can never reach its end, as when a script waits for a command that is not posted.
+    Stalled,
 }
 
 /// A failure that no retry would mend. It never holds a key or a password.

@@ -1,7 +1,7 @@
 use std::cell::Cell;
 use std::fmt;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use schemetool_runtime::cgate::url::Url;
 
@@ -89,6 +89,11 @@ impl<S: 'static> Handle<S> {
         _ = self.controls.push(Control::Connect);
     }
 
+    /// The time by the client's clock. That is the system's, or that of a gateway in virtual time.
+    pub fn now(&self) -> SystemTime {
+        self.clock.time()
+    }
+
     /// Runs a handler once, after `delay`.
     pub fn after(&self, delay: Duration, handler: impl FnOnce(&mut S) -> HandlerResult + 'static) -> Timer {
         let mut handler = Some(handler);
@@ -97,7 +102,7 @@ impl<S: 'static> Handle<S> {
 
     /// Runs a handler at the end of each `period`. One that `poll` was too late for is left out.
     pub fn every(&self, period: Duration, handler: impl FnMut(&mut S) -> HandlerResult + 'static) -> Timer {
-        self.set(period, Some(period), Box::new(handler))
+        self.set(period, Some(self.clock.period(period)), Box::new(handler))
     }
 
     fn set(&self, delay: Duration, period: Option<Duration>, handler: Hook<S>) -> Timer {

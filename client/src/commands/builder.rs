@@ -63,6 +63,7 @@ impl<S: 'static> PublisherBuilder<S> {
     /// Sends `command`, with no reply, whenever the publisher becomes ready and then each `period`.
     pub fn heartbeat<R: Request>(mut self, command: R, period: Duration) -> Self {
         let data = command.as_bytes().into();
+        let period = self.driver.publisher.0.borrow().clock.period(period);
         self.driver.heartbeat = Some(Heartbeat { kind: CommandType::of::<R>(), data, period, due: None });
         self
     }

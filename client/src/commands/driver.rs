@@ -73,7 +73,7 @@ impl<S> PublisherDriver<S> {
             return self.stop(ErrorKind::Stream, cause, runner);
         }
         if let Some(heartbeat) = &mut self.heartbeat {
-            heartbeat.due = Some(self.publisher.0.borrow().now());
+            heartbeat.due = Some(self.publisher.0.borrow().clock.now());
         }
         self.publisher.0.borrow_mut().flush();
         if self.publisher.is_ready() {
@@ -105,6 +105,10 @@ impl<S> PublisherDriver<S> {
         if let Err(Failure::NotExecuted(NotExecuted::Invalid(cause))) = sent {
             runner.fail(Error::new(ErrorKind::Layout, format!("the heartbeat was not sent: {cause}")));
         }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.publisher.0.borrow().is_idle()
     }
 
     fn is_needed(&self) -> bool {
@@ -163,6 +167,11 @@ impl<S> PublisherDrivers<S> {
             is_needed
         });
         has_delivered
+    }
+
+    /// Whether every command has had its outcome.
+    pub fn is_idle(&self) -> bool {
+        self.0.iter().all(|(_, driver)| driver.is_idle())
     }
 
     /// When `maintain` next has something to do.

@@ -63,7 +63,7 @@ pub struct SentRequest {
 }
 
 pub struct RequestTracker<S> {
-    clock: Clock,
+    pub clock: Clock,
     pub raw: SharedPublisher,
     pub state: PublisherState,
     pub timeout: Duration,
@@ -260,9 +260,5 @@ impl<S> RequestTracker<S> {
             self.limiter.penalise(self.clock.after(penalty));
         }
         Some(failure)
-    }
-
-    pub fn now(&self) -> Instant {
-        self.clock.now()
     }
 }

@@ -1,6 +1,7 @@
 //! One turn of a client: requests, timers, and then the session.
 
 mod dispatch;
+mod to_end;
 
 use std::time::Instant;
 
@@ -25,6 +26,12 @@ pub struct EventLoop<S> {
     timers: TimerQueue<S>,
     pub handle: Handle<S>,
     pub pending: PendingErrors,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Timers {
+    Running,
+    Paused,
 }
 
 fn nested() -> Error {
@@ -56,17 +63,25 @@ impl<S: 'static> EventLoop<S> {
 
     /// Whether anything happened before the deadline. It may return early with false.
     pub fn turn(&mut self, state: &mut S, now: Instant, deadline: Instant) -> bool {
+        self.turn_with(Timers::Running, state, now, deadline)
+    }
+
+    fn turn_with(&mut self, timers: Timers, state: &mut S, now: Instant, deadline: Instant) -> bool {
         if ffi::is_in_callback() {
             self.pending.errors.push_back(nested());
             return true;
         }
         self.apply_controls();
-        let has_run = self.run_due(state, now) | self.turn_login(state, now);
+        let has_run = self.run_due(timers, state, now) | self.turn_login(state, now);
         if !self.pending.is_empty() {
             return true;
         }
         // What has run may have changed the state, or asked for something, so there is no wait after it.
-        let until = if has_run || deadline <= now { now } else { self.wake_at(now, deadline) };
+        let until = if has_run || deadline <= now {
+            now
+        } else {
+            self.next_deadline(timers, now).map_or(deadline, |next| next.min(deadline))
+        };
         self.wait(state, until) || has_run
     }
 
@@ -94,7 +109,7 @@ impl<S: 'static> EventLoop<S> {
     }
 
     /// Adds subscriptions and publishers, and does what is due. It tells whether the user's state may have changed.
-    fn run_due(&mut self, state: &mut S, now: Instant) -> bool {
+    fn run_due(&mut self, timers: Timers, state: &mut S, now: Instant) -> bool {
         let mut runner = HandlerRunner { state, pending: &mut self.pending };
         let mut has_run = self.receivers.streams.maintain(now, &mut self.session, &mut runner);
         for subscriber in self.handle.subscribers.take() {
@@ -104,7 +119,7 @@ impl<S: 'static> EventLoop<S> {
         self.add_publishers();
         let mut runner = HandlerRunner { state, pending: &mut self.pending };
         has_run |= self.receivers.publishers.maintain(now, &mut self.session, &mut runner);
-        has_run | self.timers.run_due(now, &mut runner)
+        has_run | (timers == Timers::Running && self.timers.run_due(now, &mut runner))
     }
 
     /// Tells whether the login had anything to report.
@@ -128,14 +143,13 @@ impl<S: 'static> EventLoop<S> {
     }
 
     /// The next deadline of any part. The session adds its own.
-    fn wake_at(&mut self, now: Instant, latest: Instant) -> Instant {
-        let next = clock::earliest([
-            self.timers.next_deadline(),
+    fn next_deadline(&mut self, timers: Timers, now: Instant) -> Option<Instant> {
+        clock::earliest([
+            self.timers.next_deadline().filter(|_| timers == Timers::Running),
             self.receivers.streams.next_deadline(),
             self.receivers.publishers.next_deadline(now),
             self.login.as_mut().and_then(|login| login.next_deadline(now)),
-        ]);
-        next.map_or(latest, |next| next.min(latest))
+        ])
     }
 
     /// Waits for the library, and tells whether anything came for the handlers.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use schemetool_runtime::cgate::api::{Global, Handle, Listening, Offline, Publishing, Versioning};
 use schemetool_runtime::cgate::code;
 
-use super::library::{Embedded, Library, Loaded};
+use super::library::{Embedded, Library, Loaded, Progress};
 use super::locate;
 use crate::error::{Error, ErrorKind};
 
@@ -111,6 +111,11 @@ impl Environment {
             Backend::Loaded(_, loaded) => Publishing::find(loaded).map_err(lacks),
             Backend::Embedded(library) => Ok(library.publishing()),
         }
+    }
+
+    /// `None` unless it is an offline gateway in this process.
+    pub(super) fn progress(&self, connection: Handle) -> Option<Progress> {
+        if let Backend::Embedded(library) = &self.backend { Some(library.progress(connection)) } else { None }
     }
 
     /// What only the offline gateway has.

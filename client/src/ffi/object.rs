@@ -11,6 +11,7 @@ use schemetool_runtime::cgate::{code, state};
 
 use super::deferred_drop::calling_back;
 use super::environment::{CallError, Environment, c_string};
+use super::library::Progress;
 
 /// The functions of one kind of object.
 pub(super) struct Calls {
@@ -83,6 +84,10 @@ impl RawConnection {
         };
         let handle = environment.new_connection(&c_string(url)?)?;
         Ok(Self(RawObject { handle, calls, environment: Rc::clone(environment), callback_data: None }))
+    }
+
+    pub fn progress(&self) -> Option<Progress> {
+        self.0.environment.progress(self.0.handle)
     }
 
     /// Whether there was an event.

@@ -17,6 +17,10 @@ impl<T> Queue<T> {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.borrow().as_ref().is_none_or(Vec::is_empty)
+    }
+
     pub fn take(&self) -> Vec<T> {
         self.0.borrow_mut().as_mut().map(std::mem::take).unwrap_or_default()
     }

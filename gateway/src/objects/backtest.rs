@@ -1,9 +1,10 @@
 //! What a client in this process asks beyond the library's interface: to move virtual time, and whether the feeds are over.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use schemetool_client::internal::{Progress, TimeSource};
+use schemetool_recording::instant::from_nanos;
 
 use super::environment::Environment;
 use crate::abi::handles::Handle;
@@ -25,6 +26,10 @@ impl VirtualTime {
 impl TimeSource for VirtualTime {
     fn now(&self) -> Instant {
         self.environment.lock().virtual_clock().map_or(self.start, |clock| clock.instant(self.start))
+    }
+
+    fn time(&self) -> SystemTime {
+        from_nanos(self.environment.lock().time().unwrap_or(0))
     }
 
     fn advance_until(&self, deadline: Instant) -> bool {
@@ -73,6 +78,9 @@ pub fn progress(environment: &Environment, handle: Handle) -> Progress {
             let due = listener.due(&mut context);
             match due {
                 Due::Reply(_) | Due::Never => continue,
+                // Until the clock gets there, a timer may still post the command.
+                Due::Waiting(time)
+                    if context.clock.is_virtual() && Some(time) > context.clock.time() && time != i64::MAX => {}
                 Due::Waiting(time) => stop = Some(stop.unwrap_or((time, at, place)).min((time, at, place))),
                 _ if !is_own => {}
                 Due::At(time) | Due::Rewound(time) => next_row = Some(next_row.unwrap_or(time).min(time)),

@@ -13,7 +13,7 @@ mod time;
 mod virtual_time;
 
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use cgate::Gateway;
 use schemetool_client::internal::{Clock, TimeSource};
@@ -62,6 +62,10 @@ impl ManualClock {
 impl TimeSource for ManualClock {
     fn now(&self) -> Instant {
         self.start + self.elapsed()
+    }
+
+    fn time(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + self.elapsed()
     }
 
     fn advance_until(&self, deadline: Instant) -> bool {

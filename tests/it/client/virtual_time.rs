@@ -25,3 +25,139 @@ fn a_backtest_is_not_played_out_before_a_stream_opens_or_during_a_break() {
     assert!(client.poll_until(&mut log, MINUTE, |_| gateway.is_played_out()).unwrap());
     assert_eq!(log.take(), "a1 a2");
 }
+
+const SECOND: Duration = Duration::from_secs(1);
+
+fn virtual_client<S: 'static>(feeds: cgate::Builder) -> (cgate::Gateway, Client<S>) {
+    let gateway = feeds.virtual_time().open().unwrap();
+    let client = Client::builder().library(&gateway).open().unwrap();
+    (gateway, client)
+}
+
+/// From ten o'clock, where `@0` is.
+fn elapsed<S: 'static>(handle: &Handle<S>) -> Duration {
+    handle.now().duration_since(SystemTime::UNIX_EPOCH + 1_709_276_400 * SECOND).unwrap()
+}
+
+/// A handler that logs a word with the time.
+fn stamp(client: &Client<Log>, word: &'static str) -> impl Fn(&mut Log) -> HandlerResult + use<> {
+    let handle = client.handle();
+    move |log| log.say(format_args!("{word}@{:?}", elapsed(&handle)))
+}
+
+fn to_end(client: &mut Client<Log>) -> String {
+    let mut log = Log::default();
+    client.run_to_end(&mut log).unwrap();
+    log.take()
+}
+
+/// A row in each second of an hour, and one at its end.
+fn an_hour() -> String {
+    let rows = (0..=3600).map(|at| format!("/a,2024-03-01T{}:{:02}:{:02},{at}", 10 + at / 3600, at / 60 % 60, at % 60));
+    format!("[online]{}", rows.collect::<String>())
+}
+
+#[test]
+fn in_an_hour_a_timer_fires_each_second_and_limits_follow_the_feed() {
+    for replies in ["Ask,Answer,1", ",[rate=1]/Ask,Answer,1"] {
+        let (gateway, mut client) = virtual_client::<u32>(feed_and_replies(&an_hour(), replies));
+        let exchange = publisher(&client).rate_limit(30).open().unwrap();
+        let _stream = client
+            .subscribe("S")
+            .on(move |_, _: &A| Ok(exchange.post(&ask(1), |_, outcome| Ok(outcome.map(drop)?))?))
+            .open();
+        let _timer = client.every(SECOND, |ticks| {
+            *ticks += 1;
+            Ok(())
+        });
+        let mut ticks = 0;
+        client.run_to_end(&mut ticks).unwrap();
+        assert_eq!((ticks, asked(&gateway).len(), elapsed(&client)), (3600, 3601, 3600 * SECOND));
+    }
+}
+
+#[test]
+fn a_penalty_lasts_for_its_time_in_the_feed() {
+    let rows = "[online]/a,@0,1/a,@0,2/a,@0.999,3/a,@1,4";
+    let (_gateway, mut client) = virtual_client(feed_and_replies(rows, ",[rate=1]/Ask,Answer,7"));
+    let exchange = publisher(&client).open().unwrap();
+    let on_row = move |log: &mut Log, row: &A| {
+        post(&exchange, row.v() as i32).or_else(|cause| log.say(format_args!("{cause:?}")))
+    };
+    let _stream = client.subscribe("S").on(on_row).open();
+    assert_eq!(to_end(&mut client), "1:7 2:flood(1s) Throttled(1ms) 4:7");
+}
+
+#[test]
+fn a_run_ends_when_later_streams_and_the_last_commands_have() {
+    let feeds =
+        with_second(feed_and_replies("[online]/a,@0,0", "Ask,Answer,7,2500/Ask,[timeout]"), "[online]/a,@1,1/a,@2,2");
+    let (_gateway, mut client) = virtual_client(feeds);
+    let exchange = publisher(&client).open().unwrap();
+    let handle = client.handle();
+    let subscribe = move |_: &mut Log| {
+        let exchange = exchange.clone();
+        handle.subscribe("T").on(move |_, row: &A| Ok(post(&exchange, row.v() as i32)?)).open()?.detach();
+        Ok(())
+    };
+    let _names = client.subscribe("S").on_online(subscribe).open();
+    let _timer = client.every(SECOND, stamp(&client, "tick"));
+    assert_eq!(to_end(&mut client), "tick@1s tick@2s 1:7 2:maybe(Timeout)");
+    assert_eq!(elapsed(&client), 62 * SECOND);
+}
+
+#[test]
+fn a_run_covers_its_own_part_of_the_day() {
+    let at = |seconds: u32| SystemTime::UNIX_EPOCH + (1_709_276_400 + seconds) * SECOND;
+    let (_gateway, mut client) = virtual_client(feed("[online]/a,@1,1/a,@2,2/a,@9,9").start_at(at(2)).stop_at(at(4)));
+    let _stream = rows_as("a", client.subscribe("S")).on_online(stamp(&client, "online")).open();
+    let _timer = client.every(SECOND, stamp(&client, "tick"));
+    assert_eq!(to_end(&mut client), "a1 online@2s a2 tick@3s tick@4s");
+}
+
+#[test]
+fn a_timer_can_end_a_wait_or_a_hold_while_the_feeds_time_stands() {
+    let feeds = with_second(feed_and_replies("[online],@0/a,@1,1/[wait Ask]/a,@2,2/a,@3,3", "Ask,Answer,7"), "");
+    let (_gateway, mut client) = virtual_client(feeds.hold_until_online(["S", "T"]));
+    let exchange = publisher(&client).open().unwrap();
+    let row = stamp(&client, "row");
+    let _stream = client.subscribe("S").on(move |log, _: &A| row(log)).open();
+    let second = client.subscribe("T").on_online(stamp(&client, "second"));
+    let _opens = client.after(MINUTE, |_| Ok(second.open().map(schemetool_client::Subscription::detach)?));
+    let _posts = client.after(5 * MINUTE, move |_| Ok(post(&exchange, 0)?));
+    assert_eq!(to_end(&mut client), "second@0ns row@1s 0:7 row@2s row@3s");
+}
+
+#[test]
+fn a_run_that_can_never_go_on_names_what_it_waits_for() {
+    let cause = |feeds: cgate::Builder, period: Option<Duration>| {
+        let mut client = client_of::<Log>(&feeds.open().unwrap());
+        let _stream = client.subscribe("S").open();
+        let _timer = period.map(|period| client.every(period, |_| Ok(())));
+        let error = client.run_to_end(&mut Log::default()).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Stalled);
+        error.to_string()
+    };
+    let waits = "the run cannot go on: S.tsv: line 4: the script waits for the command `Ask`, and";
+    for rows in ["[online]/a,@1,1/[wait Ask]/a,@2,2", "[online]/a,@1,1/[wait Ask]", "a,,1/a,,2/[wait Ask]/[online]"] {
+        assert_eq!(cause(feed(rows), None), format!("{waits} the program has nothing left to do"));
+        assert_eq!(cause(feed(rows).virtual_time(), None), format!("{waits} the program has nothing left to do"));
+        assert_eq!(cause(feed(rows).virtual_time(), Some(MINUTE)), format!("{waits} that has not happened in an hour"));
+    }
+    let held = with_second(feed("[online]/a,@1,1"), "").hold_until_online(["T"]).virtual_time();
+    assert!(cause(held, None).contains("held until the stream T is online"));
+
+    let (_gateway, mut client) = virtual_client::<Log>(feed("a,,1"));
+    let _stream = client.subscribe("S").open();
+    client.disconnect();
+    assert!(client.run_to_end(&mut Log::default()).unwrap_err().to_string().contains("wait for `connect`"));
+}
+
+#[test]
+fn a_login_and_a_timer_of_no_period_do_not_stop_the_clock() {
+    let gateway = feed("[online],@0/a,@1,1").virtual_time().open().unwrap();
+    let mut client = Client::<Log>::builder().library(&gateway).login("me", "secret").open().unwrap();
+    let _stream = rows_as("a", client.subscribe("S")).on_online(stamp(&client, "online")).open();
+    let _timer = client.every(Duration::ZERO, |_| Ok(()));
+    assert_eq!(to_end(&mut client), "online@0ns a1");
+}

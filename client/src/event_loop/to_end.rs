@@ -1,0 +1,89 @@
+//! Turns the loop until the feeds are over and every command has its outcome.
+
+use std::time::{Duration, Instant};
+
+use super::dispatch::Dispatch;
+use super::{EventLoop, Timers};
+use crate::clock;
+use crate::error::{Error, ErrorKind};
+use crate::ffi::Progress;
+use crate::handlers::HandlerRunner;
+
+/// A timer may yet post what a script waits for. But one that never does would keep the run going for ever.
+const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+
+/// What the feeds wait for, and when the client gives up.
+struct Stall {
+    cause: String,
+    deadline: Instant,
+}
+
+impl<S: 'static> EventLoop<S> {
+    pub fn run_to_end(&mut self, state: &mut S) -> Result<(), Error> {
+        let mut timers = Timers::Running;
+        let mut stall: Option<Stall> = None;
+        self.pending.raise()?;
+        loop {
+            let now = self.handle.clock.now();
+            let has_happened = self.turn_with(timers, state, now, now);
+            self.pending.raise()?;
+            // Real time never stands still, so a busy timer could keep every turn from being quiet.
+            if has_happened && !self.handle.clock.is_real() {
+                continue;
+            }
+            let progress = self.progress();
+            // A timer that posts would always leave a command open.
+            timers = if progress == Progress::Over { Timers::Paused } else { Timers::Running };
+            match progress {
+                Progress::Over if self.is_idle() => return Ok(()),
+                Progress::Over | Progress::Running => stall = None,
+                Progress::Waiting(cause) => {
+                    stall.take_if(|stall| stall.cause != cause);
+                    let stall = stall.get_or_insert(Stall { cause, deadline: clock::after(now, LONGEST_WAIT) });
+                    if now >= stall.deadline {
+                        return Err(stalled(&stall.cause, "that has not happened in an hour"));
+                    } else if !has_happened && !self.has_anything_to_do(state, now) {
+                        return Err(stalled(&stall.cause, "the program has nothing left to do"));
+                    }
+                }
+            }
+            if !has_happened {
+                let deadline = stall.as_ref().map_or(clock::after(now, Duration::MAX), |stall| stall.deadline);
+                self.turn_with(timers, state, now, deadline);
+                self.pending.raise()?;
+            }
+        }
+    }
+
+    /// How the streams that were asked for stand.
+    fn progress(&self) -> Progress {
+        let statuses = &self.handle.statuses;
+        if !statuses.is_any_active() {
+            return Progress::Over;
+        }
+        let is_logging_in = self.login.as_ref().is_some_and(|login| login.is_under_way(&self.session));
+        match self.session.progress() {
+            _ if !self.session.is_drained() || !self.handle.controls.is_empty() => Progress::Running,
+            _ if !self.session.is_connecting() && !is_logging_in => {
+                Progress::Waiting("the streams wait for `connect`".into())
+            }
+            Some(Progress::Over) if statuses.is_any_behind() => Progress::Running,
+            Some(progress) => progress,
+            None => Progress::Running,
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.handle.publishers.is_empty() && self.receivers.publishers.is_idle()
+    }
+
+    fn has_anything_to_do(&mut self, state: &mut S, now: Instant) -> bool {
+        let runner = HandlerRunner { state, pending: &mut self.pending };
+        let mut dispatch = Dispatch { receivers: &mut self.receivers, is_connected: &self.handle.is_connected, runner };
+        self.session.next_deadline(now, &mut dispatch).is_some() || self.next_deadline(Timers::Running, now).is_some()
+    }
+}
+
+fn stalled(cause: &str, reason: &str) -> Error {
+    Error::new(ErrorKind::Stalled, format!("the run cannot go on: {cause}, and {reason}"))
+}
