@@ -74,6 +74,11 @@ impl<S: 'static> EventLoop<S> {
         self.apply_controls();
         let has_run = self.run_due(timers, state, now) | self.turn_login(state, now);
         if !self.pending.is_empty() {
+            // The session still gets its turn, or a timer that always fails would keep it from connecting.
+            let mut earlier = std::mem::take(&mut self.pending);
+            self.wait(state, now);
+            earlier.append(std::mem::take(&mut self.pending));
+            self.pending = earlier;
             return true;
         }
         // What has run may have changed the state, or asked for something, so there is no wait after it.

@@ -25,6 +25,12 @@ impl PendingErrors {
         self.errors.is_empty() && self.panic.is_none()
     }
 
+    /// Adds those that came later.
+    pub fn append(&mut self, mut later: Self) {
+        self.errors.append(&mut later.errors);
+        self.panic = self.panic.take().or(later.panic);
+    }
+
     pub fn resume_panic(&mut self) {
         if let Some(panic) = self.panic.take() {
             resume_unwind(panic);

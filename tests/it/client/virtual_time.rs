@@ -161,3 +161,13 @@ fn a_login_and_a_timer_of_no_period_do_not_stop_the_clock() {
     let _timer = client.every(Duration::ZERO, |_| Ok(()));
     assert_eq!(to_end(&mut client), "online@0ns a1");
 }
+
+#[test]
+fn a_timer_that_always_fails_does_not_keep_the_client_from_connecting() {
+    let mut client = client_of(&feed("a,,1").open().unwrap());
+    let _stream = rows_as("a", client.subscribe("S")).open();
+    let _timer = client.every(Duration::ZERO, |_| Err("the link is down".into()));
+    let mut log = Log::default();
+    assert_eq!(super::run(&mut client, &mut log).len(), 100);
+    assert_eq!(log.take(), "a1");
+}
