@@ -10,9 +10,10 @@ use crate::commands::{PublisherBuilder, PublisherDriver};
 use crate::error::HandlerResult;
 use crate::event::LinkEvent;
 use crate::handlers::Hook;
+use crate::handlers::all_online::AllOnlineHook;
 use crate::handlers::queue::Queue;
 use crate::handlers::timers::{Timer, TimerEntry};
-use crate::status::Statuses;
+use crate::status::{Statuses, StreamSet};
 use crate::streams::{Subscriber, SubscriptionBuilder};
 
 pub(crate) type LinkHook<S> = Box<dyn FnMut(&mut S, &LinkEvent) -> HandlerResult>;
@@ -21,6 +22,7 @@ pub(crate) enum Control<S> {
     Connect,
     Disconnect,
     OnLink(LinkHook<S>),
+    OnAllOnline(AllOnlineHook<S>),
     SetTimer(TimerEntry<S>),
 }
 
@@ -66,12 +68,35 @@ impl<S: 'static> Handle<S> {
 
     /// Starts a publisher to a service, by its name or its whole URL.
     pub fn publisher(&self, service: &str) -> PublisherBuilder<S> {
-        PublisherBuilder::new(Url::complete("p2mq", service), self.publishers.clone(), self.clock.clone())
+        PublisherBuilder::new(
+            Url::complete("p2mq", service),
+            self.publishers.clone(),
+            self.statuses.clone(),
+            self.clock.clone(),
+        )
     }
 
     /// Hears of each attempt, connection and loss.
     pub fn on_link(&self, handler: impl FnMut(&mut S, &LinkEvent) -> HandlerResult + 'static) {
         _ = self.controls.push(Control::OnLink(Box::new(handler)));
+    }
+
+    /// Whether each of these streams has a subscription, and all of their subscriptions are online. An order book
+    /// goes by the name of its log. A request for a snapshot alone does not count.
+    pub fn are_online<T: AsRef<str>>(&self, streams: impl IntoIterator<Item = T>) -> bool {
+        streams.into_iter().all(|stream| self.statuses.is_online(stream.as_ref()))
+    }
+
+    /// Runs whenever these streams have become [all online](Self::are_online): at first, and after each break.
+    /// That is after the last one's own `on_online`, and before its first live row.
+    pub fn on_all_online<T: AsRef<str>>(
+        &self,
+        streams: impl IntoIterator<Item = T>,
+        handler: impl FnMut(&mut S) -> HandlerResult + 'static,
+    ) {
+        let mut set = StreamSet::new(self.statuses.clone());
+        set.extend(streams);
+        _ = self.controls.push(Control::OnAllOnline(AllOnlineHook::new(set, Box::new(handler))));
     }
 
     /// Whether the connection is up.

@@ -71,7 +71,7 @@ pub(crate) struct Statuses {
 }
 
 /// A stream's name, from itself or from a listener's URL.
-pub(crate) fn stream_name(name_or_url: &str) -> &str {
+fn stream_name(name_or_url: &str) -> &str {
     Url::parse(name_or_url).map_or(Url::address(name_or_url), |url| url.name)
 }
 
@@ -89,6 +89,7 @@ impl Statuses {
 
     /// Whether the stream has a subscription, and each of them is online.
     pub fn is_online(&self, stream: &str) -> bool {
+        let stream = stream_name(stream);
         let all = self.all.borrow();
         let of_stream =
             || all.iter().filter(|known| known.status.is_active() && known.stream.as_deref() == Some(stream));
@@ -102,5 +103,26 @@ impl Statuses {
     /// Whether any subscription waits for its stream to catch up.
     pub fn is_any_behind(&self) -> bool {
         self.all.borrow().iter().any(|known| known.status.is_active() && !known.status.is_online())
+    }
+}
+
+/// Some of a client's streams, by name.
+pub(crate) struct StreamSet {
+    statuses: Statuses,
+    names: Vec<String>,
+}
+
+impl StreamSet {
+    pub fn new(statuses: Statuses) -> Self {
+        Self { statuses, names: Vec::new() }
+    }
+
+    pub fn extend<T: AsRef<str>>(&mut self, streams: impl IntoIterator<Item = T>) {
+        self.names.extend(streams.into_iter().map(|stream| stream.as_ref().to_owned()));
+    }
+
+    #[inline]
+    pub fn are_online(&self) -> bool {
+        self.names.iter().all(|name| self.statuses.is_online(name))
     }
 }

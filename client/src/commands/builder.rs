@@ -12,6 +12,7 @@ use super::requests::{CommandType, RequestTracker};
 use crate::clock::Clock;
 use crate::error::{Error, ErrorKind, HandlerResult};
 use crate::handlers::queue::Queue;
+use crate::status::{Statuses, StreamSet};
 
 /// The settings of a [`Publisher`].
 #[must_use = "it does nothing until `open`"]
@@ -21,9 +22,9 @@ pub struct PublisherBuilder<S> {
 }
 
 impl<S: 'static> PublisherBuilder<S> {
-    pub(crate) fn new(url: String, requests: Queue<PublisherDriver<S>>, clock: Clock) -> Self {
-        let publisher = Publisher(Rc::new(RefCell::new(RequestTracker::new(clock))));
-        Self { driver: PublisherDriver { url, publisher, heartbeat: None, on_ready: Vec::new() }, requests }
+    pub(crate) fn new(url: String, requests: Queue<PublisherDriver<S>>, statuses: Statuses, clock: Clock) -> Self {
+        let publisher = Publisher(Rc::new(RefCell::new(RequestTracker::new(StreamSet::new(statuses), clock))));
+        Self { driver: PublisherDriver::new(url, publisher), requests }
     }
 
     fn setting(mut self, key: &str, value: impl fmt::Display) -> Self {
@@ -60,7 +61,14 @@ impl<S: 'static> PublisherBuilder<S> {
         self
     }
 
-    /// Sends `command`, with no reply, whenever the publisher becomes ready and then each `period`.
+    /// It is ready only while these streams are [all online](crate::Handle::are_online), so that nothing is sent on old
+    /// data. Until then its queue and `on_ready` wait, and a request that cannot be queued is refused. A heartbeat goes on.
+    pub fn wait_for_streams<T: AsRef<str>>(self, streams: impl IntoIterator<Item = T>) -> Self {
+        self.driver.publisher.0.borrow_mut().awaited.extend(streams);
+        self
+    }
+
+    /// Sends `command`, with no reply, whenever the publisher has opened, and then each `period`.
     pub fn heartbeat<R: Request>(mut self, command: R, period: Duration) -> Self {
         let data = command.as_bytes().into();
         let period = self.driver.publisher.0.borrow().clock.period(period);

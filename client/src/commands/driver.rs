@@ -31,9 +31,15 @@ pub struct PublisherDriver<S> {
     pub(super) publisher: Publisher<S>,
     pub(super) heartbeat: Option<Heartbeat>,
     pub(super) on_ready: Vec<ReadyHook<S>>,
+    /// As of the last look.
+    was_ready: bool,
 }
 
 impl<S> PublisherDriver<S> {
+    pub(super) fn new(url: String, publisher: Publisher<S>) -> Self {
+        Self { url, publisher, heartbeat: None, on_ready: Vec::new(), was_ready: false }
+    }
+
     fn stop(&mut self, kind: ErrorKind, cause: String, runner: &mut HandlerRunner<'_, S>) {
         runner.fail(Error::new(kind, cause).at(format_args!("publisher {}", Url::address(&self.url))));
         self.publisher.0.borrow_mut().close();
@@ -64,6 +70,7 @@ impl<S> PublisherDriver<S> {
             }
             SessionEvent::Message(..) | SessionEvent::Failed(_) | SessionEvent::Link(_) => {}
         }
+        self.announce_if_ready(runner);
         self.deliver_outcomes(runner);
     }
 
@@ -75,12 +82,20 @@ impl<S> PublisherDriver<S> {
         if let Some(heartbeat) = &mut self.heartbeat {
             heartbeat.due = Some(self.publisher.0.borrow().clock.now());
         }
-        self.publisher.0.borrow_mut().flush();
-        if self.publisher.is_ready() {
-            for hook in &mut self.on_ready {
-                runner.run(|state| hook(state, &self.publisher));
-            }
+    }
+
+    /// If it has just become ready, it sends its queue, runs `on_ready`, and returns true.
+    pub fn announce_if_ready(&mut self, runner: &mut HandlerRunner<'_, S>) -> bool {
+        let is_ready = self.publisher.is_ready();
+        if std::mem::replace(&mut self.was_ready, is_ready) || !is_ready {
+            return false;
         }
+        self.publisher.0.borrow_mut().has_been_ready = true;
+        self.publisher.0.borrow_mut().flush();
+        for hook in &mut self.on_ready {
+            runner.run(|state| hook(state, &self.publisher));
+        }
+        true
     }
 
     /// Gives the outcomes that wait now, and tells whether any did.

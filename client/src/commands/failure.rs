@@ -25,6 +25,8 @@ pub enum Failure {
 pub enum NotExecuted {
     /// The publisher is not open.
     LinkDown,
+    /// A stream that the publisher [waits for](crate::PublisherBuilder::wait_for_streams) is not online.
+    StreamOffline,
     /// The exchange refused it, with reply 99. The publisher sends nothing for the `penalty`.
     #[non_exhaustive]
     FloodControl {
@@ -93,6 +95,7 @@ impl fmt::Display for NotExecuted {
         f.write_str("the command was not executed: ")?;
         match self {
             Self::LinkDown => f.write_str("the link is down"),
+            Self::StreamOffline => f.write_str("a stream that the publisher waits for is not online"),
             Self::FloodControl { penalty, message } => {
                 write!(f, "flood control, with a penalty of {penalty:?}: {message}")
             }

@@ -65,15 +65,15 @@ impl<S> Publisher<S> {
         self.0.borrow_mut().transmit(CommandType::of::<R>(), command.as_bytes(), None, false)
     }
 
-    /// Whether it is open, with its reply listener.
+    /// Whether it is open, with its reply listener, and the streams that it waits for are online.
     pub fn is_ready(&self) -> bool {
-        self.0.borrow().state == PublisherState::Up
+        self.0.borrow().is_ready()
     }
 
     /// Its timeout, if it has never been ready.
     pub(crate) fn time_to_start(&self) -> Option<Duration> {
         let tracker = self.0.borrow();
-        (tracker.state == PublisherState::Starting).then_some(tracker.timeout)
+        (!tracker.has_been_ready && tracker.state != PublisherState::Closed).then_some(tracker.timeout)
     }
 }
 

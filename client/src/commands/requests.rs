@@ -15,6 +15,7 @@ use crate::clock::{self, Clock};
 use crate::error::HandlerResult;
 use crate::ffi::{Outgoing, PostFailure};
 use crate::session::SharedPublisher;
+use crate::status::StreamSet;
 
 /// How long after its timeout the library gets to report one, counted from when we first look.
 const GRACE: Duration = Duration::from_secs(1);
@@ -37,8 +38,6 @@ impl CommandType {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum PublisherState {
-    /// It has not been up yet.
-    Starting,
     Up,
     Down,
     Closed,
@@ -66,6 +65,9 @@ pub struct RequestTracker<S> {
     pub clock: Clock,
     pub raw: SharedPublisher,
     pub state: PublisherState,
+    pub has_been_ready: bool,
+    /// Nothing but a heartbeat is sent unless they are all online.
+    pub awaited: StreamSet,
     pub timeout: Duration,
     pub limiter: RateLimiter,
     /// Its capacity, and how long a command may wait in it.
@@ -84,11 +86,13 @@ pub struct RequestTracker<S> {
 }
 
 impl<S> RequestTracker<S> {
-    pub fn new(clock: Clock) -> Self {
+    pub fn new(awaited: StreamSet, clock: Clock) -> Self {
         Self {
             clock,
             raw: SharedPublisher::default(),
-            state: PublisherState::Starting,
+            state: PublisherState::Down,
+            has_been_ready: false,
+            awaited,
             timeout: Duration::from_secs(5),
             limiter: RateLimiter::default(),
             queueing: None,
@@ -100,6 +104,10 @@ impl<S> RequestTracker<S> {
             queue: VecDeque::new(),
             outcomes: VecDeque::new(),
         }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.state == PublisherState::Up && self.awaited.are_online()
     }
 
     pub fn is_idle(&self) -> bool {
@@ -153,7 +161,7 @@ impl<S> RequestTracker<S> {
         Ok((index, size))
     }
 
-    /// The one place where a command leaves. A heartbeat `is_exempt` from our own limit.
+    /// The one place where a command leaves. A heartbeat `is_exempt` from our own limit, and from waiting for streams.
     #[inline]
     pub fn transmit(
         &mut self,
@@ -166,7 +174,10 @@ impl<S> RequestTracker<S> {
         let blocked_until = if is_exempt { self.limiter.penalised_until(now) } else { self.limiter.blocked_until(now) };
         match (self.state, blocked_until) {
             (PublisherState::Closed, _) => return Err(NotExecuted::Closed.into()),
-            (PublisherState::Starting | PublisherState::Down, _) => return Err(NotExecuted::LinkDown.into()),
+            (PublisherState::Down, _) => return Err(NotExecuted::LinkDown.into()),
+            (PublisherState::Up, _) if !is_exempt && !self.awaited.are_online() => {
+                return Err(NotExecuted::StreamOffline.into());
+            }
             (PublisherState::Up, Some(end)) => return Err(NotExecuted::Throttled(end - now).into()),
             (PublisherState::Up, None) => {}
         }
@@ -203,7 +214,7 @@ impl<S> RequestTracker<S> {
         let Some((capacity, _)) = self.queueing else { return self.request(kind, data).map(Some) };
         if self.queue.is_empty() {
             match self.request(kind, data) {
-                Err(NotExecuted::LinkDown | NotExecuted::Throttled(_)) => {}
+                Err(NotExecuted::LinkDown | NotExecuted::StreamOffline | NotExecuted::Throttled(_)) => {}
                 sent => return sent.map(Some),
             }
         }
@@ -230,7 +241,9 @@ impl<S> RequestTracker<S> {
             let sent = if is_late { Err(NotExecuted::Expired) } else { self.request(queued.kind, &queued.data) };
             match sent {
                 Ok(sent) => self.await_reply(sent, queued.callback),
-                Err(NotExecuted::LinkDown | NotExecuted::Throttled(_)) => return self.queue.push_front(queued),
+                Err(NotExecuted::LinkDown | NotExecuted::StreamOffline | NotExecuted::Throttled(_)) => {
+                    return self.queue.push_front(queued);
+                }
                 Err(cause) => self.outcomes.push_back((queued.callback, cause.into())),
             }
         }

@@ -5,11 +5,13 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use schemetool_runtime::cgate::api::Message;
+use schemetool_runtime::stream::Event;
 
 use crate::commands::PublisherDrivers;
 use crate::event::{LinkEvent, ListenerId, SessionEvent};
 use crate::handle::LinkHook;
 use crate::handlers::HandlerRunner;
+use crate::handlers::all_online::AllOnlineHook;
 use crate::session::Observer;
 use crate::streams::Streams;
 
@@ -18,6 +20,22 @@ pub struct Receivers<S> {
     pub streams: Streams<S>,
     pub publishers: PublisherDrivers<S>,
     pub on_link: Vec<LinkHook<S>>,
+    pub on_all_online: Vec<AllOnlineHook<S>>,
+}
+
+impl<S> Receivers<S> {
+    /// Tells those who wait for streams, after anything that may have brought one online or offline. True if a handler ran.
+    #[inline(never)]
+    pub fn note_online_streams(&mut self, runner: &mut HandlerRunner<'_, S>) -> bool {
+        let mut has_run = false;
+        for hook in &mut self.on_all_online {
+            has_run |= hook.run_if_due(runner);
+        }
+        for (_, publisher) in &mut self.publishers.0 {
+            has_run |= publisher.announce_if_ready(runner);
+        }
+        has_run
+    }
 }
 
 pub struct Dispatch<'a, S> {
@@ -49,6 +67,7 @@ impl<S> Dispatch<'_, S> {
             | SessionEvent::Stopped(id, _) => {
                 if let Some(stream) = self.receivers.streams.get(id) {
                     stream.on_event(event, &mut self.runner);
+                    self.receivers.note_online_streams(&mut self.runner);
                 } else if let Some(publisher) = self.receivers.publishers.get(id) {
                     publisher.on_event(event, &mut self.runner);
                 }
@@ -73,6 +92,9 @@ impl<S> Observer for Dispatch<'_, S> {
             SessionEvent::Message(id, Message::Stream(event)) => {
                 if let Some(stream) = self.receivers.streams.get(id) {
                     stream.on_stream_event(event, &mut self.runner);
+                }
+                if !matches!(event, Event::Begin | Event::Row(_) | Event::Commit) {
+                    self.receivers.note_online_streams(&mut self.runner);
                 }
             }
             other => self.on_rare_event(other),

@@ -54,6 +54,7 @@ impl<S: 'static> EventLoop<S> {
                 streams: Streams(Vec::new()),
                 publishers: PublisherDrivers(Vec::new()),
                 on_link: Vec::new(),
+                on_all_online: Vec::new(),
             },
             timers: TimerQueue(Vec::new()),
             handle: Handle::new(Statuses::new(move |status| settings.library.await_stream(status)), settings.clock),
@@ -102,6 +103,7 @@ impl<S: 'static> EventLoop<S> {
                     }
                 }
                 (Control::OnLink(hook), _) => self.receivers.on_link.push(hook),
+                (Control::OnAllOnline(hook), _) => self.receivers.on_all_online.push(hook),
                 (Control::SetTimer(entry), _) => self.timers.0.push(entry),
             }
         }
@@ -123,6 +125,7 @@ impl<S: 'static> EventLoop<S> {
         }
         self.add_publishers();
         let mut runner = HandlerRunner { state, pending: &mut self.pending };
+        has_run |= self.receivers.note_online_streams(&mut runner);
         has_run |= self.receivers.publishers.maintain(now, &mut self.session, &mut runner);
         has_run | (timers == Timers::Running && self.timers.run_due(now, &mut runner))
     }

@@ -1,5 +1,6 @@
 //! Runs handlers. One that fails or panics keeps no other from its turn, so none misses a row.
 
+pub mod all_online;
 pub mod queue;
 pub mod timers;
 

@@ -171,3 +171,23 @@ fn a_timer_that_always_fails_does_not_keep_the_client_from_connecting() {
     assert_eq!(super::run(&mut client, &mut log).len(), 100);
     assert_eq!(log.take(), "a1");
 }
+
+#[test]
+fn a_publisher_and_a_handler_wait_until_several_streams_are_online() {
+    let feeds = feed_and_replies("[online],@0/a,@2,1/[drop 1s]/a,@7,3", "Ask,Answer,7");
+    let (gateway, mut client) = virtual_client(with_second(feeds, "a,@1,0/[online]/a,@1,1/a,@2.5,2"));
+    let ready = stamp(&client, "ready");
+    let exchange = publisher(&client).wait_for_streams(["S", "p2repl://T"]).queue(9, MINUTE);
+    let exchange = exchange.on_ready(move |log, _| ready(log)).open().unwrap();
+    let on_offline = exchange.clone();
+    let _first = rows_as("s", client.subscribe("S")).on_offline(move |_| Ok(post(&on_offline, 2)?)).open();
+    let sent = gateway.clone();
+    let count = move |log: &mut Log| log.say(format_args!("sent:{}", sent.sent().len()));
+    let _second = rows_as("t", client.subscribe("T")).on_online(count).open();
+    client.on_all_online(["S", "T"], stamp(&client, "all"));
+    post(&exchange, 1).unwrap();
+    client.poll_until(&mut Log::default(), SECOND / 2, |_| false).unwrap();
+    assert!(client.are_online(["S"]) && !client.are_online(["S", "T"]) && !client.are_online(["U"]));
+    assert_eq!((exchange.is_ready(), exchange.send(&ask(0))), (false, Err(NotExecuted::StreamOffline.into())));
+    assert_eq!(to_end(&mut client), "t0 sent:0 all@1s ready@1s 1:7 t1 s1 t2 sent:1 all@3s ready@3s 2:7 s3");
+}
