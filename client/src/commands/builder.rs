@@ -82,6 +82,12 @@ impl<S: 'static> PublisherBuilder<S> {
         self
     }
 
+    /// Runs when a penalty of flood control is over, after the queue has sent what it may.
+    pub fn on_penalty_end(mut self, handler: impl FnMut(&mut S, &Publisher<S>) -> HandlerResult + 'static) -> Self {
+        self.driver.on_penalty_end.push(Box::new(handler));
+        self
+    }
+
     /// Keeps the publisher open from now on, across any break.
     ///
     /// # Errors

@@ -16,7 +16,7 @@ use crate::event::{ListenerId, SessionEvent};
 use crate::handlers::HandlerRunner;
 use crate::session::Session;
 
-pub type ReadyHook<S> = Box<dyn FnMut(&mut S, &Publisher<S>) -> HandlerResult>;
+pub type PublisherHook<S> = Box<dyn FnMut(&mut S, &Publisher<S>) -> HandlerResult>;
 
 pub struct Heartbeat {
     pub kind: CommandType,
@@ -30,14 +30,15 @@ pub struct PublisherDriver<S> {
     pub(super) url: String,
     pub(super) publisher: Publisher<S>,
     pub(super) heartbeat: Option<Heartbeat>,
-    pub(super) on_ready: Vec<ReadyHook<S>>,
+    pub(super) on_ready: Vec<PublisherHook<S>>,
+    pub(super) on_penalty_end: Vec<PublisherHook<S>>,
     /// As of the last look.
     was_ready: bool,
 }
 
 impl<S> PublisherDriver<S> {
     pub(super) fn new(url: String, publisher: Publisher<S>) -> Self {
-        Self { url, publisher, heartbeat: None, on_ready: Vec::new(), was_ready: false }
+        Self { url, publisher, heartbeat: None, on_ready: Vec::new(), on_penalty_end: Vec::new(), was_ready: false }
     }
 
     fn stop(&mut self, kind: ErrorKind, cause: String, runner: &mut HandlerRunner<'_, S>) {
@@ -122,6 +123,17 @@ impl<S> PublisherDriver<S> {
         }
     }
 
+    /// Tells whether a handler ran.
+    fn announce_end_of_penalty(&mut self, now: Instant, runner: &mut HandlerRunner<'_, S>) -> bool {
+        if self.on_penalty_end.is_empty() || !self.publisher.0.borrow_mut().limiter.take_ended_penalty(now) {
+            return false;
+        }
+        for hook in &mut self.on_penalty_end {
+            runner.run(|state| hook(state, &self.publisher));
+        }
+        true
+    }
+
     fn is_idle(&self) -> bool {
         self.publisher.0.borrow().is_idle()
     }
@@ -167,21 +179,21 @@ impl<S> PublisherDrivers<S> {
         self.0.push((id, driver));
     }
 
-    /// Sends what is due, and closes what nobody needs. It tells whether any outcome was given.
+    /// Sends what is due, and closes what nobody needs. It tells whether any handler ran.
     pub fn maintain(&mut self, now: Instant, session: &mut Session, runner: &mut HandlerRunner<'_, S>) -> bool {
-        let mut has_delivered = false;
+        let mut has_run = false;
         self.0.retain_mut(|(id, driver)| {
             driver.send_heartbeat(now, runner);
             driver.publisher.0.borrow_mut().flush();
             driver.publisher.0.borrow_mut().give_up_on_overdue(now);
-            has_delivered |= driver.deliver_outcomes(runner);
+            has_run |= driver.deliver_outcomes(runner) | driver.announce_end_of_penalty(now, runner);
             let is_needed = driver.is_needed();
             if !is_needed {
                 session.remove(*id);
             }
             is_needed
         });
-        has_delivered
+        has_run
     }
 
     /// Whether every command has had its outcome.
@@ -193,7 +205,9 @@ impl<S> PublisherDrivers<S> {
     pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
         let deadline_of = |driver: &PublisherDriver<S>| {
             let heartbeat = driver.heartbeat.as_ref().and_then(|heartbeat| heartbeat.due);
-            clock::earliest([heartbeat, driver.publisher.0.borrow().next_deadline(now)])
+            let tracker = driver.publisher.0.borrow();
+            let penalty = tracker.limiter.penalty_ends.filter(|_| !driver.on_penalty_end.is_empty());
+            clock::earliest([heartbeat, penalty, tracker.next_deadline(now)])
         };
         self.0.iter().filter_map(|(_, driver)| deadline_of(driver)).min()
     }

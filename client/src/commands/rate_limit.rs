@@ -11,12 +11,18 @@ pub struct RateLimiter {
     pub limit: Option<usize>,
     /// When the last so many were sent.
     recent: VecDeque<Instant>,
-    penalty_ends: Option<Instant>,
+    /// It stays until it is [taken](Self::take_ended_penalty).
+    pub penalty_ends: Option<Instant>,
 }
 
 impl RateLimiter {
     pub fn penalise(&mut self, until: Instant) {
         self.penalty_ends = self.penalty_ends.max(Some(until));
+    }
+
+    /// True once, for a penalty that is over.
+    pub fn take_ended_penalty(&mut self, now: Instant) -> bool {
+        self.penalty_ends.take_if(|end| now >= *end).is_some()
     }
 
     /// When the exchange's penalty ends, if it holds now.

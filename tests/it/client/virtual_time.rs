@@ -80,12 +80,13 @@ fn in_an_hour_a_timer_fires_each_second_and_limits_follow_the_feed() {
 fn a_penalty_lasts_for_its_time_in_the_feed() {
     let rows = "[online]/a,@0,1/a,@0,2/a,@0.999,3/a,@1,4";
     let (_gateway, mut client) = virtual_client(feed_and_replies(rows, ",[rate=1]/Ask,Answer,7"));
-    let exchange = publisher(&client).open().unwrap();
+    let over = stamp(&client, "over");
+    let exchange = publisher(&client).on_penalty_end(move |log, _| over(log)).open().unwrap();
     let on_row = move |log: &mut Log, row: &A| {
         post(&exchange, row.v() as i32).or_else(|cause| log.say(format_args!("{cause:?}")))
     };
     let _stream = client.subscribe("S").on(on_row).open();
-    assert_eq!(to_end(&mut client), "1:7 2:flood(1s) Throttled(1ms) 4:7");
+    assert_eq!(to_end(&mut client), "1:7 2:flood(1s) Throttled(1ms) over@1s 4:7");
 }
 
 #[test]
