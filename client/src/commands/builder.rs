@@ -43,7 +43,7 @@ impl<S: 'static> PublisherBuilder<S> {
         self.setting("category", category)
     }
 
-    /// How long a reply may take. The default is 5 seconds.
+    /// How long a reply may take. The default is a minute, as the exchange advises.
     pub fn timeout(self, timeout: Duration) -> Self {
         self.setting("timeout", timeout.as_millis().clamp(1, i32::MAX as u128))
     }

@@ -17,6 +17,9 @@ use crate::ffi::{Outgoing, PostFailure};
 use crate::session::SharedPublisher;
 use crate::status::StreamSet;
 
+/// The exchange advises about a minute.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
 /// How long after its timeout the library gets to report one, counted from when we first look.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -93,7 +96,7 @@ impl<S> RequestTracker<S> {
             state: PublisherState::Down,
             has_been_ready: false,
             awaited,
-            timeout: Duration::from_secs(5),
+            timeout: DEFAULT_TIMEOUT,
             limiter: RateLimiter::default(),
             queueing: None,
             layout: Layout::default(),

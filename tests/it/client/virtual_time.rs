@@ -192,3 +192,11 @@ fn a_publisher_and_a_handler_wait_until_several_streams_are_online() {
     assert_eq!((exchange.is_ready(), exchange.send(&ask(0))), (false, Err(NotExecuted::StreamOffline.into())));
     assert_eq!(to_end(&mut client), "t0 sent:0 all@1s ready@1s 1:7 t1 s1 t2 sent:1 all@3s ready@3s 2:7 s3");
 }
+
+#[test]
+fn by_default_a_reply_may_take_a_minute() {
+    let (_gateway, mut client) = virtual_client(feed_and_replies("", "Ask,Answer,7,59000/Ask,Answer,8,61000"));
+    let exchange = client.publisher("O").scheme(super::orders::SCHEME_STRING).open().unwrap();
+    let outcomes = [1, 2].map(|v| super::describe(client.call(&mut Log::default(), &exchange, &ask(v))));
+    assert_eq!(outcomes, ["7", "maybe(Timeout)"]);
+}
