@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemetool_client::internal::{Embedded, Progress, Status, TimeSource};
 use schemetool_runtime::cgate::api::{self, Listening, Offline, Publishing};
 
-use super::objects::*;
+use super::functions::*;
 use super::outgoing::*;
 use crate::abi::handles::Handle;
 use crate::objects::backtest::{self, VirtualTime};

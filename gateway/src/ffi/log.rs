@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::Settings;
 
-use super::{Text, export};
+use super::arguments::{Text, export};
 use crate::error::{Result, invalid, lock};
 
 const LEVELS: [&str; 7] = ["trace", "debug", "info", "notice", "warning", "error", "critical"];

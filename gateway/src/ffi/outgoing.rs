@@ -10,7 +10,7 @@ use schemetool_model::{Scheme, Table};
 use schemetool_runtime::cgate::api::{NEED_REPLY, key};
 use schemetool_runtime::cgate::{DataMsg, Msg, code, kind};
 
-use super::{Out, Text, export};
+use super::arguments::{Out, Text, export};
 use crate::abi::descriptors::Descriptors;
 use crate::abi::handles::Handle;
 use crate::error::{Result, invalid, lock};

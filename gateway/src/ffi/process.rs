@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Once};
 use schemetool_runtime::cgate::url::Settings;
 use schemetool_runtime::cgate::{api, code};
 
-use super::{Out, Text, export};
+use super::arguments::{Out, Text, export};
 use crate::abi::handles::Handle;
 use crate::error::{Result, invalid, lock, require_state};
 use crate::exchange::memory::Memory;

@@ -5,7 +5,7 @@ use std::slice::from_raw_parts;
 use schemetool_runtime::cgate::{DataMsg, Msg, SchemeDesc, code, kind};
 use schemetool_runtime::{FieldType, Layout, MAX_DECIMAL_DIGITS, TableLayout, Value, ValueError};
 
-use super::{Out, Text, export};
+use super::arguments::{Out, Text, export};
 use crate::error::Result;
 
 fn invalid<E>(_: E) -> u32 {

@@ -7,7 +7,7 @@ use schemetool_runtime::cgate::code;
 use schemetool_runtime::stream::Event;
 
 use super::environment::Environment;
-use super::schedule::Schedule;
+use super::next_steps::NextSteps;
 use crate::abi::handles::Handle;
 use crate::abi::states::{CloseCause, ObjectState};
 use crate::error::{Result, require_state};
@@ -96,12 +96,12 @@ fn start(environment: &Environment, handle: Handle, now: Instant) -> Result {
 
 /// Delivers what is due. Every call of the library from this thread meanwhile comes from a callback.
 fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Outcome> {
-    let mut schedule = Schedule::default();
+    let mut next_steps = NextSteps::default();
     let mut buffers = Buffers::default();
     let mut state = environment.lock();
     let mut batch = Batch { messages: 0, moment: state.connection(handle, now)?.1.clock.time() };
     loop {
-        schedule.update(&mut state, handle, now);
+        next_steps.update(&mut state, handle, now);
         // A callback may have destroyed it.
         let Ok((connection, mut context)) = state.connection(handle, now) else { return Ok(Outcome::Delivered) };
         if !connection.close_messages.is_empty() {
@@ -110,31 +110,31 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
             state = environment.lock_to_change();
             continue;
         }
-        let at = match context.clock.choose(&schedule.dues, now) {
-            Ok(at) if batch.takes(&schedule.dues[at], context.clock.time_of(&schedule.dues[at])) => at,
+        let at = match context.clock.choose(&next_steps.dues, now) {
+            Ok(at) if batch.takes(&next_steps.dues[at], context.clock.time_of(&next_steps.dues[at])) => at,
             Err(idle) if batch.messages == 0 => return Ok(Outcome::Idle(idle)),
             _ => return Ok(Outcome::Delivered),
         };
-        if let Some(other) = schedule.other_connection(at) {
+        if let Some(other) = next_steps.other_connection(at) {
             if batch.messages > 0 {
                 return Ok(Outcome::Delivered);
             }
             state.find(other)?.has_had_its_turn = true;
             return Ok(Outcome::GaveWay);
         }
-        context.clock.advance(&schedule.dues[at], &schedule.dues, now);
+        context.clock.advance(&next_steps.dues[at], &next_steps.dues, now);
         let listener = &mut connection.listeners[at];
-        let target = &schedule.targets[at];
+        let target = &next_steps.targets[at];
         let step = listener.step(&mut buffers, &mut context);
         match step {
             Step::Break => return Ok(Outcome::Break),
             Step::Close(cause) => {
                 connection.close_listener(target.listener, cause, &mut context)?;
-                schedule.invalidate();
+                next_steps.invalidate();
                 batch.messages += 1;
                 continue;
             }
-            _ => schedule.dues[at] = listener.due(&mut context),
+            _ => next_steps.dues[at] = listener.due(&mut context),
         }
         let Some(message) = buffers.message(step) else { continue };
         let has_opened = listener.state() == ObjectState::Active;
@@ -148,12 +148,12 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
             if let Ok((connection, mut context)) = state.connection(handle, now) {
                 _ = connection.close_listener(target.listener, CloseCause::User, &mut context);
             }
-            schedule.invalidate();
+            next_steps.invalidate();
         } else if matches!(step, Step::Row) && state.exchange.is_last_before_drop() {
             return Ok(Outcome::Break);
         } else if let Message::Stream(Event::Online) = message {
             // It may have ended a hold.
-            schedule.invalidate();
+            next_steps.invalidate();
         }
     }
 }

@@ -6,5 +6,5 @@ mod connection;
 mod delivery;
 pub mod environment;
 mod listener;
+mod next_steps;
 mod publisher;
-mod schedule;

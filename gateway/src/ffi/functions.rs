@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use schemetool_runtime::cgate::{SchemeDesc, api, code};
 
-use super::{Out, Text, export};
+use super::arguments::{Out, Text, export};
 use crate::abi::callback::Callback;
 use crate::abi::handles::Handle;
 use crate::objects::calls::{ConnectionRef, ListenerRef, PublisherRef};

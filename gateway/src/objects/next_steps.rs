@@ -11,7 +11,7 @@ use crate::schedule::Due;
 
 /// It holds until a call of the library changes anything.
 #[derive(Default)]
-pub struct Schedule {
+pub struct NextSteps {
     /// The environment's count of changes when this was filled.
     changes: Option<u64>,
     /// The connection's own listeners.
@@ -29,7 +29,7 @@ pub struct Target {
     pub descriptors: Option<Arc<Descriptors>>,
 }
 
-impl Schedule {
+impl NextSteps {
     pub fn invalidate(&mut self) {
         self.changes = None;
     }
