@@ -11,16 +11,18 @@
 //! | --- | --- |
 //! | `api` | the public Rust types: [`Gateway`] and its [`Builder`] |
 //! | `ffi` | the exported C functions. They check pointers, and call `objects/calls.rs` |
-//! | `objects` | connections, listeners and publishers, and their states. `environment.rs` holds them all behind one lock, and `delivery.rs` is `cg_conn_process` |
-//! | `listeners` | one file for each kind of listener's URL, behind the traits in `kind.rs`. A new kind is added in `listeners/mod.rs` |
+//! | `objects` | connections, listeners and publishers, and their states. `environment.rs` holds them all behind one lock, `delivery.rs` is `cg_conn_process`, and `backtest.rs` lets a client move virtual time |
+//! | `listeners` | the kinds of listener, behind the traits in `kind.rs`. A new kind is added in `listeners/mod.rs`. `replay` plays a log: where ONLINE comes, script rows, and what a seed varies |
 //! | `services` | one file for each kind of publisher's URL, behind the trait in `kind.rs`. A new kind is added in `services/mod.rs` |
-//! | `exchange` | what connections share: flood control, queues of replies, the commands sent, and what scripts have done |
+//! | `exchange` | what connections share: flood control, queues of replies, the commands sent, what scripts have done, and the seed |
 //! | `feeds` | the files, one log for each stream (`stream_log.rs`), where a listener resumes in it (`resume.rs`), and client schemes |
-//! | `schedule` | the feeds' clock, which says what is due next. It is handed the real time |
+//! | `schedule` | the feeds' clock, which says what is due next. It is handed the real time, or runs in virtual time |
 //! | `strict` | the calls that the library forbids |
 //! | `abi` | the handles, messages and schemes that C sees. All `unsafe` is here and in `ffi` |
 //!
-//! Of the loose files, `time.rs` alone reads the real clock or sleeps, and `options.rs` reads the variables.
+//! Of the loose files, `time.rs` alone reads the real clock or sleeps. `options.rs` reads the environment variables,
+//! and `url.rs` a URL. Any part may use `error.rs` and `log.rs`. The rules of replication and the text of the
+//! settings for resuming are in the runtime's module `stream`, which the client uses too.
 //!
 //! # The way of a row
 //!
@@ -28,7 +30,7 @@
 //!    `feeds/resume.rs` turns the saved state or revisions into the place where that cursor starts.
 //! 2. In `cg_conn_process`, `objects/delivery.rs` asks each listener when its next step is due, and
 //!    `schedule/clock.rs` chooses the earliest.
-//! 3. `listeners/replay.rs` reads the entry, and `feeds/projection.rs` gives it the program's layout.
+//! 3. `listeners/replay/mod.rs` reads the entry, and `feeds/projection.rs` gives it the program's layout.
 //! 4. The lock is released, and `abi/callback.rs` calls the program.
 //!
 //! # The way of a command
@@ -36,7 +38,8 @@
 //! 1. `cg_pub_post`, in `ffi/outgoing.rs`, checks that the message is one that was lent.
 //! 2. `services/scripted.rs` logs it, applies flood control, and takes the reply and its delay from the service's table.
 //! 3. `Clock::after`, in `schedule/clock.rs`, turns the delay into a due time. The reply waits for it in `exchange/reply_queue.rs`.
-//! 4. The listener in `listeners/replies.rs` takes it from there, and it is delivered as a row is.
+//! 4. `Clock::choose` releases it when the feeds' time gets there, or else the real time. The listener in
+//!    `listeners/replies.rs` takes it, and it is delivered as a row is.
 
 mod abi;
 mod api;

@@ -61,7 +61,7 @@ impl Builder {
     /// Runs on the feeds' time alone. A client of this gateway takes that as its clock, for timers, limits, pauses
     /// and timeouts, and never sleeps. All connections share the clock.
     ///
-    /// It starts at the earliest time at which any feed goes online, unless [`start_at`](Self::start_at) gives another.
+    /// It starts at the earliest time at which a feed with live rows goes online, unless [`start_at`](Self::start_at) gives another.
     pub fn virtual_time(mut self) -> Self {
         self.0.clocks = ClockMode::Virtual;
         self

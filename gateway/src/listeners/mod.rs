@@ -1,4 +1,4 @@
-//! The kinds of listener. A new kind is a file here that implements the traits in `kind`, and a line in [`kind_of`].
+//! The kinds of listener. A new kind is a file here that implements the traits in `kind`, a name in [`KINDS`], and a line in [`kind_of`].
 
 mod book_snapshot;
 pub mod kind;
@@ -9,6 +9,7 @@ mod replies;
 
 use std::sync::Arc;
 
+use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::Url;
 
 use self::kind::ListenerKind;
@@ -25,6 +26,7 @@ pub fn kind_of(url: &Url<'_>, queues: &ReplyQueues, context: &Context<'_>) -> Re
         (Some(queue), _) => Box::new(replies::SystemListener(Arc::clone(queue))),
         (_, "p2repl") => Box::new(repl::ReplListener::new(url)?),
         (_, "p2ordbook") => Box::new(ordbook::OrdBookListener::new(url)?),
-        _ => Box::new(replies::ReplyListener::new(url, queues, context)?),
+        (_, "p2mqreply") => Box::new(replies::ReplyListener::new(url, queues, context)?),
+        _ => return Err(code::UNSUPPORTED),
     })
 }

@@ -1,9 +1,10 @@
-//! What a publisher posts to. A new kind is a file here that implements the trait in `kind`, and a line in [`service_of`].
+//! What a publisher posts to. A new kind is a file here that implements the trait in `kind`, a name in [`KINDS`], and a line in [`service_of`].
 
 pub mod kind;
 pub mod login;
 mod scripted;
 
+use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::Url;
 
 use self::kind::Service;
@@ -16,8 +17,9 @@ pub const KINDS: [&str; 2] = ["p2mq", "p2sys"];
 
 pub fn service_of(url: &Url<'_>, queues: &ReplyQueues, context: &Context<'_>) -> Result<Box<dyn Service>> {
     url::check_connection(url, queues.system().is_some())?;
-    Ok(match queues.system() {
-        Some(queue) => Box::new(login::LoginService::new(queue)),
-        None => Box::new(scripted::ScriptedService::new(url, &context.exchange.catalog)?),
+    Ok(match (queues.system(), url.kind) {
+        (Some(queue), _) => Box::new(login::LoginService::new(queue)),
+        (_, "p2mq") => Box::new(scripted::ScriptedService::new(url, &context.exchange.catalog)?),
+        _ => return Err(code::UNSUPPORTED),
     })
 }
