@@ -81,3 +81,24 @@ fn live_record_keeps_the_kind() {
     let recorded = live.record("TRADES", work.path("x.rec"), Until::SnapshotEnds, |_, _| ControlFlow::Continue(()));
     assert_eq!(recorded.unwrap_err().kind(), ErrorKind::Locked);
 }
+
+#[test]
+fn a_long_run_of_zeros_is_refused_by_its_header() {
+    /// Zeros, of which only the first megabyte may be read.
+    struct Zeros(io::Cursor<Vec<u8>>);
+    impl io::Read for Zeros {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            assert!(self.0.position() < 1 << 20, "it reads at {}", self.0.position());
+            self.0.read(buffer)
+        }
+    }
+    impl io::Seek for Zeros {
+        fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
+            self.0.seek(to)
+        }
+    }
+    for dump in [Dump::default(), Dump::default().salvage()] {
+        let opened = dump.reader("zeros".into(), Box::new(Zeros(io::Cursor::new(vec![0; 2 << 20]))));
+        assert_eq!(opened.err().unwrap().kind(), ErrorKind::NotARecording);
+    }
+}

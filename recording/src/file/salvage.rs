@@ -16,13 +16,13 @@ struct Salvage {
 
 pub(super) fn salvage(input: &mut BufReader<impl Read + Seek>) -> io::Result<Scan> {
     let length = input.seek(SeekFrom::End(0))?;
-    let zeros = start_of_zeros(input.get_mut(), length)?;
     let mut salvage = Salvage { scan: Scan { length, ..Scan::default() }, shapes: Some(Vec::new()), damage: None };
     input.rewind()?;
     if !has_file_header(input)? {
         return Ok(salvage.scan);
     }
-    let mut offset = FILE_HEADER_SIZE as u64;
+    let zeros = start_of_zeros(input.get_mut(), length)?;
+    let mut offset = input.seek(SeekFrom::Start(FILE_HEADER_SIZE as u64))?;
     salvage.scan.settled = offset;
     while offset + HEADER_SIZE as u64 <= length {
         let header = read_header(input)?;

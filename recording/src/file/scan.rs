@@ -33,12 +33,12 @@ pub struct Gap {
 
 pub(super) fn scan(input: &mut BufReader<impl Read + Seek>) -> io::Result<Scan> {
     let mut scan = Scan { length: input.seek(SeekFrom::End(0))?, ..Scan::default() };
-    let zeros = start_of_zeros(input.get_mut(), scan.length)?;
     input.rewind()?;
     if !has_file_header(input)? {
         return Ok(scan);
     }
-    let mut offset = FILE_HEADER_SIZE as u64;
+    let zeros = start_of_zeros(input.get_mut(), scan.length)?;
+    let mut offset = input.seek(SeekFrom::Start(FILE_HEADER_SIZE as u64))?;
     let mut bytes = [0; HEADER_SIZE];
     scan.settled = offset;
     while offset + HEADER_SIZE as u64 <= scan.length {
