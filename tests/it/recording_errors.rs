@@ -6,7 +6,8 @@ use std::ops::ControlFlow;
 use std::time::UNIX_EPOCH;
 
 use schemetool::{Live, Until};
-use schemetool_recording::{Dump, Error, ErrorKind, Event, Reader, Store, Writer};
+use schemetool_recording::file::EntryReader;
+use schemetool_recording::{Dump, DumpFormat, Error, ErrorKind, Event, Reader, Store, Writer};
 
 use crate::support::{Work, one_table, parse, project_file};
 
@@ -58,17 +59,7 @@ fn a_missing_table_is_not_a_missing_field() {
 
 #[test]
 fn a_full_disk_keeps_its_cause() {
-    struct Full;
-    impl io::Write for Full {
-        fn write(&mut self, _: &[u8]) -> io::Result<usize> {
-            Err(io::ErrorKind::StorageFull.into())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-    let error = Dump::default().write(project_file(DAY), Full).unwrap_err();
+    let error = Dump::default().write(project_file(DAY), SmallDisk(0)).unwrap_err();
     assert_eq!((error.kind(), cause(&error)), (ErrorKind::StorageFull, Some(io::ErrorKind::StorageFull)));
 }
 
@@ -100,5 +91,31 @@ fn a_long_run_of_zeros_is_refused_by_its_header() {
     for dump in [Dump::default(), Dump::default().salvage()] {
         let opened = dump.reader("zeros".into(), Box::new(Zeros(io::Cursor::new(vec![0; 2 << 20]))));
         assert_eq!(opened.err().unwrap().kind(), ErrorKind::NotARecording);
+    }
+}
+
+/// Takes so many bytes.
+struct SmallDisk(usize);
+
+impl io::Write for SmallDisk {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 = self.0.checked_sub(bytes.len()).ok_or(io::ErrorKind::StorageFull)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_full_disk_keeps_its_cause_in_parquet() {
+    let dump = Dump::new(DumpFormat::Csv).tables(["deal"]);
+    let reader = || EntryReader::open(&project_file(DAY)).unwrap();
+    let mut whole = [Vec::new()];
+    dump.write_parquet(reader(), &mut whole).unwrap();
+    for room in [0, whole[0].len() / 2, whole[0].len() - 1] {
+        let error = dump.write_parquet(reader(), &mut [SmallDisk(room)]).unwrap_err();
+        assert_eq!((error.kind(), cause(&error)), (ErrorKind::StorageFull, Some(io::ErrorKind::StorageFull)));
     }
 }
