@@ -292,3 +292,33 @@ fn a_folder_is_refused_for_a_format_of_one_file() {
     let dump = format!("schemetool dump @{} -o out/", crate::recording::FIXTURE);
     Work::new().run(&dump).fails(2, "names a folder, which only Parquet and CSV can fill");
 }
+
+#[test]
+fn an_export_names_the_tables_that_an_earlier_one_left() {
+    let work = Work::new();
+    work.write("mon/S.ini", crate::scenario::SCHEME).write("tue/S.ini", crate::scenario::SCHEME.replace("table=b", ""));
+    for day in ["mon", "tue"] {
+        work.run(&format!("schemetool record --feeds {day} --stream S --snapshot -o {day}.rec")).quiet();
+    }
+    work.write("out/notes.txt", "");
+    for format in ["parquet", "csv"] {
+        let dump = |day: &str| work.run(&format!("schemetool dump {day}.rec --format {format} -o out/"));
+        dump("mon").quiet();
+        dump("mon").quiet();
+        let warning = dump("tue").fails(0, &format!("out/ also has files that are not from this dump: `b.{format}`\n"));
+        assert!(work.path(&format!("out/b.{format}")).exists() && !warning.contains("notes"), "{warning}");
+    }
+}
+
+#[test]
+fn a_dump_that_fails_leaves_no_folder() {
+    let work = Work::new();
+    let mut bytes = std::fs::read(crate::support::project_file(FIXTURE)).unwrap();
+    *bytes.last_mut().unwrap() ^= 0x55;
+    work.write("bad.rec", bytes);
+    std::fs::create_dir(work.path("old")).unwrap();
+    for output in ["parquet -o old/new/out", "csv -o old/new/out/", "json -o old/new/out.json", "parquet -o old"] {
+        work.run(&format!("schemetool dump bad.rec --format {output}")).fails(2, "damaged");
+        assert_eq!(std::fs::read_dir(work.path("old")).unwrap().count(), 0);
+    }
+}

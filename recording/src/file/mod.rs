@@ -1,6 +1,7 @@
 //! The recording file. docs/recording.md has its format.
 
 mod entry;
+mod folders;
 mod frame;
 mod identity;
 mod reader;
@@ -9,6 +10,7 @@ mod scan;
 mod writer;
 
 pub use entry::Entry;
+pub use folders::NewFolders;
 pub use frame::Encoder;
 pub(crate) use identity::ListenerIdentity;
 pub use reader::{AtDamage, Bookmark, EntryReader, Input, is_recording, open_recording};

@@ -1,12 +1,14 @@
 //! `schemetool dump`
 
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use schemetool::{Diagnostic, Dump, DumpFormat};
-use schemetool_recording::file::EntryReader;
+use schemetool_model::internal::list_names;
+use schemetool_recording::file::{EntryReader, NewFolders};
 use schemetool_runtime::{Time, UtcOffset};
 
 use crate::output::Destination;
@@ -143,13 +145,39 @@ impl Args {
     fn write_tables(&self, dump: &Dump, reader: EntryReader, folder: &Path) -> Result<Vec<Diagnostic>> {
         let extension = if self.format == RecordFormat::Parquet { "parquet" } else { "csv" };
         let stems = dump.file_stems(&reader)?;
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
-        let files = stems.iter().map(|stem| self.destination(&folder.join(format!("{stem}.{extension}"))));
-        let mut files = files.collect::<Result<Vec<_>>>()?;
-        let warnings = match self.format {
+        let _folders = NewFolders::create(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        let names: Vec<_> = stems.iter().map(|stem| format!("{stem}.{extension}")).collect();
+        let mut files = names.iter().map(|name| self.destination(&folder.join(name))).collect::<Result<Vec<_>>>()?;
+        let mut warnings = match self.format {
             RecordFormat::Parquet => dump.write_parquet(reader, &mut files)?,
             _ => dump.write_csv(reader, &mut files)?,
         };
-        files.into_iter().try_for_each(Destination::finish).map(|()| warnings)
+        files.into_iter().try_for_each(Destination::finish)?;
+        warnings.extend(warn_of_other_files(folder, extension, &names));
+        Ok(warnings)
     }
+}
+
+/// Whoever reads the folder would take such files for tables of this recording.
+fn warn_of_other_files(folder: &Path, extension: &str, written: &[String]) -> Option<Diagnostic> {
+    let by_lower_case: HashMap<_, _> = written.iter().map(|name| (name.to_ascii_lowercase(), name)).collect();
+    let mut others = BTreeSet::new();
+    for entry in std::fs::read_dir(folder).ok()?.flatten() {
+        let path = entry.path();
+        // Where the system ignores case, a file that is written over may keep its old spelling.
+        let twin = by_lower_case.get(&entry.file_name().to_string_lossy().to_ascii_lowercase());
+        let is_written = twin.is_some_and(|name| {
+            entry.file_name() == name.as_str() || Source::file(&path).is_same_file(&folder.join(name))
+        });
+        if !is_written && path.extension().is_some_and(|other| other.eq_ignore_ascii_case(extension)) {
+            others.insert(entry.file_name().display().to_string());
+        }
+    }
+    if others.is_empty() {
+        return None;
+    }
+    let names = list_names(others.iter().map(String::as_str));
+    let warning =
+        Diagnostic::warning(format!("{} also has files that are not from this dump: {names}", folder.display()));
+    Some(warning.with_help("remove them, or give each recording a folder of its own".to_owned()))
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use schemetool_recording::file::NewFolders;
 use tempfile::NamedTempFile;
 
 pub fn to_stdout(bytes: &[u8]) -> Result<()> {
@@ -45,7 +46,7 @@ pub fn to_file(path: &Path, bytes: &[u8]) -> Result<bool> {
 
 /// A file that appears only at [`finish`](Self::finish), or else a device, pipe or open descriptor.
 pub enum Destination {
-    Draft { draft: NamedTempFile, target: PathBuf },
+    Draft { draft: NamedTempFile, target: PathBuf, _folders: NewFolders },
     Stream(Box<dyn Write + Send>),
 }
 
@@ -65,19 +66,20 @@ impl Destination {
             None => {}
         }
         let target = links(path).last().unwrap_or_else(|| path.into());
+        let folders = NewFolders::for_file(&target)?;
         schemetool::output::make_room(&target)?;
         let create = |draft: &Path| fs::File::create_new(draft);
         let draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(Path::new(".")), create)?;
         if let Some(old) = old {
             draft.as_file().set_permissions(old.permissions())?;
         }
-        Ok(Self::Draft { draft, target })
+        Ok(Self::Draft { draft, target, _folders: folders })
     }
 
     pub fn finish(self) -> Result<()> {
         match self {
             Self::Stream(mut stream) => unless_closed(stream.flush()).context("cannot write the output"),
-            Self::Draft { draft, target } => {
+            Self::Draft { draft, target, _folders } => {
                 let mut draft = draft.into_temp_path();
                 schemetool::output::replace(&draft, &target)
                     .with_context(|| format!("cannot write {}", target.display()))?;
