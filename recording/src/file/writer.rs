@@ -1,14 +1,15 @@
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::io::{self, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use schemetool_model::{Diagnostic, Error, ErrorKind, Scheme};
+use schemetool_model::{Diagnostic, Error, Scheme};
 use schemetool_runtime::stream::{Event, Position, RESTART};
 
 use super::entry::Entry;
 use super::frame::Encoder;
 use super::identity::ListenerIdentity;
+use super::locked::{Locked, unwritable};
 use super::reader::EntryReader;
 
 const FLUSH_AT: usize = 256 << 10;
@@ -26,67 +27,6 @@ pub struct EntryWriter {
     pub scheme: Option<Arc<Scheme>>,
     /// Whether any table's revisions have restarted.
     pub has_restarts: bool,
-}
-
-/// A file that no other writer has.
-pub struct Locked {
-    pub path: PathBuf,
-    file: File,
-    is_new: bool,
-}
-
-impl Locked {
-    /// It makes the file and its folder if there are none.
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        let is_new = !path.exists();
-        let cannot = |cause| unwritable(path, cause);
-        if !is_new && !path.is_file() {
-            let message = format!("cannot write {}: it is not a regular file", path.display());
-            return Err(Error::new(message).with_kind(ErrorKind::NotARecording));
-        }
-        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(cannot)?;
-        let file = open_alone(path).map_err(|cause| match cause {
-            TryLockError::WouldBlock => {
-                Error::new(format!("another process is recording to {}", path.display())).with_kind(ErrorKind::Locked)
-            }
-            TryLockError::Error(cause) => cannot(cause),
-        })?;
-        Ok(Self { path: path.into(), file, is_new })
-    }
-}
-
-#[cfg(not(windows))]
-fn open_alone(path: &Path) -> Result<File, TryLockError> {
-    let file = File::options().write(true).create(true).truncate(false).open(path).map_err(TryLockError::Error)?;
-    file.try_lock().map(|()| file)
-}
-
-/// A lock there would keep readers out too. So the file is shared for reading and renaming, but not for writing.
-#[cfg(windows)]
-fn open_alone(path: &Path) -> Result<File, TryLockError> {
-    use std::os::windows::fs::OpenOptionsExt;
-
-    const FILE_SHARE_READ: u32 = 1;
-    const FILE_SHARE_DELETE: u32 = 4;
-    const ERROR_SHARING_VIOLATION: i32 = 32;
-    let opened = File::options()
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE)
-        .open(path);
-    opened.map_err(|cause| match cause.raw_os_error() {
-        Some(ERROR_SHARING_VIOLATION) => TryLockError::WouldBlock,
-        _ => TryLockError::Error(cause),
-    })
-}
-
-/// Closing the file would not do it while a child process that another thread is starting has a copy.
-#[cfg(not(windows))]
-impl Drop for Locked {
-    fn drop(&mut self) {
-        _ = self.file.unlock();
-    }
 }
 
 impl EntryWriter {
@@ -189,8 +129,4 @@ impl EntryWriter {
         self.flush()?;
         self.locked.file.sync_data().map_err(|cause| unwritable(self.path(), cause))
     }
-}
-
-fn unwritable(path: &Path, cause: io::Error) -> Error {
-    Error::io(format!("cannot write {}", path.display()), cause)
 }
