@@ -32,6 +32,8 @@ pub enum ErrorKind {
     Field,
     /// Anything else. A later release may give such an error a kind of its own.
     Other,
+    /// Another program replaced the recording, or changed its length, while it was being written.
+    Changed,
 }
 
 /// Everything that stopped an operation, with the warnings that came with it.

@@ -119,3 +119,115 @@ fn a_full_disk_keeps_its_cause_in_parquet() {
         assert_eq!((error.kind(), cause(&error)), (ErrorKind::StorageFull, Some(io::ErrorKind::StorageFull)));
     }
 }
+
+/// Windows lets no other program write to the file, and may keep one that is removed until it is closed.
+#[cfg(unix)]
+mod changed_by_another_program {
+    use std::fs;
+    use std::path::Path;
+    use std::time::Duration;
+
+    use schemetool_client::Client;
+
+    use super::*;
+    use crate::scenario::SCHEME;
+
+    /// What is done to the file, the error's kind and words, and what must be at the path in the end.
+    type Change = (fn(&Path), ErrorKind, &'static str, Option<&'static [u8]>);
+
+    const CHANGES: [Change; 4] = [
+        (|path| fs::remove_file(path).unwrap(), ErrorKind::NotFound, "was removed", None),
+        (|path| fs::write(path, "").unwrap(), ErrorKind::Changed, "was cut", Some(b"")),
+        (|path| fs::write(path, "sch").unwrap(), ErrorKind::Changed, "to 3 bytes", Some(b"sch")),
+        (replace, ErrorKind::Changed, "was replaced", Some(b"other")),
+    ];
+
+    fn replace(path: &Path) {
+        fs::write(path.with_extension("new"), "other").unwrap();
+        fs::rename(path.with_extension("new"), path).unwrap();
+    }
+
+    #[track_caller]
+    fn assert_noticed(error: &Error, path: &Path, (_, kind, words, left): Change) {
+        assert!(error.kind() == kind && error.to_string().contains(words), "{:?}: {error}", error.kind());
+        assert_eq!(fs::read(path).ok().as_deref(), left);
+    }
+
+    fn writer_with_a_row(path: &Path) -> Writer {
+        let open = || Writer::open(path, UNIX_EPOCH, &parse(SCHEME)[0]).unwrap();
+        open().finish().unwrap();
+        let mut writer = open();
+        writer.row(UNIX_EPOCH, &stream::A::default()).and(writer.commit(UNIX_EPOCH)).unwrap();
+        writer
+    }
+
+    #[test]
+    fn a_writer_fails() {
+        for change in CHANGES {
+            let work = Work::new();
+            let path = work.path("x.rec");
+            let writer = writer_with_a_row(&path);
+            change.0(&path);
+            assert_noticed(&writer.finish().unwrap_err(), &path, change);
+        }
+    }
+
+    #[test]
+    fn a_file_that_is_only_renamed_is_written_on() {
+        let work = Work::new();
+        let writer = writer_with_a_row(&work.path("x.rec"));
+        fs::rename(work.path("x.rec"), work.path("y.rec")).unwrap();
+        writer.finish().unwrap();
+        assert_eq!(Reader::open(work.path("y.rec")).unwrap().rows::<stream::A>().count(), 1);
+
+        let writer = writer_with_a_row(&work.path("x.rec"));
+        fs::rename(work.path("x.rec"), work.path("y.rec")).unwrap();
+        work.write("x.rec", "");
+        assert_eq!(writer.finish().unwrap_err().kind(), ErrorKind::Changed);
+    }
+
+    #[test]
+    fn live_record_fails_midway_though_the_stream_is_idle() {
+        for change in CHANGES {
+            let work = Work::new();
+            let path = work.path("x.rec");
+            let gateway = cgate::Gateway::builder().file("S.ini", SCHEME).file("S.tsv", "TOPIC\na\n").open().unwrap();
+            let mut pending = Some(change.0);
+            let progress = |_: &_, _| {
+                let has_row = || Reader::open(&path).is_ok_and(|reader| reader.rows::<stream::A>().count() == 1);
+                if let Some(apply) = pending.take_if(|_| has_row()) {
+                    apply(&path);
+                }
+                ControlFlow::Continue(())
+            };
+            let recorded = Live::new("p2tcp://offline").through(&gateway).record("S", &path, Until::Stopped, progress);
+            assert_noticed(&recorded.unwrap_err(), &path, change);
+        }
+    }
+
+    #[test]
+    fn a_store_fails_at_the_next_commit() {
+        for change in CHANGES {
+            let work = Work::new();
+            let path = work.path("x.rec");
+            let feed = "TOPIC\tTIME\n[online]\na\t2024-03-01T10:00:00\na\t2024-03-01T10:00:01\n";
+            let gateway = cgate::Gateway::builder().file("S.ini", SCHEME).file("S.tsv", feed).open().unwrap();
+            let mut client = Client::<u32>::builder().library(&gateway).open().unwrap();
+            let changed = path.clone();
+            let subscription = client.subscribe("S").store(Store::open(&path).unwrap());
+            let subscription = subscription.on_commit(move |commits| {
+                *commits += 1;
+                change.0(&changed);
+                // A burst of commits shares one look at the file's name.
+                std::thread::sleep(Duration::from_millis(1));
+                Ok(())
+            });
+            let _subscription = subscription.open().unwrap();
+            let mut commits = 0;
+            let error = client.poll_until(&mut commits, Duration::from_secs(60), |&commits| commits > 1).unwrap_err();
+            drop(client);
+            assert_eq!(commits, 1);
+            assert_noticed(error.source().unwrap().downcast_ref().unwrap(), &path, change);
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! The recording file. docs/recording.md has its format.
 
 mod entry;
+mod file_status;
 mod folders;
 mod frame;
 mod identity;

@@ -1,4 +1,3 @@
-use std::fs;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -27,6 +26,8 @@ pub struct EntryWriter {
     pub scheme: Option<Arc<Scheme>>,
     /// Whether any table's revisions have restarted.
     pub has_restarts: bool,
+    /// Why the file is no longer ours to touch.
+    lost: Option<Error>,
 }
 
 impl EntryWriter {
@@ -57,8 +58,10 @@ impl EntryWriter {
         let encoder = if length == 0 { Encoder::with_file_header() } else { Encoder::default() };
         let settled = length + encoder.complete as u64;
         let scheme = reader.schemes().last().cloned();
+        let written = reader.length();
         let mut writer =
-            Self { locked, encoder, written: length, settled, settled_on_disk: length, scheme, has_restarts };
+            Self { locked, encoder, written, settled, settled_on_disk: length, scheme, has_restarts, lost: None };
+        writer.verify()?;
         writer.cut(length).map_err(|cause| unwritable(writer.path(), cause))?;
         Ok((writer, position))
     }
@@ -71,9 +74,22 @@ impl EntryWriter {
         self.encoder.in_transaction
     }
 
+    /// Whether the file has been given another name.
+    pub fn is_moved(&self) -> bool {
+        self.locked.is_moved
+    }
+
+    /// It comes before each change to the file.
+    fn verify(&mut self) -> Result<(), Error> {
+        if let Some(error) = &self.lost {
+            return Err(error.clone());
+        }
+        self.locked.verify(self.written).inspect_err(|error| self.lost = Some(error.clone()))
+    }
+
     fn cut(&mut self, length: u64) -> io::Result<()> {
         self.written = length;
-        if self.locked.file.metadata()?.len() != length {
+        if self.locked.file.metadata()?.len() > length {
             self.locked.file.set_len(length)?;
         }
         self.locked.file.seek(SeekFrom::Start(length)).map(drop)
@@ -103,11 +119,13 @@ impl EntryWriter {
         self.encoder.complete = self.settled.saturating_sub(self.written) as usize;
         self.encoder.bytes.truncate(self.encoder.complete);
         self.encoder.in_transaction = false;
+        self.verify()?;
         self.cut(self.written.min(self.settled)).map_err(|cause| unwritable(self.path(), cause))
     }
 
     /// Writes the whole frames. After a failure the file ends at a commit, and nothing more may be pushed.
     pub fn flush(&mut self) -> Result<(), Error> {
+        self.verify()?;
         if let Err(cause) = self.locked.file.write_all(&self.encoder.bytes[..self.encoder.complete]) {
             (self.encoder, self.settled) = (Encoder::default(), self.settled_on_disk);
             // If even this fails, what is left is a torn tail, which readers skip.
@@ -122,11 +140,14 @@ impl EntryWriter {
 
     /// A new file into which no stream ever came is removed.
     pub fn finish(&mut self) -> Result<(), Error> {
+        self.locked.forget_look_up();
+        self.verify()?;
         if self.locked.is_new && self.scheme.is_none() {
-            return fs::remove_file(self.path()).map_err(|cause| unwritable(self.path(), cause));
+            return self.locked.remove();
         }
         self.abort()?;
         self.flush()?;
+        self.verify()?;
         self.locked.file.sync_data().map_err(|cause| unwritable(self.path(), cause))
     }
 }

@@ -127,6 +127,10 @@ impl Output {
 
     pub fn finish(&mut self) -> Result<(), Error> {
         let finished = self.writer.finish();
+        if self.writer.is_moved() {
+            let path = self.writer.path().display();
+            self.warnings.push(Diagnostic::warning(format!("{path} was renamed, and its rows are under the new name")));
+        }
         self.failure.take().map_or(finished, Err)
     }
 }
