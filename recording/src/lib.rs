@@ -10,6 +10,7 @@ pub mod file;
 #[doc(hidden)]
 pub mod instant;
 mod recorder;
+mod revisions;
 mod sheet_syntax;
 mod store;
 #[doc(hidden)]

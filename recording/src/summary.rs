@@ -8,6 +8,7 @@ use schemetool_runtime::stream::Event;
 
 use crate::dump::time_format::{TimeFormatter, ZONE};
 use crate::file::{Entry, EntryReader, Gap, ListenerIdentity};
+use crate::revisions::RevisionOrder;
 
 /// Times are in nanoseconds since 1970 UTC.
 #[derive(Debug, Default)]
@@ -28,6 +29,8 @@ pub struct Summary {
     /// The bytes at the end that were never committed.
     pub tail: u64,
     pub gaps: Vec<Gap>,
+    /// How many rows have a revision that does not rise, and the first of them in words.
+    pub out_of_order: Option<(u64, String)>,
 }
 
 impl Summary {
@@ -39,6 +42,9 @@ impl Summary {
             ..Self::default()
         };
         let mut counters = Vec::new();
+        let mut revisions = RevisionOrder::default();
+        // An order book's snapshot may come in any order, and it never resumes.
+        let is_book = reader.schemes().last().is_some_and(|scheme| ListenerIdentity::of(scheme).is_order_book());
         loop {
             if let Some(gap) = reader.take_gap()? {
                 summary.gaps.push(gap);
@@ -46,8 +52,13 @@ impl Summary {
             }
             let Some((time, entry)) = reader.next_entry()? else { return Ok(summary) };
             summary.span = Some(summary.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
+            if let (Entry::Event(event), false) = (&entry, is_book) {
+                summary.check_revision(&revisions, time, event);
+                revisions.pass(event);
+            }
             match entry {
                 Entry::Scheme(scheme) => {
+                    revisions.set_scheme(&scheme);
                     counters.clear();
                     for table in scheme.tables() {
                         let entry = summary.rows.entry(table.name().into());
@@ -65,6 +76,14 @@ impl Summary {
                 }
                 Entry::Event(_) => {}
             }
+        }
+    }
+
+    fn check_revision(&mut self, revisions: &RevisionOrder, time: i64, event: &Event<'_>) {
+        if let (Event::Row(row), Some((_, scheme))) = (event, self.schemes.last())
+            && let Some(fault) = revisions.fault(row, scheme)
+        {
+            self.out_of_order.get_or_insert_with(|| (0, format!("at {}, {fault}", Self::time_text(time)))).0 += 1;
         }
     }
 

@@ -322,3 +322,17 @@ fn a_dump_that_fails_leaves_no_folder() {
         assert_eq!(std::fs::read_dir(work.path("old")).unwrap().count(), 0);
     }
 }
+
+#[test]
+fn check_tells_of_revisions_that_do_not_rise() {
+    let mut tape = Tape::new(&one_table("field=v,i4"));
+    let row = Event::Row(Row { table: 0, rev: 0, data: &[0; 4], nulls: &[] });
+    for event in [Event::Begin, row, row, row, Event::Commit] {
+        tape.encoder.push(TEN, &event);
+    }
+    let work = Work::new();
+    work.write("x.rec", tape.encoder.into_bytes());
+    let words = "does not rise in 2 of the rows; at 2024-03-01T10:00:00.000+03:00, a row of `t` has the revision 0";
+    work.run("schemetool check x.rec").fails(2, words);
+    assert_eq!(work.run("schemetool dump x.rec").quiet().lines().count(), 3);
+}

@@ -42,6 +42,10 @@ impl ListenerIdentity {
         }
     }
 
+    pub fn is_order_book(&self) -> bool {
+        self.kind == "p2ordbook"
+    }
+
     /// Fails if the recording is of another listener.
     pub fn require(&self, reader: &EntryReader) -> Result<(), Error> {
         match reader.schemes().last().map(|scheme| Self::of(scheme)).filter(|other| other != self) {

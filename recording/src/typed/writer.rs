@@ -3,13 +3,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use schemetool_model::{Error, Scheme};
+use schemetool_model::{Diagnostic, Error, Scheme};
 use schemetool_runtime::stream::{Event, RESTART, Row};
 use schemetool_runtime::{Message, StreamRow};
 
 use super::reader::VerifiedScheme;
 use crate::file::{EntryWriter, ListenerIdentity};
 use crate::instant::to_nanos;
+use crate::revisions::RevisionOrder;
 
 /// Writes a recording, such as a day for a backtest. Each method takes the time of arrival.
 ///
@@ -18,6 +19,7 @@ use crate::instant::to_nanos;
 pub struct Writer {
     file: EntryWriter,
     current: VerifiedScheme,
+    revisions: RevisionOrder,
     /// Every later call gives it again, since rows may be missing.
     failure: Option<Error>,
 }
@@ -29,11 +31,13 @@ impl Writer {
     /// # Errors
     /// If it is another file, is damaged, cannot be written, or is in use.
     pub fn open(path: impl AsRef<Path>, time: SystemTime, scheme: &Scheme) -> Result<Self, Error> {
-        let (mut file, ..) = EntryWriter::open(path.as_ref(), &ListenerIdentity::of(scheme))?;
+        let (mut file, position, _) = EntryWriter::open(path.as_ref(), &ListenerIdentity::of(scheme))?;
         if file.scheme.as_deref() != Some(scheme) {
             file.push_scheme(to_nanos(time), scheme.clone())?;
         }
-        Ok(Self { file, current: VerifiedScheme::new(Arc::new(scheme.clone())), failure: None })
+        let mut revisions = RevisionOrder::after(&position);
+        revisions.set_scheme(scheme);
+        Ok(Self { file, current: VerifiedScheme::new(Arc::new(scheme.clone())), revisions, failure: None })
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -45,13 +49,16 @@ impl Writer {
 
     fn push(&mut self, time: SystemTime, event: &Event<'_>) -> Result<(), Error> {
         self.check()?;
+        self.revisions.pass(event);
         self.file.push(to_nanos(time), event).inspect_err(|error| self.failure = Some(error.clone()))
     }
 
     /// Adds a row to the open transaction, or starts one. Its revision is its `replRev`.
     ///
     /// # Errors
-    /// If the scheme's table is not as `T` was compiled. Like every method, if the file cannot be written.
+    /// If the scheme's table is not as `T` was compiled. If the revision is not above the table's last one, unless
+    /// a new [life](Self::life) or [clearing the whole table](Self::clear_deleted) came between; such a row is left
+    /// out, and the writer can go on. Like every method, if the file cannot be written.
     pub fn row<T: StreamRow>(&mut self, time: SystemTime, row: &T) -> Result<(), Error> {
         self.row_with_nulls(time, row, [])
     }
@@ -72,10 +79,16 @@ impl Writer {
             nulls.resize(T::FIELDS.len(), 0);
             nulls[field.into()] = 1;
         }
+        let row = Row { table, rev: row.repl_rev(), data: row.as_bytes(), nulls: &nulls };
+        self.check()?;
+        if let Some(fault) = self.file.scheme.as_ref().and_then(|scheme| self.revisions.fault(&row, scheme)) {
+            let help = "give each row of a table a higher `replRev` than the one before it".to_owned();
+            return Err(Diagnostic::error(fault).with_help(help).into());
+        }
         if !self.file.in_transaction() {
             self.push(time, &Event::Begin)?;
         }
-        self.push(time, &Event::Row(Row { table, rev: row.repl_rev(), data: row.as_bytes(), nulls: &nulls }))
+        self.push(time, &Event::Row(row))
     }
 
     /// Ends the open transaction, if there is one.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use schemetool::{Diagnostic, SchemeFile, Selection, Severity};
 use schemetool_recording::file::AtDamage;
+use schemetool_recording::summary::Summary;
 
 use crate::connect::Connect;
 use crate::source::{self, Source, ValuesFiles};
@@ -49,12 +50,17 @@ pub fn run(args: &Args) -> Result<Outcome> {
     Ok(if is_faulty { Outcome::Faulty } else { Outcome::Done })
 }
 
-/// A recording is read to its end, since damage is a fault too.
+/// A recording is read to its end, since damage and revisions that do not rise are faults too.
 fn open(source: &Source) -> Result<SchemeFile> {
     if let Some(path) = source.recording() {
-        let tail = summary::read(path, AtDamage::Fail)?.tail;
+        let Summary { tail, out_of_order, .. } = summary::read(path, AtDamage::Fail)?;
         if tail > 0 {
             report::warning(format_args!("{}: the last {tail} bytes were never committed", path.display()));
+        }
+        if let Some((count, first)) = out_of_order {
+            let message = format!("{}: the revision does not rise in {count} of the rows; {first}", path.display());
+            let help = "`dump` gives every row, but a replay that is reopened skips such rows".to_owned();
+            return Err(schemetool::Error::from(Diagnostic::error(message).with_help(help)).into());
         }
     }
     source.open()

@@ -87,3 +87,26 @@ fn a_recording_drives_the_handlers_to_its_end() {
     assert!(!gateway.is_played_out() && client.poll_until(&mut heard, MINUTE, |_| gateway.is_played_out()).unwrap());
     assert_eq!(heard, [(Some(at(1)), 1), (Some(at(3)), 2)]);
 }
+
+#[test]
+fn a_revision_that_does_not_rise_is_refused() {
+    let work = day();
+    let scheme = Scheme::from_scheme_string("S", SCHEME_STRING).unwrap();
+    let mut writer = Writer::open(work.path("day.rec"), at(5), &scheme).unwrap();
+    let takes = |writer: &mut Writer, revisions: [i64; 3]| revisions.map(|n| writer.row(at(5), &a(n)).is_ok());
+    let refusal = writer.row(at(5), &a(1)).unwrap_err().to_string();
+    assert!(refusal.contains("a row of `a` has the revision 1, which is not above 2"), "{refusal}");
+    // The file's row 3 was never committed.
+    assert_eq!(takes(&mut writer, [2, 3, 3]), [false, true, false]);
+    writer.life(at(5), 7).and(writer.clear_deleted::<A>(at(5), Some(9))).unwrap();
+    writer.clear_deleted::<B>(at(5), None).unwrap();
+    assert_eq!(takes(&mut writer, [1, 3, 4]), [false, false, true]);
+    writer.clear_deleted::<A>(at(5), None).unwrap();
+    assert_eq!(takes(&mut writer, [1, 1, 5]), [true, false, true]);
+    writer.life(at(5), 8).unwrap();
+    assert_eq!(takes(&mut writer, [0, 0, 1]), [true, false, true]);
+    writer.commit(at(5)).and(writer.finish()).unwrap();
+    let rows = Reader::open(work.path("day.rec")).unwrap().rows::<A>();
+    assert_eq!(Vec::from_iter(rows.map(|row| row.unwrap().1.repl_id())), [1, 2, 3, 4, 1, 5, 0, 1]);
+    work.run("schemetool check day.rec").quiet();
+}
