@@ -7,7 +7,7 @@ use crate::gateway::Gateway;
 use crate::live::StandIn;
 use crate::recording::FIXTURE;
 use crate::scripts::{BOOK, write_book};
-use crate::support::{Ran, interruptible, project_file, read_project_file, run, wait_until};
+use crate::support::{Ran, Work, interruptible, project_file, read_project_file, run, wait_until};
 
 impl Gateway {
     /// A recording's rows, without their arrival times.
@@ -205,4 +205,11 @@ fn an_order_book_that_reconnects_keeps_no_old_row() {
     gateway.run("", &record(BOOK, "b.rec --snapshot")).ok();
     assert_eq!(rows(), ["orders1\t1\t0\t1", "orders2\t2\t0\t2"]);
     gateway.record_until(BOOK, "b.rec", "--latest -t orders,orders_log", &expected).ok();
+}
+
+#[test]
+fn a_dash_is_no_file_to_record_to() {
+    let work = Work::new();
+    work.run("schemetool record --feeds @schemes/feeds --stream TRADES --snapshot -o -").fails(2, "standard output");
+    assert!(!work.path("-").exists());
 }

@@ -1,10 +1,10 @@
 //! `schemetool record`
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use schemetool::{Stage, Until};
 
 use crate::connect::{Connect, seconds};
@@ -41,6 +41,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let (Some(live), [stream]) = (args.connect.live()?, &args.connect.streams()[..]) else {
         bail!("record needs --conn URL or --feeds DIR, and one --stream NAME");
     };
+    ensure!(args.output != Path::new("-"), "a recording cannot go to standard output, since it is resumed; name a file");
     let recorded = {
         let _log = LibraryLog::divert(&live)?;
         let mut progress = Progress::start(args.verbose)?;
