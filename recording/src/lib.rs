@@ -21,7 +21,7 @@ mod typed;
 pub use dump::json::JsonRecord;
 pub use dump::{Dump, DumpFormat};
 #[doc(hidden)]
-pub use recorder::Recorder;
+pub use recorder::{Recorder, clock::ArrivalClock};
 pub use schemetool_model::{Diagnostic, Error, ErrorKind, Field, Scheme, Table};
 pub use store::Store;
 pub use typed::{Event, Reader, Row, Writer};

@@ -10,6 +10,7 @@ use schemetool_model::Error;
 use schemetool_runtime::stream::Position;
 
 use crate::file::{AtDamage, Entry, EntryReader, EntryWriter, ListenerIdentity, Locked, open_recording};
+use crate::recorder::clock::ArrivalClock;
 use crate::recorder::output::Output;
 use crate::recorder::tail::store_error;
 
@@ -112,7 +113,7 @@ impl StreamStore for FileStore {
         };
         let listener = ListenerIdentity::of_url(url);
         let (writer, position) = store.restore(&listener, show).map_err(store_error)?;
-        *self = Self::Writing(OpenOutput(Output::new(writer, listener)).into());
+        *self = Self::Writing(OpenOutput(Output::new(writer, listener, ArrivalClock::default())).into());
         Ok(position)
     }
 

@@ -43,9 +43,12 @@ impl Live {
             let mut run = Run::start(&live, watch)?;
             let mut layouts = Vec::new();
             for url in &urls {
-                let mut taker = SchemeTaker(None);
-                run.listen(url, &mut taker, |taker| Ok(taker.0.is_some()))?;
-                layouts.extend(taker.0);
+                run.listen(url, SchemeTaker(None));
+                while run.consumer(0)?.0.is_none() {
+                    watch.check()?;
+                    run.turn()?;
+                }
+                layouts.extend(run.close(0).0);
             }
             Ok((layouts, run.warnings()))
         })?;

@@ -1,8 +1,11 @@
 //! Live streams, through the exchange's own client library.
 
 mod fetch;
+mod listeners;
 #[cfg(feature = "recording")]
 mod record;
+#[cfg(feature = "recording")]
+mod recorders;
 mod run;
 mod settings;
 mod watch;

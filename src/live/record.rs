@@ -1,13 +1,15 @@
+use std::collections::HashMap;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
-use schemetool_recording::Recorder;
+use schemetool_recording::file::NewFolders;
+use schemetool_recording::{ArrivalClock, Recorder};
 use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::stream::Mode;
 
-use super::run::Run;
+use super::recorders::Tally;
 use super::settings::Live;
 use super::watch::{self, Stage};
 use crate::{Diagnostic, Error};
@@ -16,7 +18,7 @@ use crate::{Diagnostic, Error};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Until {
-    /// Until the stream has sent all that it has now.
+    /// Until each stream has sent all that it has now.
     SnapshotEnds,
     /// Until `progress` breaks.
     Stopped,
@@ -42,44 +44,91 @@ impl Live {
     /// As for [`fetch`](Self::fetch); or if the file is damaged, is of another stream, is being
     /// written by another process, or cannot be written; or if it is stopped while the snapshot is
     /// unfinished or the stream is down. The file stays readable, and can be resumed.
+    /// A gateway in virtual time is refused, since a recording has the real times of arrival.
     pub fn record(
         &self,
         stream: &str,
         path: impl AsRef<Path>,
         until: Until,
+        progress: impl FnMut(&Stage, u64) -> ControlFlow<()>,
+    ) -> Result<Recorded, Error> {
+        let file = (Url::complete("p2repl", stream), path.as_ref().into());
+        self.record_files(vec![file], &ArrivalClock::default(), until, progress)
+    }
+
+    /// Like [`record`](Self::record), for several streams on one connection. Each goes to `NAME.rec`
+    /// in `folder`, which the offline gateway replays in the order in which the events arrived.
+    ///
+    /// Until every stream has opened, one failure ends them all. After that the others go on, and
+    /// `progress` gets [`Stage::StreamFailed`].
+    ///
+    /// # Errors
+    /// As for `record`, of every stream that failed, with the kind of the first. Also if two streams
+    /// would have the same file.
+    pub fn record_folder(
+        &self,
+        streams: &[impl AsRef<str>],
+        folder: impl AsRef<Path>,
+        until: Until,
+        progress: impl FnMut(&Stage, u64) -> ControlFlow<()>,
+    ) -> Result<Recorded, Error> {
+        let folder = folder.as_ref();
+        let files = files_in(folder, streams)?;
+        let _folders = NewFolders::create(folder)
+            .map_err(|cause| Error::io(format!("cannot make the folder {}", folder.display()), cause))?;
+        self.record_files(files, &ArrivalClock::rising(), until, progress)
+    }
+
+    fn record_files(
+        &self,
+        files: Vec<(String, PathBuf)>,
+        clock: &ArrivalClock,
+        until: Until,
         mut progress: impl FnMut(&Stage, u64) -> ControlFlow<()>,
     ) -> Result<Recorded, Error> {
-        let live = self.clone();
-        let url = Url::complete("p2repl", stream);
+        if self.settings.library.clock().is_some() {
+            let refusal = Diagnostic::error("cannot record from a gateway in virtual time");
+            let help = "a recording has the real times of arrival; open the gateway without `virtual_time`";
+            return Err(refusal.with_help(help.to_owned()).into());
+        }
         let mode = if until == Until::SnapshotEnds { Mode::Snapshot } else { Mode::Both };
-        let mut recorder = Recorder::open(path.as_ref(), &url, mode)?;
-        let records = Arc::new(AtomicU64::new(0));
-        let counted = Arc::clone(&records);
-        let work = move |watch: &watch::Watch| {
-            let is_done = |recorder: &mut Recorder| {
-                counted.store(recorder.records(), Ordering::Relaxed);
-                if recorder.has_opened {
-                    watch.lift_deadline(Url::address(&url));
-                }
-                let is_stopped = recorder.has_opened && watch.is_cancelled();
-                if recorder.poll()? {
-                    return Ok(true);
-                }
-                if is_stopped {
-                    recorder.check_caught_up()?;
-                }
-                Ok(is_stopped)
-            };
-            let listened = Run::start(&live, watch)
-                .and_then(|mut run| run.listen(&url, &mut recorder, is_done).map(|()| run.warnings()));
-            let (warnings, finished) = recorder.finish();
-            let outcome = listened.and_then(|others| finished.map(|()| others));
-            match outcome {
-                Ok(others) => Ok([warnings, others].concat()),
-                Err(error) => Err(error.after(warnings)),
+        let tally = Tally::default();
+        let mut recorders = Vec::new();
+        for (url, path) in files {
+            match Recorder::with_clock(&path, &url, mode, clock.clone()) {
+                Ok(recorder) => recorders.push((url, recorder)),
+                Err(error) => return Err(tally.refuse(recorders, error)),
             }
-        };
+        }
+        let live = self.clone();
+        let records = Arc::clone(&tally.total);
+        let work = move |watch: &watch::Watch| tally.record(&live, watch, recorders);
         let warnings = watch::run(self.timeout, |stage| progress(stage, records.load(Ordering::Relaxed)), work)?;
         Ok(Recorded { records: records.load(Ordering::Relaxed), warnings })
     }
+}
+
+/// Each listener's URL, and the file in which the gateway looks for its stream.
+fn files_in(folder: &Path, streams: &[impl AsRef<str>]) -> Result<Vec<(String, PathBuf)>, Error> {
+    if streams.is_empty() {
+        return Err(Error::new("there is no stream to record"));
+    }
+    let mut files = Vec::new();
+    // Some systems ignore the case of a file's name.
+    let mut taken = HashMap::new();
+    for stream in streams {
+        let url = Url::complete("p2repl", stream.as_ref());
+        let address = Url::address(&url);
+        let name = Url::parse(address).map_or("", |url| url.name);
+        if name.is_empty() || name.contains(['/', '\\', ':']) {
+            return Err(Error::new(format!("`{name}` is not the name of a stream")));
+        }
+        let path = folder.join(format!("{name}.rec"));
+        if let Some(other) = taken.insert(name.to_lowercase(), address.to_owned()) {
+            let refusal = Diagnostic::error(format!("{other} and {address} would both go to {}", path.display()));
+            return Err(refusal.with_help("record one of them to another folder".to_owned()).into());
+        }
+        files.push((url, path));
+    }
+    Ok(files)
 }

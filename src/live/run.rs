@@ -1,13 +1,13 @@
 //! Drives a session under a watch: within the timeout, and telling each stage and failure.
 
-use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use schemetool_client::internal::{ListenerId, Observer, Session, SessionEvent};
-use schemetool_client::{ErrorKind, LinkEvent};
+use schemetool_client::ErrorKind;
+use schemetool_client::internal::{Observer, Session};
 use schemetool_runtime::cgate::url::Url;
 
+use super::listeners::{Listener, Listeners};
 use super::settings::Live;
 use super::watch::{Stage, Watch};
 use crate::{Diagnostic, Error};
@@ -15,9 +15,9 @@ use crate::{Diagnostic, Error};
 const POLL: Duration = Duration::from_millis(20);
 
 /// The library stays open until this is dropped.
-pub(super) struct Run<'a> {
+pub(super) struct Run<'a, C> {
     session: Session,
-    watch: &'a Watch,
+    listeners: Listeners<'a, C>,
     /// How long a stream may fail on one router, when there is another to try.
     share: Option<Duration>,
     _turn: Option<MutexGuard<'static, ()>>,
@@ -32,7 +32,7 @@ fn fatal(error: &schemetool_client::Error) -> Error {
     Diagnostic::error(message).with_help(help).into()
 }
 
-impl<'a> Run<'a> {
+impl<'a, C: Observer> Run<'a, C> {
     pub fn start(live: &Live, watch: &'a Watch) -> Result<Self, Error> {
         // A loaded library has one environment, so fetches with other keys wait for each other.
         static IN_USE: Mutex<()> = Mutex::new(());
@@ -42,81 +42,59 @@ impl<'a> Run<'a> {
         settings.connect_timeout = live.timeout / u32::try_from(settings.routers.len()).unwrap_or(u32::MAX);
         let share = (settings.routers.len() > 1).then_some(settings.connect_timeout);
         watch.enter(Stage::Environment);
-        Ok(Self { session: Session::open(settings).map_err(|error| fatal(&error))?, watch, share, _turn: turn })
+        let session = Session::open(settings).map_err(|error| fatal(&error))?;
+        Ok(Self { session, listeners: Listeners { watch, all: Vec::new() }, share, _turn: turn })
     }
 
     pub fn warnings(&self) -> Vec<Diagnostic> {
         self.session.warning.iter().map(Diagnostic::warning).collect()
     }
 
-    /// Feeds the consumer from the listener at `url` until `is_done`, and closes that listener.
-    pub fn listen<C: Observer>(
-        &mut self,
-        url: &str,
-        consumer: &mut C,
-        mut is_done: impl FnMut(&mut C) -> Result<bool, Error>,
-    ) -> Result<(), Error> {
-        let listener = self.session.listen(url);
-        let stream = Stage::Stream(Url::address(url).into());
-        let mut watched = Watched { consumer, watch: self.watch, stream, waiting_since: None, failure: None };
-        let mut follow = || loop {
-            self.session.set_deadline(self.watch.deadline());
-            self.session.turn(Instant::now() + POLL, &mut watched).map_err(|error| fatal(&error))?;
-            if let Some(error) = watched.failure.take() {
-                return Err(error);
-            }
-            // Checked first, so that `is_done` sees a cancellation before it becomes an error.
-            let in_time = self.watch.check();
-            if is_done(watched.consumer)? {
-                return Ok(());
-            }
-            in_time?;
-            if watched.waiting_since.take_if(|since| self.share.is_some_and(|share| since.elapsed() > share)).is_some()
-            {
-                self.session.abandon("the stream did not open in this router's share of the time");
-            }
-        };
-        let outcome = follow();
-        self.session.remove(listener);
-        _ = self.session.drain(&mut watched);
-        outcome
-    }
-}
-
-struct Watched<'a, C> {
-    consumer: &'a mut C,
-    watch: &'a Watch,
-    stream: Stage,
-    /// Since when the listener has been trying to open on this connection.
-    waiting_since: Option<Instant>,
-    failure: Option<Error>,
-}
-
-impl<C: Observer> Observer for Watched<'_, C> {
-    fn open_settings(&mut self, listener: ListenerId) -> String {
-        self.watch.enter(self.stream.clone());
-        self.waiting_since.get_or_insert_with(Instant::now);
-        self.consumer.open_settings(listener)
+    /// From now on the consumer is fed from the listener at `url`.
+    pub fn listen(&mut self, url: &str, consumer: C) {
+        let id = self.session.listen(url);
+        let address = Url::address(url).into();
+        self.listeners.all.push(Listener { id, address, consumer, waiting_since: None, refusal: None });
     }
 
-    fn reopen_at(&mut self, listener: ListenerId, now: Instant) -> Option<Instant> {
-        self.consumer.reopen_at(listener, now)
+    /// Those of the listeners that have not been closed, in order.
+    #[cfg(feature = "recording")]
+    pub fn consumers(&self) -> impl ExactSizeIterator<Item = &C> {
+        self.listeners.all.iter().map(|listener| &listener.consumer)
     }
 
-    #[inline]
-    fn on_event(&mut self, event: SessionEvent<'_>) -> ControlFlow<()> {
-        match &event {
-            SessionEvent::Link(LinkEvent::Failed { router, cause } | LinkEvent::Lost { router, cause }) => {
-                self.waiting_since = None;
-                self.watch.enter(Stage::Connection(router.clone()));
-                self.watch.note(cause);
-            }
-            SessionEvent::Link(LinkEvent::Connecting { router }) => self.watch.enter(Stage::Connection(router.clone())),
-            SessionEvent::Opened(..) => self.waiting_since = None,
-            SessionEvent::Down(_, cause) => self.watch.note(cause),
-            SessionEvent::Stopped(_, error) => self.failure = Some(fatal(error)),
-            _ => {}
+    /// The consumer at this place, or why its listener cannot go on.
+    pub fn consumer(&mut self, at: usize) -> Result<&mut C, Error> {
+        let listener = &mut self.listeners.all[at];
+        match &listener.refusal {
+            Some(refusal) => Err(fatal(refusal)),
+            None => Ok(&mut listener.consumer),
         }
-        self.consumer.on_event(event)
+    }
+
+    /// Delivers what comes in a moment.
+    pub fn turn(&mut self) -> Result<(), Error> {
+        let deadline = self.listeners.watch.deadline();
+        let is_late = |listener: &Listener<C>| {
+            listener.waiting_since.zip(self.share).is_some_and(|(since, share)| since.elapsed() > share)
+        };
+        // Once all have opened, one stream that is down must not break the connection under the others.
+        let mut all = self.listeners.all.iter();
+        let tries_next_router = if deadline.is_some() { all.any(is_late) } else { all.all(is_late) };
+        if tries_next_router {
+            for listener in &mut self.listeners.all {
+                listener.waiting_since = None;
+            }
+            self.session.abandon("the stream did not open in this router's share of the time");
+        }
+        self.session.set_deadline(deadline);
+        self.session.turn(Instant::now() + POLL, &mut self.listeners).map(drop).map_err(|error| fatal(&error))
+    }
+
+    /// Closes the listener at this place, and gives its consumer, which has had the last events.
+    pub fn close(&mut self, at: usize) -> C {
+        self.session.remove(self.listeners.all[at].id);
+        _ = self.session.drain(&mut self.listeners);
+        self.listeners.all.remove(at).consumer
     }
 }

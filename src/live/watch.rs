@@ -1,5 +1,6 @@
 //! Runs the library on a thread of its own, so that a call that blocks cannot outlast the timeout.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -27,8 +28,16 @@ pub enum Stage {
     Connection(String),
     /// Opening the listener with this address.
     Stream(String),
-    /// Recording from the listener with this address.
+    /// Recording from the listener with this address. Those of several are joined with `, `.
     Receiving(String),
+    /// One of several streams has failed for good, and the others go on. It is shown once.
+    #[non_exhaustive]
+    StreamFailed {
+        /// Its listener's address.
+        address: String,
+        /// The error with which the recording will end.
+        error: Error,
+    },
 }
 
 impl fmt::Display for Stage {
@@ -39,6 +48,7 @@ impl fmt::Display for Stage {
             Self::Connection(address) => write!(f, "connection to {address}"),
             Self::Receiving(address) => write!(f, "recording {address}"),
             Self::Stream(address) => write!(f, "stream {address}"),
+            Self::StreamFailed { address, .. } => write!(f, "stream {address} has failed"),
         }
     }
 }
@@ -51,7 +61,7 @@ impl Stage {
             Self::Connection(_) => {
                 "check the URL, that the router is running, its local_pass, and that no other program has this app_name"
             }
-            Self::Stream(_) | Self::Receiving(_) => {
+            Self::Stream(_) | Self::Receiving(_) | Self::StreamFailed { .. } => {
                 "check the stream's name, that your login may read it, and that the exchange serves it now"
             }
         }
@@ -60,8 +70,8 @@ impl Stage {
 
 struct Status {
     stage: Stage,
-    /// One that the caller is to see even if it is over by then.
-    unseen: Option<Stage>,
+    /// Those that the caller is to see even if they are over by then.
+    unseen: VecDeque<Stage>,
     deadline: Option<Instant>,
     is_cancelled: bool,
     /// The last failure at each place that was tried.
@@ -87,16 +97,21 @@ impl Watch {
         self.status().deadline
     }
 
-    /// The stream is open, so the timeout has done its job.
+    /// Every stream has opened, so the timeout has done its job.
     #[cfg(feature = "recording")]
     pub fn lift_deadline(&self, address: &str) {
         let mut status = self.status();
         if status.deadline.take().is_some() {
-            status.unseen = Some(Stage::Receiving(address.into()));
+            status.unseen.push_back(Stage::Receiving(address.into()));
         }
-        if let Stage::Stream(_) = status.stage {
+        if let Stage::Stream(_) | Stage::Receiving(_) = status.stage {
             status.stage = Stage::Receiving(address.into());
         }
+    }
+
+    #[cfg(feature = "recording")]
+    pub fn show_once(&self, stage: Stage) {
+        self.status().unseen.push_back(stage);
     }
 
     #[cfg(feature = "recording")]
@@ -105,10 +120,10 @@ impl Watch {
     }
 
     /// Notes a failure that will be retried.
-    pub fn note(&self, failure: impl Into<String>) {
-        let Status { stage, failures, .. } = &mut *self.status();
-        failures.retain(|(earlier, _)| earlier != stage);
-        failures.push((stage.clone(), failure.into()));
+    pub fn note(&self, stage: Stage, failure: impl Into<String>) {
+        let failures = &mut self.status().failures;
+        failures.retain(|(earlier, _)| *earlier != stage);
+        failures.push((stage, failure.into()));
     }
 
     /// Fails once the time is up or the caller has cancelled.
@@ -134,7 +149,7 @@ pub(super) fn run<T: Send + 'static>(
 ) -> Result<T, Error> {
     let status = Status {
         stage: Stage::Library,
-        unseen: None,
+        unseen: VecDeque::new(),
         deadline: Some(Instant::now() + timeout),
         is_cancelled: false,
         failures: Vec::new(),
@@ -146,7 +161,7 @@ pub(super) fn run<T: Send + 'static>(
     let worker = worker.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
     let mut overdue = None;
     let result = loop {
-        let unseen = watch.status().unseen.take();
+        let unseen = watch.status().unseen.pop_front();
         let stage = unseen.unwrap_or_else(|| watch.status().stage.clone());
         let is_cancelled = progress(&stage).is_break();
         watch.status().is_cancelled |= is_cancelled;

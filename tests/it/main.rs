@@ -24,6 +24,7 @@ mod one_market;
 mod pascal;
 mod random;
 mod reading;
+mod record_folder;
 mod recorder;
 mod recording;
 mod recording_errors;

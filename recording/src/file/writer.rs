@@ -26,6 +26,8 @@ pub struct EntryWriter {
     pub scheme: Option<Arc<Scheme>>,
     /// Whether any table's revisions have restarted.
     pub has_restarts: bool,
+    /// The latest time that the file had when it was opened.
+    pub latest_found: i64,
     /// Why the file is no longer ours to touch.
     lost: Option<Error>,
 }
@@ -49,7 +51,9 @@ impl EntryWriter {
         listener.require(reader)?;
         let mut position = Position::default();
         let mut has_restarts = false;
-        while let Some((_, entry)) = reader.next_entry()? {
+        let mut latest_found = i64::MIN;
+        while let Some((time, entry)) = reader.next_entry()? {
+            latest_found = latest_found.max(time);
             has_restarts |= matches!(entry, Entry::Event(Event::ClearDeleted(_, RESTART)));
             entry.advance(&mut position);
             show(&entry);
@@ -59,8 +63,17 @@ impl EntryWriter {
         let settled = length + encoder.complete as u64;
         let scheme = reader.schemes().last().cloned();
         let written = reader.length();
-        let mut writer =
-            Self { locked, encoder, written, settled, settled_on_disk: length, scheme, has_restarts, lost: None };
+        let mut writer = Self {
+            locked,
+            encoder,
+            written,
+            settled,
+            settled_on_disk: length,
+            scheme,
+            has_restarts,
+            latest_found,
+            lost: None,
+        };
         writer.verify()?;
         writer.cut(length).map_err(|cause| unwritable(writer.path(), cause))?;
         Ok((writer, position))

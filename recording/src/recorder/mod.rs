@@ -1,5 +1,6 @@
 //! A listener's events to a recording, so that no committed row is lost or doubled.
 
+pub(crate) mod clock;
 pub(crate) mod output;
 pub(crate) mod tail;
 
@@ -14,12 +15,13 @@ use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::stream::{Event, Mode};
 
+use self::clock::ArrivalClock;
 use self::output::Output;
 use crate::file::{EntryWriter, ListenerIdentity};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(100);
 
-/// Observes a session that has one listener.
+/// Observes one listener of a session.
 pub struct Recorder {
     address: String,
     tracker: ResumeTracker,
@@ -34,9 +36,14 @@ pub struct Recorder {
 impl Recorder {
     /// Locks the file, which must be new or a recording of the listener at `url`.
     pub fn open(path: &Path, url: &str, mode: Mode) -> Result<Self, Error> {
+        Self::with_clock(path, url, mode, ArrivalClock::default())
+    }
+
+    /// The same, on a clock that other recorders may share.
+    pub fn with_clock(path: &Path, url: &str, mode: Mode, clock: ArrivalClock) -> Result<Self, Error> {
         let subscription = ListenerIdentity::of_url(url);
         let (writer, position, cut_tail) = EntryWriter::open(path, &subscription)?;
-        let mut output = Output::new(writer, subscription);
+        let mut output = Output::new(writer, subscription, clock);
         output.warnings.extend(cut_tail);
         Ok(Self {
             address: Url::address(url).into(),
@@ -46,6 +53,11 @@ impl Recorder {
             has_opened: false,
             outage: String::new(),
         })
+    }
+
+    /// The listener's URL without its settings.
+    pub fn address(&self) -> &str {
+        &self.address
     }
 
     /// The committed records that it has added.
@@ -82,6 +94,14 @@ impl Recorder {
         (self.output.warnings, finished)
     }
 
+    /// Like [`finish`](Self::finish), but a file that it made and that has no row is removed.
+    pub fn give_up(mut self) -> (Vec<Diagnostic>, Result<(), Error>) {
+        if self.records() == 0 {
+            self.output.forget_scheme();
+        }
+        self.finish()
+    }
+
     #[inline]
     fn record(&mut self, event: SessionEvent<'_>) -> Result<(), Error> {
         match &event {
@@ -105,7 +125,7 @@ impl Recorder {
                 Ok(own) => *own,
                 Err(_) => Error::new(error.message),
             },
-            _ => Error::new(error.to_string()),
+            _ => Error::new(format!("stream {}: {error}", self.address)),
         })
     }
 

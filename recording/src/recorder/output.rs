@@ -1,20 +1,20 @@
 //! A tracker's changes, checked and written. After a failure nothing more is.
 
 use std::collections::BTreeMap;
-use std::time::SystemTime;
 
 use schemetool_client::internal::{Change, StoredTail};
 use schemetool_model::{Diagnostic, Error};
 use schemetool_runtime::Layout;
 use schemetool_runtime::stream::{Event, RESTART, Row};
 
+use super::clock::ArrivalClock;
 use super::tail;
 use crate::file::{EntryWriter, ListenerIdentity};
-use crate::instant::to_nanos;
 
 pub(crate) struct Output {
     writer: EntryWriter,
     listener: ListenerIdentity,
+    clock: ArrivalClock,
     /// The committed records that it has added.
     pub records: u64,
     uncommitted: u64,
@@ -22,13 +22,10 @@ pub(crate) struct Output {
     pub failure: Option<Error>,
 }
 
-fn now() -> i64 {
-    to_nanos(SystemTime::now())
-}
-
 impl Output {
-    pub fn new(writer: EntryWriter, listener: ListenerIdentity) -> Self {
-        Self { writer, listener, records: 0, uncommitted: 0, warnings: Vec::new(), failure: None }
+    pub fn new(writer: EntryWriter, listener: ListenerIdentity, clock: ArrivalClock) -> Self {
+        clock.pass(writer.latest_found);
+        Self { writer, listener, clock, records: 0, uncommitted: 0, warnings: Vec::new(), failure: None }
     }
 
     #[inline]
@@ -50,7 +47,7 @@ impl Output {
         self.attempt(|this| match change {
             Change::Event(Event::Row(row)) => this.row(row),
             Change::Event(event) => {
-                this.writer.push(now(), &event)?;
+                this.writer.push(this.clock.now(), &event)?;
                 if let Event::Commit = event {
                     this.records += std::mem::take(&mut this.uncommitted);
                 }
@@ -69,11 +66,11 @@ impl Output {
     /// Empties every table, in one transaction.
     fn reset(&mut self) -> Result<(), Error> {
         let Some(tables) = self.writer.scheme.as_ref().map(|scheme| scheme.tables().len()) else { return Ok(()) };
-        self.writer.push(now(), &Event::Begin)?;
+        self.writer.push(self.clock.now(), &Event::Begin)?;
         for table in 0..tables {
-            self.writer.push(now(), &Event::ClearDeleted(table, RESTART))?;
+            self.writer.push(self.clock.now(), &Event::ClearDeleted(table, RESTART))?;
         }
-        self.writer.push(now(), &Event::Commit)
+        self.writer.push(self.clock.now(), &Event::Commit)
     }
 
     fn row(&mut self, row: Row<'_>) -> Result<(), Error> {
@@ -91,17 +88,19 @@ impl Output {
         }
         self.uncommitted += 1;
         if row.data.len() == size {
-            return self.writer.push(now(), &Event::Row(row));
+            return self.writer.push(self.clock.now(), &Event::Row(row));
         }
-        self.writer
-            .push(now(), &Event::Row(Row { data: &[row.data, &[0; 3][..size - row.data.len()]].concat(), ..row }))
+        self.writer.push(
+            self.clock.now(),
+            &Event::Row(Row { data: &[row.data, &[0; 3][..size - row.data.len()]].concat(), ..row }),
+        )
     }
 
     /// Writes it, unless it is the file's last.
     fn set_scheme(&mut self, layout: &Layout) -> Result<(), Error> {
         let (scheme, warnings) = self.listener.scheme(layout)?;
         if self.writer.scheme.as_deref() != Some(&scheme) {
-            self.writer.push_scheme(now(), scheme)?;
+            self.writer.push_scheme(self.clock.now(), scheme)?;
             self.warnings.extend(warnings);
         }
         Ok(())
@@ -123,6 +122,11 @@ impl Output {
         }
         self.flush();
         self.attempt(|this| tail::find(this.writer.path(), life, revisions))?
+    }
+
+    /// As if no stream had come, so that `finish` removes a new file.
+    pub fn forget_scheme(&mut self) {
+        self.writer.scheme = None;
     }
 
     pub fn finish(&mut self) -> Result<(), Error> {

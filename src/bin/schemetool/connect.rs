@@ -1,6 +1,6 @@
 //! The options that reach a live stream.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -65,6 +65,11 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 impl Connect {
     pub fn streams(&self) -> Vec<&String> {
         self.stream.iter().chain(&self.lsn).collect()
+    }
+
+    pub fn has_feeds_in(&self, folder: &Path) -> bool {
+        let is_same = |feeds| same_file::is_same_file(feeds, folder).unwrap_or(false);
+        folder.is_dir() && self.feeds.as_ref().is_some_and(is_same)
     }
 
     pub fn encoding(&self) -> Encoding {

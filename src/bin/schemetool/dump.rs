@@ -11,7 +11,7 @@ use schemetool_model::internal::list_names;
 use schemetool_recording::file::{EntryReader, NewFolders};
 use schemetool_runtime::{Time, UtcOffset};
 
-use crate::output::Destination;
+use crate::output::{Destination, names_folder};
 use crate::source::{self, Source};
 use crate::{Outcome, progress, report};
 
@@ -97,7 +97,6 @@ pub fn run(args: &Args) -> Result<Outcome> {
     }
     let input = progress::watched(&args.file, output.is_some() || !io::stdout().is_terminal())?;
     let reader = dump.reader(args.file.display().to_string(), input)?;
-    let names_folder = |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
     let warnings = match output {
         None => dump.write_from(reader, io::stdout().lock())?,
         Some(folder) if is_parquet || (args.format == RecordFormat::Csv && names_folder(folder)) => {
@@ -145,7 +144,8 @@ impl Args {
     fn write_tables(&self, dump: &Dump, reader: EntryReader, folder: &Path) -> Result<Vec<Diagnostic>> {
         let extension = if self.format == RecordFormat::Parquet { "parquet" } else { "csv" };
         let stems = dump.file_stems(&reader)?;
-        let _folders = NewFolders::create(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        let _folders =
+            NewFolders::create(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
         let names: Vec<_> = stems.iter().map(|stem| format!("{stem}.{extension}")).collect();
         let mut files = names.iter().map(|name| self.destination(&folder.join(name))).collect::<Result<Vec<_>>>()?;
         let mut warnings = match self.format {

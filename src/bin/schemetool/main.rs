@@ -46,7 +46,7 @@ enum Command {
     Check(check::Args),
     /// Tell what a new release of a scheme changes, and whom it breaks
     Diff(diff::Args),
-    /// Append a live stream's events to a recording
+    /// Append the events of live streams to recordings
     Record(record::Args),
     /// Print a recording's rows, or write them as CSV or Parquet
     Dump(dump::Args),

@@ -29,6 +29,11 @@ pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
     }
 }
 
+/// Whether it is a folder, or ends as a folder's path does.
+pub fn names_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
+}
+
 pub fn is_current(path: &Path, bytes: &[u8]) -> Result<bool> {
     schemetool::output::is_current(path, bytes).with_context(|| format!("cannot read {}", path.display()))
 }

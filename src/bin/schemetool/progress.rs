@@ -44,6 +44,11 @@ impl Progress {
         Ok(Self { verbose, spinner: bar(!verbose, "{spinner} {wide_msg}")?, stage: String::new() })
     }
 
+    /// Prints above the spinner.
+    pub fn warn(&self, message: &str) {
+        self.spinner.suspend(|| report::warning(message));
+    }
+
     /// `detail` changes too often to be logged, so only the spinner shows it.
     pub fn show(&mut self, stage: &str, detail: &str) -> ControlFlow<()> {
         if self.verbose && self.stage != stage {

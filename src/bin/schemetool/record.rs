@@ -5,27 +5,28 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use schemetool::{Stage, Until};
+use schemetool::{Diagnostic, Stage, Until};
 
 use crate::connect::{Connect, seconds};
 use crate::library_log::LibraryLog;
+use crate::output::names_folder;
 use crate::progress::Progress;
 use crate::{Outcome, report};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  schemetool record --conn 'p2tcp://127.0.0.1:4001;app_name=rec' --stream FORTS_TRADE_REPL -o trades.rec"
+    after_help = "Examples:\n  schemetool record --conn 'p2tcp://127.0.0.1:4001;app_name=rec' --stream FORTS_TRADE_REPL -o trades.rec\n  schemetool record --conn 'p2tcp://127.0.0.1:4001;app_name=rec' --stream FORTS_TRADE_REPL --stream FORTS_POS_REPL -o day/"
 )]
 pub struct Args {
-    /// The recording; one that exists is resumed
-    #[arg(short, long, value_name = "FILE")]
+    /// The recording, or a folder with NAME.rec for each stream; one that exists is resumed
+    #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
 
-    /// Stop this long after the stream opens, not only at Ctrl-C
+    /// Stop this long after every stream has opened, not only at Ctrl-C
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     duration: Option<Duration>,
 
-    /// Stop once the stream has sent all that it has now
+    /// Stop once each stream has sent all that it has now
     #[arg(long)]
     snapshot: bool,
 
@@ -38,27 +39,69 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let (Some(live), [stream]) = (args.connect.live()?, &args.connect.streams()[..]) else {
-        bail!("record needs --conn URL or --feeds DIR, and one --stream NAME");
+    let Some(live) = args.connect.live()? else {
+        bail!("record needs --conn URL or --feeds DIR, and --stream NAME");
     };
-    ensure!(args.output != Path::new("-"), "a recording cannot go to standard output, since it is resumed; name a file");
+    let streams = args.connect.streams();
+    ensure!(
+        args.output != Path::new("-"),
+        "a recording cannot go to standard output, since it is resumed; name a file"
+    );
+    ensure!(
+        streams.len() == 1 || !args.output.is_file(),
+        "{} is a file, and several streams need a folder",
+        args.output.display()
+    );
+    ensure!(
+        !args.connect.has_feeds_in(&args.output),
+        "{} is the folder of the feeds, where each recording would take its own feed's place",
+        args.output.display()
+    );
     let recorded = {
         let _log = LibraryLog::divert(&live)?;
-        let mut progress = Progress::start(args.verbose)?;
-        let mut started = None;
+        let mut monitor = Monitor { progress: Progress::start(args.verbose)?, duration: args.duration, started: None };
         let until = if args.snapshot { Until::SnapshotEnds } else { Until::Stopped };
-        live.record(stream, &args.output, until, |stage, records| {
-            progress.show(&stage.to_string(), &format!(": {records} records"))?;
-            if let Stage::Receiving(_) = stage {
-                started.get_or_insert_with(Instant::now);
-            }
-            let is_over = started.zip(args.duration).is_some_and(|(started, duration)| started.elapsed() >= duration);
-            if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?
+        let progress = |stage: &Stage, records| monitor.show(stage, records);
+        match streams[..] {
+            [stream] if !names_folder(&args.output) => live.record(stream, &args.output, until, progress)?,
+            _ => live.record_folder(&streams, &args.output, until, progress)?,
+        }
     };
     report::diagnostics(&recorded.warnings);
     if args.verbose {
         report::note(format_args!("{} records added to {}", recorded.records, args.output.display()));
     }
     Ok(Outcome::Done)
+}
+
+/// Shows progress, and ends the recording after `--duration`.
+struct Monitor {
+    progress: Progress,
+    duration: Option<Duration>,
+    started: Option<Instant>,
+}
+
+impl Monitor {
+    fn show(&mut self, stage: &Stage, records: u64) -> ControlFlow<()> {
+        let mut line = stage.to_string();
+        match stage {
+            Stage::Receiving(addresses) => {
+                self.started.get_or_insert_with(Instant::now);
+                // Their names would push the count off the line.
+                if let count @ 2.. = addresses.split(", ").count() {
+                    line = format!("recording {count} streams");
+                }
+            }
+            Stage::StreamFailed { error, .. } => {
+                let causes = Vec::from_iter(error.diagnostics().iter().map(Diagnostic::message));
+                self.progress.warn(&format!("{stage}, and the others go on: {}", causes.join("; ")));
+            }
+            _ => {}
+        }
+        self.progress.show(&line, &format!(": {records} records"))?;
+        match self.started.zip(self.duration) {
+            Some((started, duration)) if started.elapsed() >= duration => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        }
+    }
 }

@@ -1,0 +1,41 @@
+//! The times of arrival.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::SystemTime;
+
+use crate::instant::to_nanos;
+
+/// By default it gives the system's time as it is. A clone is the same clock.
+#[derive(Clone, Default)]
+pub struct ArrivalClock {
+    /// The last time that a rising clock has given. One thread uses it at a time.
+    last: Option<Arc<AtomicI64>>,
+}
+
+impl ArrivalClock {
+    /// A clock that gives no time twice and never steps back, since only their times order the events of several files.
+    pub fn rising() -> Self {
+        Self { last: Some(Arc::new(AtomicI64::new(i64::MIN))) }
+    }
+
+    /// A rising clock gives only later times from now on.
+    pub(crate) fn pass(&self, time: i64) {
+        if let Some(last) = &self.last {
+            last.fetch_max(time, Ordering::Relaxed);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn now(&self) -> i64 {
+        self.at(to_nanos(SystemTime::now()))
+    }
+
+    #[inline]
+    fn at(&self, system_time: i64) -> i64 {
+        let Some(last) = &self.last else { return system_time };
+        let time = system_time.max(last.load(Ordering::Relaxed).saturating_add(1));
+        last.store(time, Ordering::Relaxed);
+        time
+    }
+}
