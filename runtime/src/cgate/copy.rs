@@ -171,7 +171,8 @@ impl Trusted {
     }
 
     fn index(&self, position: usize, index: &IndexDesc) -> Result<IndexLayout> {
-        let name = self.name(index.name, "index", position)?;
+        // No byte of a record depends on an index, so a missing name is no reason to refuse its table.
+        let name = self.text(index.name).unwrap_or_else(|| format!("index{position}"));
         let part = |(at, part): (usize, &IndexFieldDesc)| {
             let name = self.get(part.field).map_or(core::ptr::null(), |field| field.name);
             Ok((self.name(name, "field", at)?, part.sort_order == 1))

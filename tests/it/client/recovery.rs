@@ -1,0 +1,66 @@
+//! What the exchange's documents say of recovery, point by point, against a library that is not our gateway.
+
+use schemetool_client::{HandlerResult, Lookup, Replica, SubscriptionBuilder};
+
+use super::scripted::{Scripted, play, played};
+use super::stream::{A, B};
+use super::{Log, everything};
+
+/// Notes, at each event, what its replica says of the rows 1 and 2.
+#[derive(Default)]
+struct Watcher {
+    rows: Replica<A>,
+    log: Log,
+}
+
+impl Watcher {
+    fn look(&mut self, event: &str) -> HandlerResult {
+        let [first, second] = [1, 2].map(|id| match self.rows.lookup(id) {
+            Lookup::Found(_) => '+',
+            Lookup::Absent => '-',
+            Lookup::Unknown => '?',
+        });
+        self.log.say(format_args!("{event}{first}{second}"))
+    }
+
+    fn of(scripts: &str, configure: impl FnOnce(SubscriptionBuilder<Self>) -> SubscriptionBuilder<Self>) -> String {
+        let (_library, mut client) = Scripted::open(scripts);
+        let _subscription = configure(client.subscribe("S"))
+            .replicate(|watcher: &mut Self| &mut watcher.rows)
+            .on_commit(|watcher| watcher.look("commit"))
+            .on_online(|watcher| watcher.look("online"))
+            .on_reset(|watcher| watcher.look("reset"))
+            .on_clear_deleted(|watcher, _| watcher.look("clear"))
+            .open()
+            .unwrap();
+        let mut watcher = Self::default();
+        play(&mut client, &mut watcher);
+        watcher.log.take()
+    }
+}
+
+fn both_tables(builder: SubscriptionBuilder<Log>) -> SubscriptionBuilder<Log> {
+    everything(builder).on(|log, row: &B| log.say(format_args!("b{}", row.v())))
+}
+
+#[test]
+fn an_index_needs_no_name() {
+    let (library, mut client) = Scripted::open("S=1O(b1)N");
+    let store = schemetool_recording::Store::open(library.0.path("s.rec")).unwrap();
+    let _subscription = both_tables(client.subscribe("S").store(store)).open().unwrap();
+    assert_eq!(played(&mut client), "b10 commit online");
+}
+
+#[test]
+fn a_snapshot_comes_table_by_table_and_proves_nothing_at_its_commits() {
+    assert_eq!(Watcher::of("S=1O(a1)(b1)(b2)N", |builder| builder), "commit+? commit+? commit+? online+-");
+}
+
+#[test]
+fn a_log_resumes_from_its_state_or_else_its_revisions() {
+    let (library, mut client) = Scripted::open("S=1O(a1)NE|O(a2b1)NX|ON");
+    let _subscription = both_tables(client.subscribe("S")).open().unwrap();
+    assert_eq!(played(&mut client), "a10 commit online offline a20 b10 commit online offline online");
+    let positions = ["", ";replstate=S1", ";lifenum=1;rev.a=2;rev.b=1"];
+    assert_eq!(library.calls("open S"), positions.map(|position| format!("open S(mode=snapshot+online{position})")));
+}
