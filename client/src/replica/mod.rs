@@ -9,7 +9,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use schemetool_runtime::StreamRow;
-use schemetool_runtime::stream::Removal;
+use schemetool_runtime::stream::{RESTART, Removal};
 
 pub use self::index::FirstPart;
 use self::index::Index;
@@ -26,6 +26,15 @@ pub enum Lookup<T> {
     Unknown,
 }
 
+/// Whether a row that a replica lacks is known not to exist.
+#[derive(Clone, Copy, PartialEq)]
+enum Completeness {
+    Incomplete,
+    /// The open transaction has cleared rows, which it may bring again.
+    AwaitingCommit,
+    Complete,
+}
+
 /// A table's current row for each `replID`, as of the last commit.
 ///
 /// Give it to [`replicate`](crate::SubscriptionBuilder::replicate). With [`keyed`](Self::keyed), it
@@ -39,7 +48,7 @@ pub struct Replica<T, K = ()> {
     /// No row has a lower revision, so most removals need no search.
     lowest_revision: i64,
     index: Option<Index<T, K>>,
-    is_complete: bool,
+    completeness: Completeness,
     subscription: Option<Arc<Status>>,
 }
 
@@ -57,7 +66,7 @@ impl<T, K> Replica<T, K> {
             free: Vec::new(),
             lowest_revision: i64::MAX,
             index,
-            is_complete: false,
+            completeness: Completeness::Incomplete,
             subscription: None,
         }
     }
@@ -88,12 +97,12 @@ impl<T, K> Replica<T, K> {
     }
 
     fn to_lookup<'a>(&self, row: Option<&'a T>) -> Lookup<&'a T> {
-        row.map_or(if self.is_complete { Lookup::Absent } else { Lookup::Unknown }, Lookup::Found)
+        row.map_or(if self.is_complete() { Lookup::Absent } else { Lookup::Unknown }, Lookup::Found)
     }
 
-    /// Whether it has had its whole snapshot, since it started or was last reset.
+    /// Whether it has had its whole snapshot, since it started, was reset, or its table was sent again.
     pub fn is_complete(&self) -> bool {
-        self.is_complete
+        self.completeness == Completeness::Complete
     }
 
     /// Whether the exchange may have newer rows: its stream is down or catching up, or its subscription has ended.
@@ -151,12 +160,32 @@ impl<T: StreamRow, K: Ord> Replica<T, K> {
     }
 
     fn remove(&mut self, removal: Removal) {
+        if removal.below == RESTART && self.is_stale() {
+            // The table is being sent again.
+            self.completeness = Completeness::Incomplete;
+        }
         if removal.takes(self.lowest_revision) {
             let gone: Vec<_> = self.iter().filter(|row| removal.takes(row.repl_rev())).map(T::repl_id).collect();
             for repl_id in gone {
                 self.delete(repl_id);
             }
             self.lowest_revision = self.iter().map(T::repl_rev).min().unwrap_or(i64::MAX);
+        }
+    }
+
+    fn remove_before_commit(&mut self, removal: Removal) {
+        let rows = self.len();
+        self.remove(removal);
+        if self.is_complete() && self.len() < rows {
+            self.completeness = Completeness::AwaitingCommit;
+        }
+    }
+
+    #[inline]
+    fn end_transaction(&mut self) {
+        // In a stream that is not online, the transaction that cleared the rows may have broken.
+        if self.completeness == Completeness::AwaitingCommit && !self.is_stale() {
+            self.completeness = Completeness::Complete;
         }
     }
 

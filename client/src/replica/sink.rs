@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemetool_runtime::stream::{Removal, Row};
 use schemetool_runtime::{Layout, LayoutError, StreamRow};
 
-use super::Replica;
+use super::{Completeness, Replica};
 use crate::status::Status;
 
 /// What a replica is told.
@@ -14,6 +14,8 @@ pub enum SinkEvent<'a> {
     /// It starts empty, and follows this subscription.
     Attach(&'a Arc<Status>),
     Commit,
+    /// A clear inside a transaction, which is also staged for the rows that came before it.
+    Clear(Removal),
     Reset,
     Complete,
     Incomplete,
@@ -76,14 +78,16 @@ impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> 
                         Staged::Removal(removal) => replica.remove(*removal),
                     }
                 }
+                replica.end_transaction();
             }
+            SinkEvent::Clear(removal) => replica.remove_before_commit(removal),
             SinkEvent::Attach(status) => {
                 replica.subscription = Some(Arc::clone(status));
                 replica.reset();
             }
             SinkEvent::Reset => replica.reset(),
-            SinkEvent::Complete => replica.is_complete = true,
-            SinkEvent::Incomplete => replica.is_complete = false,
+            SinkEvent::Complete => replica.completeness = Completeness::Complete,
+            SinkEvent::Incomplete => replica.completeness = Completeness::Incomplete,
         }
     }
 }

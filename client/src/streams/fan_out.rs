@@ -6,7 +6,7 @@ use schemetool_runtime::Layout;
 use schemetool_runtime::stream::{Event, RESTART, Removal, Revisions, Row};
 
 use super::resume::Change;
-use super::subscriber::{ClearDeleted, Subscriber};
+use super::subscriber::{ClearDeleted, Resend, Subscriber};
 use crate::error::{Error, ErrorKind};
 use crate::handlers::HandlerRunner;
 use crate::replica::sink::SinkEvent;
@@ -26,7 +26,7 @@ enum Delivery {
     Started,
     /// A transaction broke. Its rows come again, and the handlers have had those up to these revisions.
     Repeating(Revisions),
-    /// A transaction broke in which revisions restarted. Nothing counts until the stream starts anew.
+    /// Rows would come again that their revisions cannot tell from new ones. Nothing counts until the stream starts anew.
     NeedsSnapshot,
 }
 
@@ -38,6 +38,8 @@ pub struct FanOut<S> {
     layout: Option<Layout>,
     /// The rows that have reached the handlers, committed or not.
     delivered: Revisions,
+    /// Those of them that came before this opening, until its ONLINE.
+    delivered_earlier: Revisions,
     /// Each table's last CLEARDELETED.
     cleared_below: Vec<i64>,
     transaction: OpenTransaction,
@@ -52,6 +54,7 @@ impl<S> FanOut<S> {
             subscribers: Vec::new(),
             layout: None,
             delivered: Revisions::default(),
+            delivered_earlier: Revisions::default(),
             cleared_below: Vec::new(),
             transaction: OpenTransaction::None,
             delivery: Delivery::NotStarted,
@@ -63,7 +66,13 @@ impl<S> FanOut<S> {
         !matches!(self.delivery, Delivery::NotStarted)
     }
 
-    pub fn start(&mut self) {
+    /// The subscribers have had these rows in an earlier run.
+    pub fn start_after(&mut self, revisions: &Revisions) {
+        self.delivered = revisions.clone();
+        self.start();
+    }
+
+    fn start(&mut self) {
         if !self.has_started() {
             self.delivery = Delivery::Started;
         }
@@ -75,6 +84,7 @@ impl<S> FanOut<S> {
 
     fn update_revisions(&mut self, update: impl Fn(&mut Revisions)) {
         update(&mut self.delivered);
+        update(&mut self.delivered_earlier);
         if let Delivery::Repeating(repeated) = &mut self.delivery {
             update(repeated);
         }
@@ -89,6 +99,7 @@ impl<S> FanOut<S> {
     #[cold]
     fn opened(&mut self, layout: &Layout, runner: &mut HandlerRunner<'_, S>) {
         self.update_revisions(|revisions| revisions.set_tables(layout.tables.iter().map(|table| table.name.as_str())));
+        self.delivered_earlier = self.delivered.clone();
         self.cleared_below = vec![1; layout.tables.len()];
         self.layout = Some(layout.clone());
         self.bind_from(0, runner);
@@ -144,17 +155,42 @@ impl<S> FanOut<S> {
         }
     }
 
+    /// Whether a CLEARDELETED MAX of the table, if it came now, might be followed by rows that were delivered.
+    fn may_be_resent(&self, table: usize) -> bool {
+        self.delivered_earlier.of(table).is_some_and(|earlier| Some(earlier) == self.delivered.of(table))
+    }
+
+    /// Whether such a clear calls for a reset that only a new snapshot of every table would make true.
+    #[cold]
+    pub fn is_reset_by_restart_of(&self, table: usize) -> bool {
+        let is_reset =
+            |subscriber: &Subscriber<S>| subscriber.resend_of(table, &self.delivered) == Resend::ResetOfStream;
+        self.may_be_resent(table) && self.subscribers.iter().any(is_reset)
+    }
+
+    /// Forgets the open transaction, and ignores the rest of this opening.
+    #[cold]
+    pub fn await_snapshot(&mut self, runner: &mut HandlerRunner<'_, S>) {
+        self.abort();
+        self.delivery = Delivery::NeedsSnapshot;
+        self.update_replicas(SinkEvent::Incomplete, runner);
+    }
+
+    #[inline(always)]
+    pub fn ignores(&self, change: &Change<'_>) -> bool {
+        self.needs_snapshot() && matches!(change, Change::Event(event) if !matches!(event, Event::Life(..)))
+    }
+
     #[inline(always)]
     pub fn apply(&mut self, change: Change<'_>, runner: &mut HandlerRunner<'_, S>) {
         match change {
-            Change::Event(event) if self.needs_snapshot() && !matches!(event, Event::Life(..)) => {}
             Change::Event(Event::Row(row)) => self.row(&row, runner),
             Change::Event(Event::Begin) => self.transaction = OpenTransaction::Open,
             Change::Event(Event::Commit) => self.commit(runner),
             Change::Event(Event::State(_)) => {}
             Change::Event(Event::Online) => self.online(runner),
             Change::Event(Event::ClearDeleted(table, below)) => self.clear(table, below, runner),
-            Change::Event(life @ Event::Life(..)) if life.removal().is_none() => self.forget_revisions(runner),
+            Change::Event(life @ Event::Life(..)) if life.removal().is_none() => self.new_life_with_old_rows(runner),
             Change::Event(Event::Life(..)) | Change::Reset => self.reset(runner),
             Change::Abort => self.abort(),
             Change::Opened(layout) => self.opened(layout, runner),
@@ -222,6 +258,7 @@ impl<S> FanOut<S> {
     #[cold]
     fn online(&mut self, runner: &mut HandlerRunner<'_, S>) {
         self.start();
+        self.delivered_earlier.clear();
         for subscriber in &self.subscribers {
             subscriber.status.go_online();
         }
@@ -234,25 +271,36 @@ impl<S> FanOut<S> {
     #[cold]
     fn clear(&mut self, table: usize, below: i64, runner: &mut HandlerRunner<'_, S>) {
         let removal = Removal { table: Some(table), below };
+        let is_resent = below == RESTART && self.may_be_resent(table);
         self.update_revisions(|revisions| revisions.expire(&Event::ClearDeleted(table, below)));
         self.cleared_below[table] = if below == RESTART { 1 } else { below.max(self.cleared_below[table]) };
+        let update =
+            if self.transaction == OpenTransaction::None { SinkEvent::Commit } else { SinkEvent::Clear(removal) };
+        if below == RESTART && self.transaction == OpenTransaction::Open {
+            self.transaction = OpenTransaction::WithRestart;
+        }
         for subscriber in &mut self.subscribers {
             subscriber.stage_removal(table, removal);
-        }
-        match self.transaction {
-            OpenTransaction::None => self.update_replicas(SinkEvent::Commit, runner),
-            _ if below == RESTART => self.transaction = OpenTransaction::WithRestart,
-            _ => {}
+            subscriber.update_replicas_of(table, update, runner);
         }
         let Some(layout) = &self.layout else { return };
         let clear = ClearDeleted { table: &layout.tables[table].name, removal };
         for subscriber in &mut self.subscribers {
             subscriber.cleared(clear, runner);
+            if is_resent && subscriber.resend_of(table, &self.delivered) == Resend::Reset {
+                subscriber.was_reset(runner);
+            }
         }
     }
 
+    #[cold]
+    fn new_life_with_old_rows(&mut self, runner: &mut HandlerRunner<'_, S>) {
+        self.update_replicas(SinkEvent::Incomplete, runner);
+        self.forget_revisions(runner);
+    }
+
     fn forget_revisions(&mut self, runner: &mut HandlerRunner<'_, S>) {
-        self.delivered.clear();
+        self.update_revisions(Revisions::clear);
         if let Delivery::Repeating(_) = self.delivery {
             self.delivery = Delivery::Started;
         }

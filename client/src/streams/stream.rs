@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use schemetool_runtime::cgate::url::Url;
-use schemetool_runtime::stream::{Event, Mode, Position};
+use schemetool_runtime::stream::{Event, Mode, Position, RESTART};
 
 use super::fan_out::FanOut;
 use super::restore::Restore;
@@ -34,6 +34,16 @@ impl<S> Sinks<S> {
     /// The store goes first, so that no handler hears of a commit that a restart would bring again.
     #[inline(always)]
     fn apply(&mut self, change: Change<'_>, runner: &mut HandlerRunner<'_, S>) {
+        if self.fan_out.ignores(&change) {
+            return;
+        }
+        if let Change::Event(Event::ClearDeleted(table, RESTART)) = change
+            && self.fan_out.is_reset_by_restart_of(table)
+        {
+            // The clear is not stored, or a restart would take the rows that follow it for new ones.
+            self.save(Change::Abort, runner);
+            return self.fan_out.await_snapshot(runner);
+        }
         if self.store.is_some() {
             self.save(change, runner);
         }
@@ -94,7 +104,7 @@ impl<S> Stream<S> {
             self.tracker.give_up_position();
         }
         if !restore.is_empty() {
-            fan_out.start();
+            fan_out.start_after(self.tracker.position().revisions());
         }
         self.sinks.store = Some(store);
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::url::Url;
-use schemetool_runtime::stream::{Mode, RESTART, Removal, Row};
+use schemetool_runtime::stream::{Mode, RESTART, Removal, Revisions, Row};
 use schemetool_runtime::{Layout, LayoutError, TableLayout};
 
 use super::handlers::RowHandler;
@@ -46,6 +46,23 @@ pub type EndHook<S> = Box<dyn FnOnce(&mut S, Result<(), Error>) -> HandlerResult
 struct Route {
     replicas: Vec<usize>,
     handlers: Vec<usize>,
+}
+
+impl Route {
+    fn is_empty(&self) -> bool {
+        self.replicas.is_empty() && self.handlers.is_empty()
+    }
+}
+
+/// What a subscription must be told when a table whose rows it has had is sent again.
+#[derive(PartialEq)]
+pub(super) enum Resend {
+    /// No handler gets those rows again, or none listens for a reset.
+    NoReset,
+    /// It has had no other table's rows, so all that it has had does come anew.
+    Reset,
+    /// A reset is true only if its other tables are sent again too.
+    ResetOfStream,
 }
 
 pub struct Subscriber<S> {
@@ -129,7 +146,7 @@ impl<S> Subscriber<S> {
                 routes[table].handlers.push(at);
             }
         }
-        for route in routes.iter_mut().filter(|route| route.replicas.is_empty() && route.handlers.is_empty()) {
+        for route in routes.iter_mut().filter(|route| route.is_empty()) {
             route.handlers.extend((0..self.handlers.len()).filter(|&at| self.handlers[at].1));
         }
         self.routes = routes;
@@ -178,6 +195,31 @@ impl<S> Subscriber<S> {
                 Ok(())
             });
         }
+    }
+
+    pub(super) fn update_replicas_of(
+        &mut self,
+        table: usize,
+        update: SinkEvent<'_>,
+        runner: &mut HandlerRunner<'_, S>,
+    ) {
+        let Some(route) = self.routes.get(table) else { return };
+        for &at in route.replicas.iter().filter(|_| self.status.is_active()) {
+            runner.run(|state| {
+                self.replicas[at].update(state, update);
+                Ok(())
+            });
+        }
+    }
+
+    pub(super) fn resend_of(&self, table: usize, delivered: &Revisions) -> Resend {
+        let has_handlers = self.routes.get(table).is_some_and(|route| !route.handlers.is_empty());
+        if !has_handlers || self.on_reset.is_empty() || !self.status.is_active() {
+            return Resend::NoReset;
+        }
+        let has_had = |other: usize| !self.routes[other].is_empty() && delivered.of(other).is_some();
+        let has_had_others = (0..self.routes.len()).any(|other| other != table && has_had(other));
+        if has_had_others { Resend::ResetOfStream } else { Resend::Reset }
     }
 
     #[inline]

@@ -66,6 +66,12 @@ impl Revisions {
         self.highest[row.table].is_some_and(|highest| row.rev <= highest)
     }
 
+    /// The highest revision of the table with this index, if any row of it has come.
+    #[must_use]
+    pub fn of(&self, table: usize) -> Option<i64> {
+        self.highest[table].filter(|&highest| highest != 0)
+    }
+
     /// Each table that has a revision.
     pub fn iter(&self) -> impl Iterator<Item = (&str, i64)> {
         self.tables.iter().zip(&self.highest).filter_map(|(table, rev)| Some((table.as_str(), (*rev)?)))

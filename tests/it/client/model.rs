@@ -35,7 +35,25 @@ impl Robot {
     }
 }
 
+/// Whether a table's first event after a break is a restart. That looks like a table that is sent again, and brings a reset.
+fn restarts_at_a_reopening(steps: &[Step]) -> bool {
+    let mut is_after_break = [false; 2];
+    for &step in steps {
+        match step {
+            Step::Drop => is_after_break = [true; 2],
+            Step::Life => is_after_break = [false; 2],
+            Step::Row { table, .. } => is_after_break[table] = false,
+            Step::Restart(table) if is_after_break[table] => return true,
+            _ => {}
+        }
+    }
+    false
+}
+
 fn play(steps: &[Step], delays: &[i32]) -> Result<(), TestCaseError> {
+    if restarts_at_a_reopening(steps) {
+        return Ok(());
+    }
     let scenario = Scenario::of(steps);
     let replies: String = delays.iter().enumerate().map(|(at, delay)| format!("Ask,Answer,{at},{delay}/")).collect();
     let gateway = feed_and_replies("", &replies).file("S.tsv", &*scenario.feed).open().unwrap();

@@ -64,3 +64,36 @@ fn a_log_resumes_from_its_state_or_else_its_revisions() {
     let positions = ["", ";replstate=S1", ";lifenum=1;rev.a=2;rev.b=1"];
     assert_eq!(library.calls("open S"), positions.map(|position| format!("open S(mode=snapshot+online{position})")));
 }
+
+#[test]
+fn after_a_reopening_clears_a_table_a_missing_row_proves_nothing_until_online() {
+    for reopening in ["OA()(a1)N", "O(A)(a1)N"] {
+        assert_eq!(
+            Watcher::of(&format!("S=1O(a1a2)NE|{reopening}"), |builder| builder),
+            "commit++ online++ clear?? commit?? commit+? online+-"
+        );
+    }
+}
+
+#[test]
+fn a_reset_comes_before_the_rows_of_a_table_that_is_sent_again() {
+    for reopening in ["OA(a1)N", "O(Aa1)N"] {
+        let (library, mut client) = Scripted::open(&format!("S=1O(a1b1)NE|{reopening}"));
+        let _subscription = everything(client.subscribe("S")).open().unwrap();
+        assert_eq!(played(&mut client), "a10 commit online offline clear:a:None reset a10 commit online");
+        assert_eq!(library.calls("open S").len(), 2);
+    }
+}
+
+#[test]
+fn a_reset_for_one_of_several_tables_brings_all_of_them_again() {
+    let (library, mut client) = Scripted::open("S=1O(a1b1)NE|O(Aa1)N|1OA(a1b1)N");
+    let _subscription = both_tables(client.subscribe("S")).open().unwrap();
+    assert_eq!(played(&mut client), "a10 b10 commit online offline reset clear:a:None a10 b10 commit online");
+    assert_eq!(library.calls("open S")[2], "open S(mode=snapshot+online)");
+}
+
+#[test]
+fn a_clear_inside_a_transaction_reaches_the_replica_before_its_handler() {
+    assert_eq!(Watcher::of("S=1O(a1)N(a2Aa1)", |builder| builder), "commit+? online+- clear?? commit+-");
+}
