@@ -7,7 +7,7 @@ use schemetool_runtime::{FromMessage, Message, NullMap, StreamRow};
 
 use super::any_row::AnyRow;
 use super::handlers::{PatternHandler, RowHandler, StructHandler, TypedHandler};
-use super::store::Backing;
+use super::store::{Backing, SharedStore};
 use super::subscriber::{ClearDeleted, Subscriber};
 use super::subscription::Subscription;
 use crate::clock::Clock;
@@ -64,7 +64,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
     /// rebuilt from it, and are stale until the stream has resumed from where it ends. No handler
     /// gets the stored rows.
     pub fn store(mut self, store: impl Into<Backing>) -> Self {
-        self.subscriber.backing = Some(store.into());
+        self.subscriber.store = Some(SharedStore::new(store.into()));
         self
     }
 
@@ -171,7 +171,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
     /// # Errors
     /// If the client is gone. What stops the subscription later is an error from `poll`.
     pub fn open(self) -> Result<Subscription, Error> {
-        let subscription = Subscription::new(Arc::clone(&self.subscriber.status));
+        let subscription = Subscription::new(Arc::clone(&self.subscriber.status), self.subscriber.store.clone());
         self.statuses.add(&self.subscriber.url, self.subscriber.deadline.is_some(), &self.subscriber.status);
         self.requests.push(self.subscriber).map(|()| subscription)
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use schemetool_runtime::Layout;
 use schemetool_runtime::stream::{Event, Position};
@@ -26,6 +27,32 @@ impl fmt::Debug for Backing {
     }
 }
 
+/// A store that its subscription's handle can close, from any thread. A clone is the same store.
+#[derive(Clone)]
+pub(super) struct SharedStore(Arc<Mutex<Option<Box<dyn StreamStore>>>>);
+
+impl SharedStore {
+    pub fn new(backing: Backing) -> Self {
+        Self(Arc::new(Mutex::new(Some(backing.0))))
+    }
+
+    /// `None` once it is closed. No handler may run meanwhile, since one may drop the subscription.
+    pub fn lock(&self) -> MutexGuard<'_, Option<Box<dyn StreamStore>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Ends the file at its last commit, and unlocks it.
+    pub fn close(&self) {
+        *self.lock() = None;
+    }
+}
+
+impl fmt::Debug for SharedStore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SharedStore").finish_non_exhaustive()
+    }
+}
+
 /// What a store has kept.
 pub enum StoredEntry<'a> {
     /// The scheme of what follows.
@@ -37,7 +64,7 @@ pub enum StoredEntry<'a> {
 }
 
 /// A stream's changes on disk.
-pub trait StreamStore {
+pub trait StreamStore: Send {
     /// Shows what it has of the listener at `url`, and gives where that ends.
     fn restore(&mut self, url: &str, show: &mut dyn FnMut(StoredEntry<'_>)) -> Result<Position, StoreError>;
 

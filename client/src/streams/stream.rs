@@ -8,7 +8,7 @@ use schemetool_runtime::stream::{Event, Mode, Position, RESTART};
 use super::fan_out::FanOut;
 use super::restore::Restore;
 use super::resume::{Change, ResumeTracker, StreamError};
-use super::store::{Backing, StreamStore};
+use super::store::SharedStore;
 use super::subscriber::Subscriber;
 use crate::error::{Error, ErrorKind};
 use crate::event::{ListenerId, SessionEvent};
@@ -27,7 +27,7 @@ pub struct Stream<S> {
 struct Sinks<S> {
     fan_out: FanOut<S>,
     /// With one, the listener is not shared.
-    store: Option<Box<dyn StreamStore>>,
+    store: Option<SharedStore>,
 }
 
 impl<S> Sinks<S> {
@@ -52,10 +52,10 @@ impl<S> Sinks<S> {
 
     #[inline(never)]
     fn save(&mut self, change: Change<'_>, runner: &mut HandlerRunner<'_, S>) {
-        if let Some(store) = &mut self.store
-            && let Err(error) = store.apply(change)
-        {
-            self.store = None;
+        let Some(store) = &self.store else { return };
+        let saved = store.lock().as_mut().map(|store| store.apply(change));
+        if let Some(Err(error)) = saved {
+            store.close();
             self.fan_out.fail(Error::of_store(error), runner);
         }
     }
@@ -76,21 +76,23 @@ impl<S> Stream<S> {
     pub fn can_take(&self, subscriber: &Subscriber<S>) -> bool {
         self.url == subscriber.url
             && self.mode == subscriber.mode()
-            && subscriber.backing.is_none()
+            && !subscriber.has_store()
             && self.sinks.store.is_none()
             && !self.sinks.fan_out.has_started()
     }
 
-    pub fn add(&mut self, mut subscriber: Subscriber<S>, runner: &mut HandlerRunner<'_, S>) {
-        let backing = subscriber.backing.take();
+    pub fn add(&mut self, subscriber: Subscriber<S>, runner: &mut HandlerRunner<'_, S>) {
+        let store = subscriber.store.clone();
         self.sinks.fan_out.add(subscriber, runner);
-        if let Some(Backing(store)) = backing {
-            self.restore(store, runner);
+        if let Some(store) = store {
+            self.sinks.store = Some(store.clone());
+            self.restore(&store, runner);
         }
     }
 
     /// Rebuilds the replicas of its one subscriber, and goes on from where the store ends.
-    fn restore(&mut self, mut store: Box<dyn StreamStore>, runner: &mut HandlerRunner<'_, S>) {
+    fn restore(&mut self, shared: &SharedStore, runner: &mut HandlerRunner<'_, S>) {
+        let Some(mut store) = shared.lock().take() else { return };
         let fan_out = &mut self.sinks.fan_out;
         let mut restore = Restore::default();
         match store.restore(&self.url, &mut |entry| restore.take(entry, &mut fan_out.subscribers[0], runner)) {
@@ -106,14 +108,16 @@ impl<S> Stream<S> {
         if !restore.is_empty() {
             fan_out.start_after(self.tracker.position().revisions());
         }
-        self.sinks.store = Some(store);
+        let mut slot = shared.lock();
+        // The subscription may have been dropped while the store was taken out.
+        *slot = fan_out.subscribers[0].status.is_active().then_some(store);
     }
 
     pub fn open_settings(&mut self) -> String {
         if self.sinks.fan_out.needs_snapshot() {
             self.tracker.give_up_position();
         }
-        self.tracker.open(|life, revisions| self.sinks.store.as_mut()?.stored_after(life, revisions))
+        self.tracker.open(|life, revisions| self.sinks.store.as_ref()?.lock().as_mut()?.stored_after(life, revisions))
     }
 
     pub fn reopen_at(&mut self, now: Instant) -> Option<Instant> {

@@ -8,7 +8,7 @@ use schemetool_runtime::stream::{Mode, RESTART, Removal, Revisions, Row};
 use schemetool_runtime::{Layout, LayoutError, TableLayout};
 
 use super::handlers::RowHandler;
-use super::store::Backing;
+use super::store::SharedStore;
 use crate::error::{Error, ErrorKind, HandlerResult};
 use crate::handlers::{HandlerRunner, Hook};
 use crate::replica::sink::{SinkEvent, TransactionSink};
@@ -80,7 +80,7 @@ pub struct Subscriber<S> {
     pub(super) on_clear: Vec<ClearHook<S>>,
     /// Without it, an error goes to `poll`.
     pub(super) on_end: Option<EndHook<S>>,
-    pub(super) backing: Option<Backing>,
+    pub(super) store: Option<SharedStore>,
     routes: Vec<Route>,
 }
 
@@ -106,13 +106,13 @@ impl<S> Subscriber<S> {
             on_reset: Vec::new(),
             on_clear: Vec::new(),
             on_end: None,
-            backing: None,
+            store: None,
             routes: Vec::new(),
         }
     }
 
     pub fn has_store(&self) -> bool {
-        self.backing.is_some()
+        self.store.is_some()
     }
 
     pub(super) fn mode(&self) -> Mode {
@@ -257,12 +257,20 @@ impl<S> Subscriber<S> {
             self.go_offline(runner);
         }
         if self.status.is_active() {
-            self.status.end();
+            self.stop();
             match (self.on_end.take(), outcome) {
                 (Some(hook), outcome) => runner.run(|state| hook(state, outcome)),
                 (None, Err(error)) => runner.fail(error),
                 (None, Ok(())) => {}
             }
+        }
+    }
+
+    /// A store must not go on, since no handler would ever get the rows that it keeps.
+    fn stop(&self) {
+        self.status.end();
+        if let Some(store) = &self.store {
+            store.close();
         }
     }
 
@@ -274,6 +282,6 @@ impl<S> Subscriber<S> {
 
 impl<S> Drop for Subscriber<S> {
     fn drop(&mut self) {
-        self.status.end();
+        self.stop();
     }
 }

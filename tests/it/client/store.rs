@@ -148,6 +148,48 @@ fn only_rows_after_the_damage_are_served_and_none_if_it_may_hide_a_scheme() {
     }
 }
 
+/// One run that ends at the row `last`, or else once it is online. It gives the rows that it has heard.
+fn run_until(work: &Work, last: i64, has_changed_table: bool) -> Vec<i64> {
+    let rows: String = (1..=100).map(|v| format!("a,,{v}/")).collect();
+    let mut client = super::client(feed(&rows).file("S.ini", format!("{SCHEME}field=extra,i4\n")));
+    let mut builder = client.subscribe("S").store(Store::open(work.path("s.rec")).unwrap());
+    if has_changed_table {
+        builder = builder.on(|_, _: &B| Ok(()));
+    }
+    let builder = builder.on(move |(heard, subscription): &mut (Vec<i64>, Option<Subscription>), row: &A| {
+        heard.push(row.v());
+        subscription.take_if(|_| row.v() == last);
+        Ok(())
+    });
+    let mut state = (Vec::new(), Some(builder.open().unwrap()));
+    let is_over = |state: &(_, Option<Subscription>)| state.1.as_ref().is_none_or(Subscription::is_online);
+    assert_eq!(client.poll_until(&mut state, MINUTE, is_over).is_err(), has_changed_table);
+    client.close(&mut state).unwrap();
+    state.0
+}
+
+#[test]
+fn a_store_ends_with_its_subscription() {
+    let work = Work::new();
+    assert!(run_until(&work, 0, true).is_empty());
+    assert_eq!(run_until(&work, 3, false), [1, 2, 3]);
+    // The commit of row 3 came after the end.
+    assert_eq!(run_until(&work, 0, false), (3..=100).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_dropped_subscription_unlocks_its_store_at_once() {
+    let work = Work::new();
+    let mut client = super::client(feed("a,,1"));
+    for is_polled in [false, true, false] {
+        let subscription = client.subscribe("S").store(Store::open(work.path("s.rec")).unwrap()).open().unwrap();
+        if is_polled {
+            assert!(client.poll_until(&mut (), MINUTE, |()| subscription.is_online()).unwrap());
+        }
+    }
+    assert_eq!(work.run("schemetool dump s.rec").quiet().lines().count(), 1);
+}
+
 #[derive(Clone, Debug)]
 enum Harm {
     Flip(u8),
