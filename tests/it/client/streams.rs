@@ -173,3 +173,20 @@ fn an_order_book_resets_at_a_break() {
         );
     }
 }
+
+#[test]
+fn an_order_book_is_online_in_a_new_life_only_with_its_snapshot() {
+    for seed in 0..20 {
+        let feeds = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/client/book_in_new_life");
+        let mut client = client(Gateway::builder().strict().feeds(feeds).virtual_time().vary(seed));
+        let book = client
+            .order_book("LOG", "BOOK")
+            .on_matching("orders*", |log: &mut Log, row| log.say(row.get("id_ord")?.unwrap()))
+            .on_reset(|log| Ok(_ = log.take()))
+            .open()
+            .unwrap();
+        let mut log = Log::default();
+        client.poll_until(&mut log, MINUTE, |_| false).unwrap();
+        assert_eq!((log.take().as_str(), book.is_online()), ("101 102 103", true));
+    }
+}

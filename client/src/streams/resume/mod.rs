@@ -348,6 +348,13 @@ impl ResumeTracker {
     fn accept_rare(&mut self, event: Event<'_>, owner: &mut impl FnMut(Change<'_>)) {
         match event {
             Event::Life(life, _) if Some(life) == self.position.life() => return,
+            Event::Life(..) if !self.can_resume && self.has_book() => {
+                self.end_transaction(owner);
+                self.pass(event, owner);
+                // A book's snapshot comes only at an opening.
+                self.state = ListenerState::Leaving;
+                return;
+            }
             Event::Life(..) => self.end_transaction(owner),
             Event::State(_) if !self.can_resume => return,
             Event::State(state) => {
@@ -364,6 +371,12 @@ impl ResumeTracker {
             *progress = progress.after(&event);
         }
         self.pass(event, owner);
+    }
+
+    /// Whether an order book's opening has brought any of its snapshot.
+    fn has_book(&self) -> bool {
+        let has_committed = self.position.revisions().iter().any(|(_, revision)| revision != 0);
+        self.is_online() || has_committed || self.state.transaction() == Transaction::Synthetic
     }
 
     #[inline(always)]

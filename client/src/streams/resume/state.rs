@@ -22,7 +22,7 @@ pub enum ListenerState {
         progress: Progress,
         transaction: Transaction,
     },
-    /// A probe has found the saved life. What still comes of this opening is ignored.
+    /// A probe has found the saved life, or an order book a new one. What still comes of this opening is ignored.
     Leaving,
 }
 

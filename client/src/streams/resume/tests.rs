@@ -182,6 +182,19 @@ fn an_order_book_resets_at_each_opening_and_its_rows_get_transactions() {
 }
 
 #[test]
+fn an_order_book_is_reopened_at_a_life_that_follows_its_snapshot() {
+    let now = now();
+    for (script, changes, reopen_at) in [
+        ("OPEN life=2 a1 online", "reset life=2 ( a1 ) online", None),
+        ("OPEN a1 life=2 a2 online", "reset ( a1 ) life=2", Some(now)),
+        ("OPEN online life=2 online a3", "reset online life=2", Some(now)),
+    ] {
+        let mut tracker = opening("p2ordbook://LOG;snapshot=BOOK", Mode::Both);
+        assert_eq!((play(&mut tracker, script).as_str(), tracker.reopen_at(now)), (changes, reopen_at));
+    }
+}
+
+#[test]
 fn a_snapshot_is_whole_cut_short_or_tried_again() {
     for (end, changes, is_done) in [
         ("online CLOSE", "( a1 ) online", true),
