@@ -42,6 +42,8 @@ pub struct FanOut<S> {
     delivered_earlier: Revisions,
     /// Each table's last CLEARDELETED.
     cleared_below: Vec<i64>,
+    /// Whether any table with rows was emptied in this life. The same revisions may then mark two places.
+    has_restarted: bool,
     transaction: OpenTransaction,
     delivery: Delivery,
 }
@@ -56,6 +58,7 @@ impl<S> FanOut<S> {
             delivered: Revisions::default(),
             delivered_earlier: Revisions::default(),
             cleared_below: Vec::new(),
+            has_restarted: false,
             transaction: OpenTransaction::None,
             delivery: Delivery::NotStarted,
         }
@@ -122,7 +125,9 @@ impl<S> FanOut<S> {
     /// Whether the two are between transactions, with the same scheme and the same rows cleared.
     pub fn is_in_step_with(&self, other: &Self) -> bool {
         let is_settled = |fan_out: &Self| {
-            fan_out.transaction == OpenTransaction::None && matches!(fan_out.delivery, Delivery::Started)
+            fan_out.transaction == OpenTransaction::None
+                && matches!(fan_out.delivery, Delivery::Started)
+                && !fan_out.has_restarted
         };
         is_settled(self)
             && is_settled(other)
@@ -271,6 +276,7 @@ impl<S> FanOut<S> {
     #[cold]
     fn clear(&mut self, table: usize, below: i64, runner: &mut HandlerRunner<'_, S>) {
         let removal = Removal { table: Some(table), below };
+        self.has_restarted |= below == RESTART && self.delivered.of(table).is_some();
         let is_resent = below == RESTART && self.may_be_resent(table);
         self.update_revisions(|revisions| revisions.expire(&Event::ClearDeleted(table, below)));
         self.cleared_below[table] = if below == RESTART { 1 } else { below.max(self.cleared_below[table]) };
@@ -305,6 +311,7 @@ impl<S> FanOut<S> {
             self.delivery = Delivery::Started;
         }
         self.cleared_below.fill(1);
+        self.has_restarted = false;
         self.go_offline(runner);
     }
 

@@ -97,3 +97,17 @@ fn a_reset_for_one_of_several_tables_brings_all_of_them_again() {
 fn a_clear_inside_a_transaction_reaches_the_replica_before_its_handler() {
     assert_eq!(Watcher::of("S=1O(a1)N(a2Aa1)", |builder| builder), "commit+? online+- clear?? commit+-");
 }
+
+#[test]
+fn a_late_joiner_keeps_its_listener_where_revisions_have_restarted() {
+    // Both listeners stand at revision 1, the second before the restart and the first after it.
+    let (library, mut client) = Scripted::open("S=1O(a1)NA(a1)|1O(a1)N");
+    let _first = client.subscribe("S").open().unwrap();
+    played(&mut client);
+    let _late = everything(client.subscribe("S")).open().unwrap();
+    assert_eq!(played(&mut client), "a10 commit online");
+    client.disconnect();
+    client.connect();
+    played(&mut client);
+    assert_eq!(library.calls("new S").len(), 4);
+}
