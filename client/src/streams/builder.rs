@@ -6,7 +6,7 @@ use schemetool_runtime::cgate::url::{Settings, Url};
 use schemetool_runtime::{FromMessage, Message, NullMap, StreamRow};
 
 use super::any_row::AnyRow;
-use super::handlers::{PatternHandler, RowHandler, StructHandler, TypedHandler};
+use super::handlers::{PatternHandler, RowHandler, StructHandler, Takes, TypedHandler};
 use super::store::{Backing, SharedStore};
 use super::subscriber::{ClearDeleted, Subscriber};
 use super::subscription::Subscription;
@@ -68,8 +68,8 @@ impl<S: 'static> SubscriptionBuilder<S> {
         self
     }
 
-    fn with(mut self, handler: impl RowHandler<S> + 'static, is_default: bool) -> Self {
-        self.subscriber.handlers.push((Box::new(handler), is_default));
+    fn with(mut self, handler: impl RowHandler<S> + 'static, takes: Takes) -> Self {
+        self.subscriber.handlers.push((Box::new(handler), takes));
         self
     }
 
@@ -84,7 +84,15 @@ impl<S: 'static> SubscriptionBuilder<S> {
     /// client.subscribe("QUOTES").on(|kept: &mut Vec<&'static Quote>, quote: &Quote| Ok(kept.push(quote)));
     /// ```
     pub fn on<T: Message>(self, mut handler: impl FnMut(&mut S, &T) -> HandlerResult + 'static) -> Self {
-        self.with(TypedHandler::new(move |state: &mut S, row: &T, _: &[u8]| handler(state, row)), false)
+        self.with(TypedHandler::new(move |state: &mut S, row: &T, _: &[u8]| handler(state, row)), Takes::Every)
+    }
+
+    /// Like [`on`](Self::on), but only for rows that come while the stream is online. It never gets a row of
+    /// a snapshot, of the catch-up after a break, or of a new life before its ONLINE. So it misses rows.
+    ///
+    /// An order book's log starts where its snapshot was taken, so its first rows after ONLINE can be minutes old.
+    pub fn on_live<T: Message>(self, mut handler: impl FnMut(&mut S, &T) -> HandlerResult + 'static) -> Self {
+        self.with(TypedHandler::new(move |state: &mut S, row: &T, _: &[u8]| handler(state, row)), Takes::Live)
     }
 
     /// Like [`on`](Self::on), with the row's NULL map.
@@ -94,7 +102,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
     ) -> Self {
         self.with(
             TypedHandler::new(move |state: &mut S, row: &T, nulls: &[u8]| handler(state, row, NullMap::new(nulls)?)),
-            false,
+            Takes::Every,
         )
     }
 
@@ -111,7 +119,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
         self,
         handler: impl FnMut(&mut S, Result<T, Error>) -> HandlerResult + 'static,
     ) -> Self {
-        self.with(StructHandler { handler, reader: None }, false)
+        self.with(StructHandler { handler, reader: None }, Takes::Every)
     }
 
     /// Each row of the tables whose names fit a pattern such as `orders_*`.
@@ -120,12 +128,12 @@ impl<S: 'static> SubscriptionBuilder<S> {
         pattern: &str,
         handler: impl FnMut(&mut S, &AnyRow<'_>) -> HandlerResult + 'static,
     ) -> Self {
-        self.with(PatternHandler { pattern: pattern.into(), handler }, false)
+        self.with(PatternHandler { pattern: pattern.into(), handler }, Takes::Every)
     }
 
     /// Each row of the tables that no other handler or replica of this subscription takes.
     pub fn on_other(self, handler: impl FnMut(&mut S, &AnyRow<'_>) -> HandlerResult + 'static) -> Self {
-        self.with(PatternHandler { pattern: "*".into(), handler }, true)
+        self.with(PatternHandler { pattern: "*".into(), handler }, Takes::Unclaimed)
     }
 
     /// The end of a transaction. Only here do a stream's tables agree.

@@ -8,6 +8,16 @@ use schemetool_runtime::{AlignedBuffer, FromMessage, Layout, LayoutError, Messag
 use super::any_row::AnyRow;
 use crate::error::{Error, ErrorKind, HandlerResult};
 
+/// Which rows of its tables a handler gets.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takes {
+    Every,
+    /// Those that come while the stream is online.
+    Live,
+    /// Those of tables that nothing else in the subscription takes.
+    Unclaimed,
+}
+
 pub trait RowHandler<S> {
     /// At each OPEN: the indices of the tables that it takes.
     fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError>;

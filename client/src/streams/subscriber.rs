@@ -7,7 +7,7 @@ use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::stream::{Mode, RESTART, Removal, Revisions, Row};
 use schemetool_runtime::{Layout, LayoutError, TableLayout};
 
-use super::handlers::RowHandler;
+use super::handlers::{RowHandler, Takes};
 use super::store::SharedStore;
 use crate::error::{Error, ErrorKind, HandlerResult};
 use crate::handlers::{HandlerRunner, Hook};
@@ -71,8 +71,7 @@ pub struct Subscriber<S> {
     /// Only a snapshot request has one: when it is, and how long the request had.
     pub(super) deadline: Option<(Instant, Duration)>,
     pub(super) replicas: Vec<Box<dyn TransactionSink<S>>>,
-    /// Each with whether it is a default.
-    pub(super) handlers: Vec<(Box<dyn RowHandler<S>>, bool)>,
+    pub(super) handlers: Vec<(Box<dyn RowHandler<S>>, Takes)>,
     pub(super) on_commit: Vec<Hook<S>>,
     pub(super) on_online: Vec<Hook<S>>,
     pub(super) on_offline: Vec<Hook<S>>,
@@ -141,13 +140,15 @@ impl<S> Subscriber<S> {
     pub(super) fn bind(&mut self, layout: &Layout) -> Result<(), LayoutError> {
         self.bind_replicas(layout)?;
         let mut routes = std::mem::take(&mut self.routes);
-        for (at, (handler, _)) in self.handlers.iter_mut().enumerate().filter(|(_, (_, is_default))| !is_default) {
+        for (at, (handler, _)) in
+            self.handlers.iter_mut().enumerate().filter(|(_, (_, takes))| *takes != Takes::Unclaimed)
+        {
             for table in handler.bind(layout)? {
                 routes[table].handlers.push(at);
             }
         }
         for route in routes.iter_mut().filter(|route| route.is_empty()) {
-            route.handlers.extend((0..self.handlers.len()).filter(|&at| self.handlers[at].1));
+            route.handlers.extend((0..self.handlers.len()).filter(|&at| self.handlers[at].1 == Takes::Unclaimed));
         }
         self.routes = routes;
         Ok(())
@@ -167,8 +168,10 @@ impl<S> Subscriber<S> {
             self.replicas[at].stage_row(row);
         }
         for &at in &route.handlers {
-            if !is_repeated && self.status.is_active() {
-                runner.run(|state| self.handlers[at].0.handle(state, table, row));
+            let (handler, takes) = &mut self.handlers[at];
+            let is_wanted = if *takes == Takes::Live { self.status.is_online() } else { self.status.is_active() };
+            if is_wanted && !is_repeated {
+                runner.run(|state| handler.handle(state, table, row));
             }
         }
     }
@@ -213,7 +216,8 @@ impl<S> Subscriber<S> {
     }
 
     pub(super) fn resend_of(&self, table: usize, delivered: &Revisions) -> Resend {
-        let has_handlers = self.routes.get(table).is_some_and(|route| !route.handlers.is_empty());
+        let gets_old_rows = |&at: &usize| self.handlers[at].1 != Takes::Live;
+        let has_handlers = self.routes.get(table).is_some_and(|route| route.handlers.iter().any(gets_old_rows));
         if !has_handlers || self.on_reset.is_empty() || !self.status.is_active() {
             return Resend::NoReset;
         }

@@ -111,3 +111,11 @@ fn a_late_joiner_keeps_its_listener_where_revisions_have_restarted() {
     played(&mut client);
     assert_eq!(library.calls("new S").len(), 4);
 }
+
+#[test]
+fn missed_rows_come_before_online_and_are_not_live() {
+    let (_library, mut client) = Scripted::open("S=1O(a1)N(a2)E|O(a3)N(a4)2(a1)N(a5)");
+    let subscription = client.subscribe("S").on(|log: &mut Log, row: &A| log.say(row.v()));
+    let _subscription = subscription.on_live(|log, _: &A| log.say("live")).open().unwrap();
+    assert_eq!(played(&mut client), "10 20 live 30 40 live 10 50 live");
+}
