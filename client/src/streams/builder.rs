@@ -7,6 +7,7 @@ use schemetool_runtime::{FromMessage, Message, NullMap, StreamRow};
 
 use super::any_row::AnyRow;
 use super::handlers::{PatternHandler, RowHandler, StructHandler, Takes, TypedHandler};
+use super::start::Start;
 use super::store::{Backing, SharedStore};
 use super::subscriber::{ClearDeleted, Subscriber};
 use super::subscription::Subscription;
@@ -48,6 +49,12 @@ impl<S: 'static> SubscriptionBuilder<S> {
     /// Any other setting of the listener's URL, such as an order book's `snapshot.scheme`.
     pub fn setting(mut self, key: &str, value: &str) -> Self {
         self.subscriber.url = Settings(&self.subscriber.url).with(key, value);
+        self
+    }
+
+    /// Where the stream starts, at first and after a break. The last call counts.
+    pub fn start(mut self, start: Start) -> Self {
+        self.subscriber.start = start;
         self
     }
 
@@ -160,6 +167,13 @@ impl<S: 'static> SubscriptionBuilder<S> {
         self
     }
 
+    /// The stream's life number, ahead of that life's rows. Revisions count only in their life, so keep it
+    /// for [`Start::after`]. The life that you start in, by that or by a store, is not told again.
+    pub fn on_life(mut self, handler: impl FnMut(&mut S, u32) -> HandlerResult + 'static) -> Self {
+        self.subscriber.on_life.push(Box::new(handler));
+        self
+    }
+
     /// The stream has taken away old rows of a table. Any opening may bring one for each table.
     pub fn on_clear_deleted(
         mut self,
@@ -174,11 +188,19 @@ impl<S: 'static> SubscriptionBuilder<S> {
         self
     }
 
+    fn settle_settings(&mut self) -> Result<(), Error> {
+        let Subscriber { url, start, deadline, store, .. } = &mut self.subscriber;
+        start.take_from_url(url, deadline.is_some())?;
+        start.check(url, deadline.is_some(), store.is_some())
+    }
+
     /// Subscribes: the whole snapshot, then what follows, across any break.
     ///
     /// # Errors
-    /// If the client is gone. What stops the subscription later is an error from `poll`.
-    pub fn open(self) -> Result<Subscription, Error> {
+    /// If its settings contradict each other, or the client is gone. What stops it later is an error from `poll`.
+    pub fn open(mut self) -> Result<Subscription, Error> {
+        let place = format!("stream {}", Url::address(&self.subscriber.url));
+        self.settle_settings().map_err(|error| error.at(place))?;
         let subscription = Subscription::new(Arc::clone(&self.subscriber.status), self.subscriber.store.clone());
         self.statuses.add(&self.subscriber.url, self.subscriber.deadline.is_some(), &self.subscriber.status);
         self.requests.push(self.subscriber).map(|()| subscription)
@@ -188,7 +210,7 @@ impl<S: 'static> SubscriptionBuilder<S> {
     /// error, or that `timeout` has passed. Dropping the result cancels the request.
     ///
     /// # Errors
-    /// If the client is gone.
+    /// As for [`open`](Self::open).
     pub fn snapshot(
         mut self,
         timeout: Duration,

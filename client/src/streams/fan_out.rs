@@ -6,6 +6,7 @@ use schemetool_runtime::Layout;
 use schemetool_runtime::stream::{Event, RESTART, Removal, Revisions, Row};
 
 use super::resume::Change;
+use super::skipped::Skipped;
 use super::subscriber::{ClearDeleted, Resend, Subscriber};
 use crate::error::{Error, ErrorKind};
 use crate::handlers::HandlerRunner;
@@ -34,6 +35,7 @@ pub struct FanOut<S> {
     /// Such as `stream p2repl://TRADES`.
     place: String,
     can_resume: bool,
+    skipped: Skipped,
     pub subscribers: Vec<Subscriber<S>>,
     layout: Option<Layout>,
     /// The rows that have reached the handlers, committed or not.
@@ -49,10 +51,11 @@ pub struct FanOut<S> {
 }
 
 impl<S> FanOut<S> {
-    pub fn new(place: String, can_resume: bool) -> Self {
+    pub fn new(place: String, can_resume: bool, skipped: Skipped) -> Self {
         Self {
             place,
             can_resume,
+            skipped,
             subscribers: Vec::new(),
             layout: None,
             delivered: Revisions::default(),
@@ -93,14 +96,29 @@ impl<S> FanOut<S> {
         }
     }
 
-    pub fn add(&mut self, mut subscriber: Subscriber<S>, runner: &mut HandlerRunner<'_, S>) {
+    /// `life` is the one that the listener has told already.
+    pub fn add(&mut self, mut subscriber: Subscriber<S>, life: Option<u32>, runner: &mut HandlerRunner<'_, S>) {
         subscriber.update_replicas(SinkEvent::Attach(&Arc::clone(&subscriber.status)), runner);
+        if let Some(life) = life {
+            subscriber.life_began(life, runner);
+        }
         self.subscribers.push(subscriber);
         self.bind_from(self.subscribers.len() - 1, runner);
     }
 
     #[cold]
     fn opened(&mut self, layout: &Layout, runner: &mut HandlerRunner<'_, S>) {
+        if self.layout.is_none()
+            && let Some(table) = self.skipped.unknown_in(layout)
+        {
+            let cause = format!("it is to start after a revision of `{table}`, but has no such table");
+            self.fail(Error::new(ErrorKind::Settings, cause), runner);
+        }
+        if let Skipped::AllTables = self.skipped {
+            // Any row may have changed in the break, and none will be sent again.
+            self.forget_revisions(runner);
+            self.update_replicas(SinkEvent::Reset, runner);
+        }
         self.update_revisions(|revisions| revisions.set_tables(layout.tables.iter().map(|table| table.name.as_str())));
         self.delivered_earlier = self.delivered.clone();
         self.cleared_below = vec![1; layout.tables.len()];
@@ -195,8 +213,8 @@ impl<S> FanOut<S> {
             Change::Event(Event::State(_)) => {}
             Change::Event(Event::Online) => self.online(runner),
             Change::Event(Event::ClearDeleted(table, below)) => self.clear(table, below, runner),
-            Change::Event(life @ Event::Life(..)) if life.removal().is_none() => self.new_life_with_old_rows(runner),
-            Change::Event(Event::Life(..)) | Change::Reset => self.reset(runner),
+            Change::Event(event @ Event::Life(life, _)) => self.new_life(life, event.removal().is_none(), runner),
+            Change::Reset => self.reset(runner),
             Change::Abort => self.abort(),
             Change::Opened(layout) => self.opened(layout, runner),
             Change::Closed => self.closed(runner),
@@ -267,7 +285,12 @@ impl<S> FanOut<S> {
         for subscriber in &self.subscribers {
             subscriber.status.go_online();
         }
-        self.update_replicas(SinkEvent::Complete, runner);
+        let tables = self.layout.iter().flat_map(|layout| layout.tables.iter().enumerate());
+        for (table, _) in tables.filter(|(_, table)| !self.skipped.has(&table.name)) {
+            for subscriber in &mut self.subscribers {
+                subscriber.update_replicas_of(table, SinkEvent::Complete, runner);
+            }
+        }
         for subscriber in &mut self.subscribers {
             subscriber.came_online(runner);
         }
@@ -291,6 +314,7 @@ impl<S> FanOut<S> {
         }
         let Some(layout) = &self.layout else { return };
         let clear = ClearDeleted { table: &layout.tables[table].name, removal };
+        self.skipped.restart(|name| below == RESTART && name == clear.table);
         for subscriber in &mut self.subscribers {
             subscriber.cleared(clear, runner);
             if is_resent && subscriber.resend_of(table, &self.delivered) == Resend::Reset {
@@ -300,9 +324,16 @@ impl<S> FanOut<S> {
     }
 
     #[cold]
-    fn new_life_with_old_rows(&mut self, runner: &mut HandlerRunner<'_, S>) {
-        self.update_replicas(SinkEvent::Incomplete, runner);
-        self.forget_revisions(runner);
+    fn new_life(&mut self, life: u32, keeps_rows: bool, runner: &mut HandlerRunner<'_, S>) {
+        if keeps_rows {
+            self.update_replicas(SinkEvent::Incomplete, runner);
+            self.forget_revisions(runner);
+        } else {
+            self.reset(runner);
+        }
+        for subscriber in &mut self.subscribers {
+            subscriber.life_began(life, runner);
+        }
     }
 
     fn forget_revisions(&mut self, runner: &mut HandlerRunner<'_, S>) {
@@ -318,6 +349,7 @@ impl<S> FanOut<S> {
     #[cold]
     fn reset(&mut self, runner: &mut HandlerRunner<'_, S>) {
         self.forget_revisions(runner);
+        self.skipped.restart(|_| true);
         if self.has_started() {
             self.delivery = Delivery::NotStarted;
             self.update_replicas(SinkEvent::Reset, runner);

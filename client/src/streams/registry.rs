@@ -21,7 +21,7 @@ impl<S> Streams<S> {
         if let Some(stream) = self.0.iter_mut().find(|stream| stream.can_take(&subscriber)) {
             return stream.add(subscriber, runner);
         }
-        let mut stream = Stream::new(session.listen(&subscriber.url), &subscriber.url, subscriber.mode());
+        let mut stream = Stream::new(session.listen(&subscriber.url), &subscriber);
         stream.add(subscriber, runner);
         self.0.push(stream);
     }

@@ -3,11 +3,13 @@
 use std::time::Instant;
 
 use schemetool_runtime::cgate::url::Url;
-use schemetool_runtime::stream::{Event, Mode, Position, RESTART};
+use schemetool_runtime::stream::{Event, Mode, Position, RESTART, Revisions};
 
 use super::fan_out::FanOut;
 use super::restore::Restore;
 use super::resume::{Change, ResumeTracker, StreamError};
+use super::skipped::Skipped;
+use super::start::Start;
 use super::store::SharedStore;
 use super::subscriber::Subscriber;
 use crate::error::{Error, ErrorKind};
@@ -19,6 +21,7 @@ pub struct Stream<S> {
     pub id: ListenerId,
     url: String,
     mode: Mode,
+    start: Start,
     tracker: ResumeTracker,
     sinks: Sinks<S>,
 }
@@ -62,10 +65,23 @@ impl<S> Sinks<S> {
 }
 
 impl<S> Stream<S> {
-    pub fn new(id: ListenerId, url: &str, mode: Mode) -> Self {
-        let tracker = ResumeTracker::new(url, mode, Position::default());
-        let fan_out = FanOut::new(format!("stream {}", Url::address(url)), tracker.can_resume());
-        Self { id, url: url.into(), mode, tracker, sinks: Sinks { fan_out, store: None } }
+    /// A listener as this subscriber wants it.
+    pub fn new(id: ListenerId, subscriber: &Subscriber<S>) -> Self {
+        let Subscriber { url, start, .. } = subscriber;
+        let mode = subscriber.mode();
+        let tracker = match start {
+            Start::Snapshot | Start::Anew => ResumeTracker::new(url, mode, Position::default()),
+            Start::Online => ResumeTracker::online_only(),
+            Start::After { life, revisions } => {
+                ResumeTracker::new(url, mode, Position::after(*life, Revisions::from_names(revisions)))
+            }
+        };
+        let mut fan_out =
+            FanOut::new(format!("stream {}", Url::address(url)), tracker.can_resume(), Skipped::by(start));
+        if let Start::After { .. } = start {
+            fan_out.start_after(tracker.position().revisions());
+        }
+        Self { id, url: url.clone(), mode, start: start.clone(), tracker, sinks: Sinks { fan_out, store: None } }
     }
 
     pub fn subscribers(&mut self) -> &mut Vec<Subscriber<S>> {
@@ -76,6 +92,8 @@ impl<S> Stream<S> {
     pub fn can_take(&self, subscriber: &Subscriber<S>) -> bool {
         self.url == subscriber.url
             && self.mode == subscriber.mode()
+            && self.start == subscriber.start
+            && !matches!(self.start, Start::After { .. })
             && !subscriber.has_store()
             && self.sinks.store.is_none()
             && !self.sinks.fan_out.has_started()
@@ -83,7 +101,8 @@ impl<S> Stream<S> {
 
     pub fn add(&mut self, subscriber: Subscriber<S>, runner: &mut HandlerRunner<'_, S>) {
         let store = subscriber.store.clone();
-        self.sinks.fan_out.add(subscriber, runner);
+        let told_life = self.tracker.position().life().filter(|_| !self.sinks.fan_out.has_started());
+        self.sinks.fan_out.add(subscriber, told_life, runner);
         if let Some(store) = store {
             self.sinks.store = Some(store.clone());
             self.restore(&store, runner);
@@ -114,7 +133,7 @@ impl<S> Stream<S> {
     }
 
     pub fn open_settings(&mut self) -> String {
-        if self.sinks.fan_out.needs_snapshot() {
+        if self.sinks.fan_out.needs_snapshot() || self.start == Start::Anew {
             self.tracker.give_up_position();
         }
         self.tracker.open(|life, revisions| self.sinks.store.as_ref()?.lock().as_mut()?.stored_after(life, revisions))
@@ -152,7 +171,7 @@ impl<S> Stream<S> {
 
     /// Takes over the subscribers of a later listener, if the two would deliver the same from here on.
     pub fn merge_if_in_step(&mut self, late: &mut Self) {
-        if self.url != late.url || self.subscribers().is_empty() {
+        if self.url != late.url || self.start != late.start || self.subscribers().is_empty() {
             return;
         }
         for stream in [&mut *self, late] {
@@ -171,6 +190,7 @@ impl<S> Stream<S> {
     }
 
     fn can_merge(&self) -> bool {
-        self.mode == Mode::Both && self.tracker.is_online() && self.sinks.store.is_none()
+        let is_whole = matches!(self.start, Start::Snapshot | Start::Anew);
+        is_whole && self.mode == Mode::Both && self.tracker.is_online() && self.sinks.store.is_none()
     }
 }

@@ -8,6 +8,7 @@ use schemetool_runtime::stream::{Mode, RESTART, Removal, Revisions, Row};
 use schemetool_runtime::{Layout, LayoutError, TableLayout};
 
 use super::handlers::{RowHandler, Takes};
+use super::start::Start;
 use super::store::SharedStore;
 use crate::error::{Error, ErrorKind, HandlerResult};
 use crate::handlers::{HandlerRunner, Hook};
@@ -39,6 +40,7 @@ impl<'a> ClearDeleted<'a> {
 }
 
 pub type ClearHook<S> = Box<dyn FnMut(&mut S, ClearDeleted<'_>) -> HandlerResult>;
+pub type LifeHook<S> = Box<dyn FnMut(&mut S, u32) -> HandlerResult>;
 pub type EndHook<S> = Box<dyn FnOnce(&mut S, Result<(), Error>) -> HandlerResult>;
 
 /// Who takes a table, as indices.
@@ -67,6 +69,7 @@ pub(super) enum Resend {
 
 pub struct Subscriber<S> {
     pub(super) url: String,
+    pub(super) start: Start,
     pub(super) status: Arc<Status>,
     /// Only a snapshot request has one: when it is, and how long the request had.
     pub(super) deadline: Option<(Instant, Duration)>,
@@ -76,6 +79,7 @@ pub struct Subscriber<S> {
     pub(super) on_online: Vec<Hook<S>>,
     pub(super) on_offline: Vec<Hook<S>>,
     pub(super) on_reset: Vec<Hook<S>>,
+    pub(super) on_life: Vec<LifeHook<S>>,
     pub(super) on_clear: Vec<ClearHook<S>>,
     /// Without it, an error goes to `poll`.
     pub(super) on_end: Option<EndHook<S>>,
@@ -95,6 +99,7 @@ impl<S> Subscriber<S> {
     pub(super) fn new(url: String) -> Self {
         Self {
             url,
+            start: Start::default(),
             status: Arc::default(),
             deadline: None,
             replicas: Vec::new(),
@@ -103,6 +108,7 @@ impl<S> Subscriber<S> {
             on_online: Vec::new(),
             on_offline: Vec::new(),
             on_reset: Vec::new(),
+            on_life: Vec::new(),
             on_clear: Vec::new(),
             on_end: None,
             store: None,
@@ -235,6 +241,14 @@ impl<S> Subscriber<S> {
         for hook in &mut self.on_clear {
             if self.status.is_active() {
                 runner.run(|state| hook(state, clear));
+            }
+        }
+    }
+
+    pub(super) fn life_began(&mut self, life: u32, runner: &mut HandlerRunner<'_, S>) {
+        for hook in &mut self.on_life {
+            if self.status.is_active() {
+                runner.run(|state| hook(state, life));
             }
         }
     }

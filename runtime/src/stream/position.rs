@@ -17,6 +17,12 @@ pub struct Position {
 }
 
 impl Position {
+    /// After these revisions of a life.
+    #[must_use]
+    pub fn after(life: u32, revisions: Revisions) -> Self {
+        Self { life: Some(life), committed: revisions.clone(), pending: revisions, ..Self::default() }
+    }
+
     /// Takes the tables of the scheme that the next events have. It drops an open transaction.
     pub fn set_tables<'a>(&mut self, tables: impl Iterator<Item = &'a str>) {
         self.committed.set_tables(tables);

@@ -1,6 +1,6 @@
 //! What the exchange's documents say of recovery, point by point, against a library that is not our gateway.
 
-use schemetool_client::{HandlerResult, Lookup, Replica, SubscriptionBuilder};
+use schemetool_client::{ErrorKind, HandlerResult, Lookup, Replica, Start, SubscriptionBuilder};
 
 use super::scripted::{Scripted, play, played};
 use super::stream::{A, B};
@@ -118,4 +118,65 @@ fn missed_rows_come_before_online_and_are_not_live() {
     let subscription = client.subscribe("S").on(|log: &mut Log, row: &A| log.say(row.v()));
     let _subscription = subscription.on_live(|log, _: &A| log.say("live")).open().unwrap();
     assert_eq!(played(&mut client), "10 20 live 30 40 live 10 50 live");
+}
+
+#[test]
+fn a_stream_of_current_values_is_opened_anew() {
+    let (library, mut client) = Scripted::open("S=1O(a1)NE|1O(a1)NX|1O(a2)N");
+    let _subscription = everything(client.subscribe("S").start(Start::Anew)).open().unwrap();
+    assert_eq!(
+        played(&mut client),
+        "a10 commit online offline reset a10 commit online offline reset a20 commit online"
+    );
+    assert_eq!(library.calls("open S"), ["open S(mode=snapshot+online)"; 3]);
+}
+
+#[test]
+fn a_stream_that_starts_online_never_has_a_complete_replica() {
+    let scripts = "S=1ON(a1)E|1ON(a2)";
+    assert_eq!(Watcher::of(scripts, |builder| builder.start(Start::Online)), "online?? commit+? online?? commit?+");
+    let (library, mut client) = Scripted::open(scripts);
+    let _subscription = client.subscribe("S").setting("mode", "online").open().unwrap();
+    played(&mut client);
+    assert_eq!(library.calls("new S"), ["new S()"]);
+    assert_eq!(library.calls("open S"), ["open S(mode=online)"; 2]);
+}
+
+#[test]
+fn a_stream_that_starts_after_a_revision_is_complete_only_where_it_has_every_row() {
+    let after = |table, scripts| Watcher::of(scripts, |builder| builder.start(Start::after(1, [(table, 2)])));
+    assert_eq!(after("a", "S=O(a2a3)N"), "commit?? online??");
+    assert_eq!(after("b", "S=O(a1)N"), "commit+? online+-");
+    assert_eq!(after("a", "S=2O(a1)N"), "reset?? commit+? online+-");
+    assert_eq!(after("a", "S=OA(a1)N"), "clear?? commit+? online+-");
+
+    let (library, mut client) = Scripted::open("S=O(a2a3)N2(a1)N");
+    let subscription = everything(client.subscribe("S").start(Start::after(1, [("a", 2)])));
+    let _subscription = subscription.on_life(|log, life| log.say(format_args!("life{life}"))).open().unwrap();
+    assert_eq!(played(&mut client), "a30 commit online offline reset life2 a10 commit online");
+    assert_eq!(library.calls("open S"), ["open S(mode=snapshot+online;lifenum=1;rev.a=2)"]);
+}
+
+#[test]
+fn a_start_that_makes_no_sense_is_refused() {
+    let (library, mut client) = Scripted::open::<()>("S=ON");
+    let stream = || client.subscribe("S");
+    let store = || schemetool_recording::Store::open(library.0.path("s.rec")).unwrap();
+    for (opened, cause) in [
+        (stream().start(Start::Online).store(store()).open(), "a store keeps a whole stream"),
+        (stream().start(Start::after(1, [("a", 1)])).store(store()).open(), "a store keeps a whole stream"),
+        (stream().start(Start::Online).snapshot(super::MINUTE, |(), _| Ok(())), "has no snapshot to take"),
+        (client.order_book("S", "B").start(Start::Online).open(), "always starts with its snapshot"),
+        (stream().start(Start::after(1, [("a", -1)])).open(), "after revision -1 of the table `a`"),
+        (stream().start(Start::Anew).setting("mode", "online").open(), "contradicts its `start`"),
+        (stream().setting("mode", "snapshot").open(), "call `snapshot`"),
+        (stream().setting("mode", "live").open(), "not `live`"),
+        (stream().setting("rev.a", "1").open(), "`rev.a` has no effect"),
+    ] {
+        let error = opened.unwrap_err();
+        assert!(error.kind() == ErrorKind::Settings && error.to_string().contains(cause), "{error}");
+    }
+    let _typo = stream().start(Start::after(1, [("c", 1)])).open().unwrap();
+    let error = client.poll_until(&mut (), super::MINUTE, |()| false).unwrap_err();
+    assert_eq!(error.to_string(), "stream p2repl://S: it is to start after a revision of `c`, but has no such table");
 }

@@ -18,7 +18,7 @@ use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::stream::{Event, Mode, Position, RESTART, Resume};
 
 use self::duplicates::{DuplicateFilter, StoredTail, Verdict};
-use self::state::{CloseCause, ListenerState, Overlap, Progress, ResumeStrategy, Transaction};
+use self::state::{CloseCause, ListenerState, Overlap, Progress, Reopening, ResumeStrategy, Transaction};
 use crate::error::{Error, StoreError};
 use crate::event::SessionEvent;
 
@@ -69,7 +69,7 @@ impl fmt::Display for StreamError {
 /// Where a stream stands, and how to open it next.
 pub struct ResumeTracker {
     mode: Mode,
-    can_resume: bool,
+    reopening: Reopening,
     position: Position,
     state: ListenerState,
     /// While the opening may be repeating what was stored.
@@ -79,13 +79,19 @@ pub struct ResumeTracker {
 impl ResumeTracker {
     /// For the listener at `url`, which has come as far as `position`.
     pub fn new(url: &str, mode: Mode, position: Position) -> Self {
+        let is_order_book = Url::parse(url).is_some_and(|url| url.kind == "p2ordbook");
         Self {
             mode,
-            can_resume: Url::parse(url).is_none_or(|url| url.kind != "p2ordbook"),
+            reopening: if is_order_book { Reopening::Resets } else { Reopening::Resumes },
             position,
             state: ListenerState::Closed { next: ResumeStrategy::Saved, cause: CloseCause::Other },
             duplicates: None,
         }
+    }
+
+    /// For a listener that takes no snapshot, and nothing of what it missed in a break.
+    pub(crate) fn online_only() -> Self {
+        Self { reopening: Reopening::Skips, ..Self::new("", Mode::Online, Position::default()) }
     }
 
     /// As of the last commit.
@@ -95,7 +101,7 @@ impl ResumeTracker {
 
     /// An order book cannot, and takes no `mode` either.
     pub fn can_resume(&self) -> bool {
-        self.can_resume
+        self.reopening != Reopening::Resets
     }
 
     /// Whether the listener is open.
@@ -134,7 +140,9 @@ impl ResumeTracker {
     /// Where an opening with this strategy starts.
     fn resume(&self, strategy: ResumeStrategy) -> Resume {
         match strategy {
-            ResumeStrategy::Saved | ResumeStrategy::SavedAgain if self.can_resume => self.position.resume(),
+            ResumeStrategy::Saved | ResumeStrategy::SavedAgain if self.reopening == Reopening::Resumes => {
+                self.position.resume()
+            }
             ResumeStrategy::Revisions => self.position.resume_by_revisions(),
             _ => Resume::Anew,
         }
@@ -149,8 +157,9 @@ impl ResumeTracker {
         let strategy = self.state.next_strategy();
         let resume = self.resume(strategy);
         let overlap = match (strategy, &resume) {
-            _ if !self.can_resume => Overlap::ResetDue,
+            _ if !self.can_resume() => Overlap::ResetDue,
             (ResumeStrategy::Anew | ResumeStrategy::GivenUp, _) => Overlap::ResetDue,
+            _ if self.reopening == Reopening::Skips => Overlap::None,
             (ResumeStrategy::Probe, _) | (_, Resume::State(_)) => Overlap::None,
             _ => Overlap::KnownRevisions,
         };
@@ -161,7 +170,7 @@ impl ResumeTracker {
             }
             _ => None,
         };
-        if self.can_resume { resume.to_settings(self.mode) } else { String::new() }
+        if self.can_resume() { resume.to_settings(self.mode) } else { String::new() }
     }
 
     /// Takes whatever the session says of the listener.
@@ -348,7 +357,7 @@ impl ResumeTracker {
     fn accept_rare(&mut self, event: Event<'_>, owner: &mut impl FnMut(Change<'_>)) {
         match event {
             Event::Life(life, _) if Some(life) == self.position.life() => return,
-            Event::Life(..) if !self.can_resume && self.has_book() => {
+            Event::Life(..) if !self.can_resume() && self.has_book() => {
                 self.end_transaction(owner);
                 self.pass(event, owner);
                 // A book's snapshot comes only at an opening.
@@ -356,7 +365,7 @@ impl ResumeTracker {
                 return;
             }
             Event::Life(..) => self.end_transaction(owner),
-            Event::State(_) if !self.can_resume => return,
+            Event::State(_) if !self.can_resume() => return,
             Event::State(state) => {
                 self.end_transaction(owner);
                 if Some(state) == self.position.state() {

@@ -59,6 +59,17 @@ impl ListenerState {
     }
 }
 
+/// What a listener gets of what it had, and of what it missed, when it opens again.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reopening {
+    /// What it missed.
+    Resumes,
+    /// Everything anew, as an order book does.
+    Resets,
+    /// Neither.
+    Skips,
+}
+
 /// Where an opening starts. The library shows a refused position and a stream that is not served
 /// in the same way. So a position is given up only once the stream has opened without it.
 #[derive(Clone, Copy, PartialEq)]
