@@ -112,7 +112,12 @@ impl StreamStore for FileStore {
             unreachable!("the client restores a store once");
         };
         let listener = ListenerIdentity::of_url(url);
-        let (writer, position) = store.restore(&listener, show).map_err(store_error)?;
+        let earlier = listener.with_earlier_scheme(&store.reader);
+        let (writer, position) = store.restore(earlier.as_ref().unwrap_or(&listener), show).map_err(store_error)?;
+        if earlier.is_some() {
+            // The file lacks the tables and fields that the earlier scheme left out.
+            show(StoredEntry::Gap);
+        }
         *self = Self::Writing(OpenOutput(Output::new(writer, listener, ArrivalClock::default())).into());
         Ok(position)
     }

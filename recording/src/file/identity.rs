@@ -46,6 +46,18 @@ impl ListenerIdentity {
         self.kind == "p2ordbook"
     }
 
+    /// The recording's listener, if only its client scheme is not this one's.
+    pub fn with_earlier_scheme(&self, reader: &EntryReader) -> Option<Self> {
+        let is_scheme = |key: &str| key == "scheme" || key.ends_with(".scheme");
+        let without_scheme = |listener: &Self| {
+            let others = Settings(&listener.options).pairs().filter(|(key, _)| !is_scheme(key));
+            let others: Vec<_> = others.map(|(key, value)| format!("{key}={value}")).collect();
+            (listener.kind.clone(), listener.stream.clone(), others)
+        };
+        let recorded = Self::of(reader.schemes().last()?);
+        (recorded != *self && without_scheme(&recorded) == without_scheme(self)).then_some(recorded)
+    }
+
     /// Fails if the recording is of another listener.
     pub fn require(&self, reader: &EntryReader) -> Result<(), Error> {
         match reader.schemes().last().map(|scheme| Self::of(scheme)).filter(|other| other != self) {

@@ -148,6 +148,23 @@ fn only_rows_after_the_damage_are_served_and_none_if_it_may_hide_a_scheme() {
     }
 }
 
+#[test]
+fn a_new_client_scheme_takes_a_fresh_snapshot() {
+    let work = Work::new();
+    work.write("old.ini", SCHEME.replace("table=b\n", "")).write("new.ini", SCHEME);
+    let heard = |ini: &str| {
+        let mut client = super::client(feed("a,,1/b,,2"));
+        let subscription = client.subscribe("S").scheme(&format!("|FILE|{}|S", work.path(ini).display()));
+        let _subscription = subscription
+            .store(Store::open(work.path("s.rec")).unwrap())
+            .on_other(|log: &mut super::Log, row| log.say(row.table()))
+            .on_reset(|log| log.say("reset"))
+            .open();
+        super::heard(&mut client)
+    };
+    assert_eq!(["old.ini", "new.ini", "new.ini"].map(heard), ["a", "reset a b", ""]);
+}
+
 /// One run that ends at the row `last`, or else once it is online. It gives the rows that it has heard.
 fn run_until(work: &Work, last: i64, has_changed_table: bool) -> Vec<i64> {
     let rows: String = (1..=100).map(|v| format!("a,,{v}/")).collect();
