@@ -32,9 +32,11 @@ pub enum ErrorKind {
     Closed,
     /// A run can never reach its end, as when a script waits for a command that is not posted.
     Stalled,
+    /// A stream has not opened in several tries. Its subscription goes on, and the client keeps trying.
+    Refused,
 }
 
-/// A failure that no retry would mend. It never holds a key or a password.
+/// A failure that no retry would mend, or a stream that is [refused](ErrorKind::Refused). It never holds a key or a password.
 ///
 /// `Debug` prints like `Display`, so that `?` in `main` stays readable.
 pub struct Error {

@@ -40,6 +40,13 @@ impl fmt::Display for LinkEvent {
     }
 }
 
+/// So many failures in a row are no longer taken for a passing fault. A saved position can cost two.
+pub(crate) const LASTING_FAILURES: u32 = 4;
+
+/// The library gives no cause for an object that goes to ERROR.
+pub(crate) const SEE_THE_LOG: &str =
+    "the cause is only in the library's log, which `environment(\"log=std\")` turns on";
+
 /// Names a listener of a session. None is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ListenerId(pub(crate) u64);

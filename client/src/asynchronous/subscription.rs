@@ -31,6 +31,8 @@ pub enum Update<T> {
         /// As [`ClearDeleted::below`](crate::ClearDeleted::below).
         below: Option<i64>,
     },
+    /// The stream has not opened in several tries, and the client keeps trying. The text says how to learn why.
+    Refused(String),
 }
 
 /// Adds an update, in a handler.
@@ -61,6 +63,7 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
             .step(|builder, out| builder.on_online(move |()| out.push(Update::Online)))
             .step(|builder, out| builder.on_offline(move |()| out.push(Update::Offline)))
             .step(|builder, out| builder.on_reset(move |()| out.push(Update::Reset)))
+            .step(|builder, out| builder.on_refused(move |error| out.0.push(Update::Refused(error.to_string()))))
             .step(|builder, out| {
                 builder.on_clear_deleted(move |(), clear| {
                     out.push(Update::ClearDeleted { table: clear.table().into(), below: clear.below() })

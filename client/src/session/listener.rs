@@ -9,14 +9,16 @@ use crate::ffi::{RawConnection, RawListener};
 
 pub(super) struct ListenerSlot {
     pub reporter: Reporter,
-    url: String,
+    pub url: String,
     handle: Option<RawListener>,
     pub retry: Retry,
+    /// Since it was last active.
+    failures: u32,
 }
 
 impl ListenerSlot {
     pub fn new(url: &str, reporter: Reporter) -> Self {
-        Self { reporter, url: url.into(), handle: None, retry: Retry::default() }
+        Self { reporter, url: url.into(), handle: None, retry: Retry::default(), failures: 0 }
     }
 
     pub fn maintain(
@@ -38,8 +40,13 @@ impl ListenerSlot {
             }
         }
         let Some(RawListener { object, .. }) = &self.handle else { return };
-        if let Err(cause) = self.retry.keep_open(object, now, pause, settings) {
-            self.reporter.failed(object, cause);
+        match self.retry.keep_open(object, now, pause, settings) {
+            Ok(()) if self.retry == Retry::Active => self.failures = 0,
+            Ok(()) => {}
+            Err(cause) => {
+                self.failures = self.failures.saturating_add(1);
+                self.reporter.failed(object, cause, self.failures);
+            }
         }
     }
 

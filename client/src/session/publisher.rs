@@ -22,11 +22,13 @@ pub(super) struct PublisherSlot {
     pub replies: ListenerSlot,
     /// On this connection.
     first_try: Option<Instant>,
+    /// Since it was last active.
+    failures: u32,
 }
 
 impl PublisherSlot {
     pub fn new(url: &str, raw: SharedPublisher, replies: ListenerSlot) -> Self {
-        Self { url: url.into(), raw, retry: Retry::default(), replies, first_try: None }
+        Self { url: url.into(), raw, retry: Retry::default(), replies, first_try: None, failures: 0 }
     }
 
     pub fn holds_up_streams(&self, now: Instant) -> bool {
@@ -54,11 +56,15 @@ impl PublisherSlot {
         }
         let Some(RawPublisher { object, .. }) = raw else { return };
         match self.retry.keep_open(object, now, pause, String::new) {
-            Ok(()) if self.retry == Retry::Active => self.replies.maintain(connection, now, pause, String::new),
+            Ok(()) if self.retry == Retry::Active => {
+                self.failures = 0;
+                self.replies.maintain(connection, now, pause, String::new);
+            }
             Ok(()) => {}
             Err(cause) => {
                 self.replies.release(&cause);
-                self.replies.reporter.failed(object, cause);
+                self.failures = self.failures.saturating_add(1);
+                self.replies.reporter.failed(object, cause, self.failures);
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::error::{Error, ErrorKind};
-use crate::event::{LinkEvent, ListenerId, SessionEvent};
+use crate::event::{LASTING_FAILURES, LinkEvent, ListenerId, SEE_THE_LOG, SessionEvent};
 use crate::ffi::{Inbox, RawObject};
 
 pub(super) struct Reporter {
@@ -28,13 +28,14 @@ impl Reporter {
         self.inbox.deliver(SessionEvent::Down(self.id, cause.into()));
     }
 
-    /// It has failed by itself.
-    pub fn failed(&self, object: &RawObject, cause: String) {
+    /// It has failed by itself, so many times in a row.
+    pub fn failed(&self, object: &RawObject, cause: String, failures: u32) {
         self.down(&cause);
         if let Some(fault) = object.fault() {
             return self.stop(Error::new(ErrorKind::Stream, fault));
         }
         self.inbox.deliver(SessionEvent::Failed(self.id));
+        let cause = if failures < LASTING_FAILURES { cause } else { format!("{cause}; {SEE_THE_LOG}") };
         self.inbox.deliver(SessionEvent::Link(LinkEvent::Unavailable { address: self.address.clone(), cause }));
     }
 }

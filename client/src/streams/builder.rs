@@ -183,6 +183,12 @@ impl<S: 'static> SubscriptionBuilder<S> {
         self
     }
 
+    #[cfg(feature = "async")]
+    pub(crate) fn on_refused(mut self, handler: impl FnMut(Error) + 'static) -> Self {
+        self.subscriber.on_refused = Some(Box::new(handler));
+        self
+    }
+
     pub(crate) fn on_end(mut self, handler: impl FnOnce(&mut S, Result<(), Error>) -> HandlerResult + 'static) -> Self {
         self.subscriber.on_end = Some(Box::new(handler));
         self

@@ -9,6 +9,7 @@ use super::resume::Change;
 use super::skipped::Skipped;
 use super::subscriber::{ClearDeleted, Resend, Subscriber};
 use crate::error::{Error, ErrorKind};
+use crate::event::{LASTING_FAILURES, SEE_THE_LOG};
 use crate::handlers::HandlerRunner;
 use crate::replica::sink::SinkEvent;
 
@@ -163,6 +164,16 @@ impl<S> FanOut<S> {
     #[cold]
     pub fn fail(&mut self, error: Error, runner: &mut HandlerRunner<'_, S>) {
         self.stop(&error.at(&self.place), runner);
+    }
+
+    /// The subscriptions go on.
+    #[cold]
+    pub fn report_refusal(&mut self, runner: &mut HandlerRunner<'_, S>) {
+        let cause = format!("it has not opened in {LASTING_FAILURES} tries, and the client keeps trying");
+        let error = Error::new(ErrorKind::Refused, cause).with_help(SEE_THE_LOG).at(&self.place);
+        for subscriber in &mut self.subscribers {
+            subscriber.refused(error.copy(), runner);
+        }
     }
 
     fn go_offline(&mut self, runner: &mut HandlerRunner<'_, S>) {

@@ -13,7 +13,7 @@ use super::start::Start;
 use super::store::SharedStore;
 use super::subscriber::Subscriber;
 use crate::error::{Error, ErrorKind};
-use crate::event::{ListenerId, SessionEvent};
+use crate::event::{LASTING_FAILURES, ListenerId, SessionEvent};
 use crate::handlers::HandlerRunner;
 use crate::replica::sink::SinkEvent;
 
@@ -22,6 +22,8 @@ pub struct Stream<S> {
     url: String,
     mode: Mode,
     start: Start,
+    /// How often it has failed to open. `None` once it has opened, since a failure is then an outage to ride out.
+    refusals: Option<u32>,
     tracker: ResumeTracker,
     sinks: Sinks<S>,
 }
@@ -81,7 +83,15 @@ impl<S> Stream<S> {
         if let Start::After { .. } = start {
             fan_out.start_after(tracker.position().revisions());
         }
-        Self { id, url: url.clone(), mode, start: start.clone(), tracker, sinks: Sinks { fan_out, store: None } }
+        Self {
+            id,
+            url: url.clone(),
+            mode,
+            start: start.clone(),
+            refusals: Some(0),
+            tracker,
+            sinks: Sinks { fan_out, store: None },
+        }
     }
 
     pub fn subscribers(&mut self) -> &mut Vec<Subscriber<S>> {
@@ -154,6 +164,16 @@ impl<S> Stream<S> {
     }
 
     pub fn on_event(&mut self, event: SessionEvent<'_>, runner: &mut HandlerRunner<'_, S>) {
+        match (&event, &mut self.refusals) {
+            (SessionEvent::Opened(..), refusals) => *refusals = None,
+            (SessionEvent::Failed(_), Some(refusals)) => {
+                *refusals = refusals.saturating_add(1);
+                if *refusals == LASTING_FAILURES {
+                    self.sinks.fan_out.report_refusal(runner);
+                }
+            }
+            _ => {}
+        }
         if let Err(error) = self.tracker.on_event(event, &mut |change| self.sinks.apply(change, runner)) {
             self.stop(error, runner);
         }

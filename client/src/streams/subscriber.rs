@@ -11,6 +11,7 @@ use super::handlers::{RowHandler, Takes};
 use super::start::Start;
 use super::store::SharedStore;
 use crate::error::{Error, ErrorKind, HandlerResult};
+use crate::event::SEE_THE_LOG;
 use crate::handlers::{HandlerRunner, Hook};
 use crate::replica::sink::{SinkEvent, TransactionSink};
 use crate::status::Status;
@@ -83,6 +84,8 @@ pub struct Subscriber<S> {
     pub(super) on_clear: Vec<ClearHook<S>>,
     /// Without it, an error goes to `poll`.
     pub(super) on_end: Option<EndHook<S>>,
+    /// Without it, a refusal goes to `poll`.
+    pub(super) on_refused: Option<Box<dyn FnMut(Error)>>,
     pub(super) store: Option<SharedStore>,
     routes: Vec<Route>,
 }
@@ -111,6 +114,7 @@ impl<S> Subscriber<S> {
             on_life: Vec::new(),
             on_clear: Vec::new(),
             on_end: None,
+            on_refused: None,
             store: None,
             routes: Vec::new(),
         }
@@ -128,7 +132,11 @@ impl<S> Subscriber<S> {
     pub(super) fn end_if_overdue(&mut self, now: Instant, runner: &mut HandlerRunner<'_, S>) -> bool {
         let Some((_, timeout)) = self.deadline.filter(|&(deadline, _)| now >= deadline) else { return false };
         let cause = format!("stream {}: the snapshot did not end in {timeout:?}", Url::address(&self.url));
-        self.end(Err(Error::new(ErrorKind::Timeout, cause)), runner);
+        let error = Error::new(ErrorKind::Timeout, cause);
+        let has_opened = !self.routes.is_empty();
+        let error =
+            if has_opened { error } else { error.with_help(format!("if the stream was refused, {SEE_THE_LOG}")) };
+        self.end(Err(error), runner);
         true
     }
 
@@ -249,6 +257,16 @@ impl<S> Subscriber<S> {
         for hook in &mut self.on_life {
             if self.status.is_active() {
                 runner.run(|state| hook(state, life));
+            }
+        }
+    }
+
+    /// A snapshot request is not told, since its timeout ends it.
+    pub(super) fn refused(&mut self, error: Error, runner: &mut HandlerRunner<'_, S>) {
+        if self.status.is_active() && self.deadline.is_none() {
+            match &mut self.on_refused {
+                Some(hook) => hook(error),
+                None => runner.fail(error),
             }
         }
     }

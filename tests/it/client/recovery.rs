@@ -1,6 +1,6 @@
 //! What the exchange's documents say of recovery, point by point, against a library that is not our gateway.
 
-use schemetool_client::{ErrorKind, HandlerResult, Lookup, Replica, Start, SubscriptionBuilder};
+use schemetool_client::{ErrorKind, HandlerResult, LinkEvent, Lookup, Replica, Start, SubscriptionBuilder};
 
 use super::scripted::{Scripted, play, played};
 use super::stream::{A, B};
@@ -179,4 +179,29 @@ fn a_start_that_makes_no_sense_is_refused() {
     let _typo = stream().start(Start::after(1, [("c", 1)])).open().unwrap();
     let error = client.poll_until(&mut (), super::MINUTE, |()| false).unwrap_err();
     assert_eq!(error.to_string(), "stream p2repl://S: it is to start after a revision of `c`, but has no such table");
+}
+
+#[test]
+fn a_refused_stream_is_reported_once_with_a_pointer_to_the_log_and_is_tried_on() {
+    let (library, mut client) = Scripted::open("S=E|E|E|E|E|E|E|E|E|1O(a1)N");
+    let _subscription = everything(client.subscribe("S")).open().unwrap();
+    let error = client.poll_until(&mut Log::default(), super::MINUTE, |_| false).unwrap_err();
+    assert_eq!((error.kind(), library.calls("open S").len()), (ErrorKind::Refused, 4));
+    assert_eq!(
+        error.to_string(),
+        "stream p2repl://S: it has not opened in 4 tries, and the client keeps trying; \
+         the cause is only in the library's log, which `environment(\"log=std\")` turns on"
+    );
+    assert_eq!(played(&mut client), "a10 commit online");
+}
+
+#[test]
+fn a_long_outage_of_a_stream_that_has_opened_is_told_only_to_on_link() {
+    let (_library, mut client) = Scripted::open("S=1ONE|E|E|E|E|E|E|1ON");
+    client.on_link(|log: &mut Log, event| match event {
+        LinkEvent::Unavailable { cause, .. } => log.say(if cause.contains("log=std") { "log" } else { "down" }),
+        _ => Ok(()),
+    });
+    let _subscription = everything(client.subscribe("S")).open().unwrap();
+    assert_eq!(played(&mut client), "online offline down down down log log log log online");
 }
