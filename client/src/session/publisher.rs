@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::listener::ListenerSlot;
 use super::retry::Retry;
 use crate::clock;
+use crate::event::LASTING_FAILURES;
 use crate::ffi::{RawConnection, RawPublisher};
 
 /// How long streams wait for a publisher, so that their first rows find it ready.
@@ -65,6 +66,10 @@ impl PublisherSlot {
                 self.replies.release(&cause);
                 self.failures = self.failures.saturating_add(1);
                 self.replies.reporter.failed(object, cause, self.failures);
+                if self.failures.is_multiple_of(LASTING_FAILURES) {
+                    // The exchange advises making anew a publisher that stays failed.
+                    *raw = None;
+                }
             }
         }
     }

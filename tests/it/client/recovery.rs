@@ -4,7 +4,7 @@ use schemetool_client::{ErrorKind, HandlerResult, LinkEvent, Lookup, Replica, St
 
 use super::scripted::{Scripted, play, played};
 use super::stream::{A, B};
-use super::{Log, everything};
+use super::{Log, ask, describe, everything, orders, post, publisher};
 
 /// Notes, at each event, what its replica says of the rows 1 and 2.
 #[derive(Default)]
@@ -204,4 +204,64 @@ fn a_long_outage_of_a_stream_that_has_opened_is_told_only_to_on_link() {
     });
     let _subscription = everything(client.subscribe("S")).open().unwrap();
     assert_eq!(played(&mut client), "online offline down down down log log log log online");
+}
+
+#[test]
+fn a_publisher_that_stays_failed_is_made_anew() {
+    let (library, mut client) = Scripted::open("publisher=E|E|E|E|E|O");
+    let exchange = publisher(&client).open().unwrap();
+    played(&mut client);
+    let calls: Vec<_> =
+        library.calls("").iter().filter_map(|call| Some(call.split_once(" publisher")?.0.to_owned())).collect();
+    assert_eq!(calls.join(" "), "new open open open open destroy new open open");
+    assert_eq!(describe(client.call(&mut Log::default(), &exchange, &ask(2))), "7");
+}
+
+#[test]
+fn after_a_break_commands_wait_for_the_connection_and_then_the_streams() {
+    let (library, mut client) = Scripted::open("publisher=O;S=1ONX|O(a1)N;ORDERS=1O|1O(b1)N");
+    let exchange = publisher(&client).queue(9, super::MINUTE).wait_for_streams(["S", "ORDERS"]);
+    let exchange = exchange.on_ready(|log: &mut Log, _| log.say("ready")).open().unwrap();
+    let _orders = client.subscribe("ORDERS").on_online(|log| log.say("orders")).open().unwrap();
+    let _stream = client.subscribe("S").on_offline(move |_| Ok(post(&exchange, 2)?)).open().unwrap();
+    assert_eq!(played(&mut client), "orders ready 2:7");
+    let mut calls = library.calls("");
+    calls.retain(|call| ["open connection", "online", "post"].iter().any(|start| call.starts_with(start)));
+    assert_eq!(calls[2..], ["open connection()", "online ORDERS()", "online S()", "post publisher()"]);
+}
+
+#[test]
+fn a_reply_has_a_minute_and_replies_99_and_100_are_read_where_the_scheme_lacks_them() {
+    let (library, mut client) = Scripted::open("publisher=O");
+    let exchange = client.publisher("O").scheme(orders::SCHEME_STRING).open().unwrap();
+    let outcomes = [100, 99].map(|v| describe(client.call(&mut Log::default(), &exchange, &ask(v))));
+    assert_eq!(outcomes, ["maybe(SystemError { code: 7, message: \"\" })", "flood(30ms)"]);
+    assert_eq!(library.calls("new publisher"), ["new publisher(timeout=60000)"]);
+}
+
+#[test]
+fn a_client_scheme_reaches_each_listener_that_is_made() {
+    let (library, mut client) = Scripted::open("S=1ONX|ON");
+    let _subscription = client.subscribe("S").scheme("|FILE|s.ini|S").open().unwrap();
+    played(&mut client);
+    assert_eq!(library.calls("new S"), ["new S(;scheme=|FILE|s.ini|S)"; 2]);
+}
+
+#[test]
+fn more_subscriptions_than_a_login_may_hold_share_one_listener() {
+    let (library, mut client) = Scripted::open("S=1O(a1)N");
+    let _subscriptions: Vec<_> = (0..21).map(|_| super::rows_as("a", client.subscribe("S")).open().unwrap()).collect();
+    assert_eq!((played(&mut client), library.calls("new S").len()), (["a10"; 21].join(" "), 1));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_library_s_file_may_have_its_version_in_its_name() {
+    let (library, _) = Scripted::open::<()>("");
+    let versioned = library.0.path("libcgate.so.6.102.0.6118");
+    std::fs::copy(library.0.path("scripted.so"), &versioned).unwrap();
+    let router = format!("p2tcp://router;calls={};S=1O(a1)N", library.0.path("calls").display());
+    let mut client = schemetool_client::Client::builder().library(versioned).router(router).open().unwrap();
+    let _subscription = everything(client.subscribe("S")).open().unwrap();
+    assert_eq!(super::heard(&mut client), "a10 commit online");
 }
