@@ -3,6 +3,8 @@
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use schemetool_runtime::cgate::url::Settings;
+
 use super::reporter::Reporter;
 use super::retry::Retry;
 use crate::ffi::{RawConnection, RawListener};
@@ -33,9 +35,11 @@ impl ListenerSlot {
                 Ok(handle) => self.handle = Some(handle),
                 Err(failure) => {
                     self.retry = Retry::PausedUntil(now + pause);
-                    return self
-                        .reporter
-                        .not_made(failure.description, "a listener's URL looks like `p2repl://STREAM`");
+                    let help = match Settings(&self.url).get("name") {
+                        Some(name) => format!("check its URL, and that nothing else has the name `{name}`"),
+                        None => "a listener's URL looks like `p2repl://STREAM`".into(),
+                    };
+                    return self.reporter.not_made(failure.description, &help);
                 }
             }
         }

@@ -12,7 +12,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use schemetool_runtime::cgate::url::Url;
+use schemetool_runtime::cgate::url::{self, Url};
 
 use self::connection::{Connection, ConnectionState};
 use self::listener::ListenerSlot;
@@ -89,7 +89,13 @@ impl Session {
     pub fn listen(&mut self, url: &str) -> ListenerId {
         let reporter = self.reporter("stream", url);
         let id = reporter.id;
-        self.listeners.push(ListenerSlot::new(url, reporter));
+        let is_second = self.listeners.iter().any(|listener| listener.url == url);
+        // The library wants each name once, and a late joiner has a second listener with the same URL.
+        let own_url = match url::Settings(url).get("name") {
+            Some(name) if is_second => url::Settings(url).with("name", format_args!("{name}_{}", id.0)),
+            _ => url.into(),
+        };
+        self.listeners.push(ListenerSlot::new(&own_url, reporter));
         id
     }
 

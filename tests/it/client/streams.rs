@@ -190,3 +190,15 @@ fn an_order_book_is_online_in_a_new_life_only_with_its_snapshot() {
         assert_eq!((log.take().as_str(), book.is_online()), ("101 102 103", true));
     }
 }
+
+#[test]
+fn a_late_joiner_may_have_the_same_name_and_another_url_may_not() {
+    let mut client = client(feed("a,,1"));
+    for name in ["first", "second", "third"] {
+        rows_as(name, client.subscribe("p2repl://S;name=s")).open().unwrap().detach();
+        assert_eq!(heard(&mut client), format!("{name}1"));
+    }
+    let _other = client.subscribe("p2repl://S;name=s").tables(["a"]).open().unwrap();
+    let errors = run(&mut client, &mut Log::default());
+    assert!(errors[0].to_string().ends_with("that nothing else has the name `s`"), "{errors:?}");
+}
