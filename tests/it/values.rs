@@ -163,3 +163,20 @@ fn a_stream_s_lists_are_named_but_change_no_type() {
     work.write("src/s.rs", generated(Format::Rust)).write("src/main.rs", main).make_crate("reported", 2024, RUNTIME);
     assert_eq!(work.cargo("run --quiet").quiet(), "T { dir: Back, bits: Top, odd: 0 }");
 }
+
+#[test]
+fn a_file_that_declares_too_much_is_refused() {
+    let with_items = |count: usize| format!("[dbscheme:S]\nx=1{}", ",".repeat(count - 2));
+    let as_scheme = |text: &str| schemetool::SchemeFile::from_bytes("big.ini", text.as_bytes()).map(drop);
+    for (text, limit) in [
+        (format!("[enum:A]\n{}", "value=V,1\n".repeat(500_000)), "1,000,000 items"),
+        (with_items(1_000_001), "1,000,000 items"),
+        ("[table]\n".repeat(100_001), "100,000 sections"),
+    ] {
+        for read in [as_scheme(&text), Values::new().reader("big.ini", text.as_bytes()).map(drop)] {
+            let error = read.unwrap_err().to_string();
+            assert!(error.contains(&format!("big.ini is too large: a file is limited to {limit}")), "{error}");
+        }
+    }
+    as_scheme(&with_items(1_000_000)).unwrap();
+}

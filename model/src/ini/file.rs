@@ -4,6 +4,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use super::faults::Faults;
+use super::limits;
 use super::read_scheme::Listing;
 use super::sections::{Section, Sections};
 use crate::diagnostic::Quoted;
@@ -25,7 +26,7 @@ impl SchemeFile {
     /// Reads the file at `path`.
     ///
     /// # Errors
-    /// If it cannot be read, or is above [`MAX_FILE_SIZE`](crate::MAX_FILE_SIZE).
+    /// If it cannot be read, or is [too large](Self::from_bytes).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::from_reader(&path.as_ref().display().to_string(), input::open_file(path.as_ref())?)
     }
@@ -41,7 +42,8 @@ impl SchemeFile {
     /// Takes UTF-8, or UTF-16 with a byte order mark. A comment in any other encoding is left out.
     ///
     /// # Errors
-    /// If there are more than [`MAX_FILE_SIZE`](crate::MAX_FILE_SIZE) bytes.
+    /// If there are more than [`MAX_FILE_SIZE`](crate::MAX_FILE_SIZE) bytes, 100,000 sections, or
+    /// 1,000,000 lines and commas.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         Self::decode(name, bytes, Encoding::default())
     }
@@ -56,6 +58,7 @@ impl SchemeFile {
 
     fn decode(name: &str, bytes: &[u8], encoding: Encoding) -> Result<Self, Error> {
         let text = encoding.decode(name, bytes)?;
+        limits::check(name, &text)?;
         Ok(Self { name: name.into(), sections: Sections::find(&text), text })
     }
 

@@ -4,6 +4,7 @@ mod check;
 mod comment;
 mod faults;
 mod file;
+mod limits;
 mod read_index;
 mod read_scheme;
 mod read_table;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use schemetool_runtime::matches_pattern;
 
 use super::faults::Faults;
+use super::limits;
 use super::read_values::{Declared, read_values};
 use crate::diagnostic::Quoted;
 use crate::{Diagnostic, Error, Field, Scheme, ValueList, input};
@@ -26,6 +27,7 @@ impl ValuesFiles {
     /// Diagnostics call the file `name`.
     pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let text = input::decode_text(name, bytes)?;
+        limits::check(name, &text)?;
         let mut faults = Faults::new(&text);
         let lists = read_values(&mut faults);
         let mut taken: HashSet<_> = self.0.iter().flat_map(|file| &file.lists).map(|known| known.list.name()).collect();
