@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::Bound;
 
 /// A key that can be listed by its first part. It must sort by that part first, as a tuple does.
@@ -81,15 +82,49 @@ impl<A: Ord> PartialEq for dyn Probe<A> + '_ {
 
 impl<A: Ord> Eq for dyn Probe<A> + '_ {}
 
+/// A row's neighbours among the rows with its key, in the order of their last change.
+#[derive(Clone, Copy)]
+struct Link {
+    previous: Option<usize>,
+    next: Option<usize>,
+}
+
+/// The places of the first and the last row with a key.
+#[derive(Clone, Copy)]
+struct Ends {
+    first: usize,
+    last: usize,
+}
+
+/// The places of one key's rows.
+struct Places<'a> {
+    links: &'a [Option<Link>],
+    left: Option<Ends>,
+}
+
+impl Iterator for Places<'_> {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        let Ends { first, last } = self.left.take()?;
+        if first != last {
+            self.left = self.links[first].and_then(|link| link.next).map(|first| Ends { first, last });
+        }
+        Some(first)
+    }
+}
+
+/// Each key's rows are a linked list, so that a change takes no longer when many rows share a key.
 pub struct Index<T, K> {
     key: fn(&T) -> K,
-    /// The places of each key's rows, in the order of their last change.
-    places: BTreeMap<Key<K>, Vec<usize>>,
+    ends: BTreeMap<Key<K>, Ends>,
+    /// By place.
+    links: Vec<Option<Link>>,
 }
 
 impl<T, K: Ord> Index<T, K> {
     pub fn new(key: fn(&T) -> K) -> Self {
-        Self { key, places: BTreeMap::new() }
+        Self { key, ends: BTreeMap::new(), links: Vec::new() }
     }
 
     pub fn emptied(&self) -> Self {
@@ -97,20 +132,49 @@ impl<T, K: Ord> Index<T, K> {
     }
 
     pub fn insert(&mut self, row: &T, place: usize) {
-        self.places.entry(Key((self.key)(row))).or_default().push(place);
+        if self.links.len() <= place {
+            self.links.resize(place + 1, None);
+        }
+        let previous = match self.ends.entry(Key((self.key)(row))) {
+            Entry::Occupied(mut ends) => Some(std::mem::replace(&mut ends.get_mut().last, place)),
+            Entry::Vacant(ends) => {
+                ends.insert(Ends { first: place, last: place });
+                None
+            }
+        };
+        if let Some(link) = self.link(previous) {
+            link.next = Some(place);
+        }
+        self.links[place] = Some(Link { previous, next: None });
     }
 
     pub fn remove(&mut self, row: &T, place: usize) {
-        let key = (self.key)(row);
-        let Some(places) = self.places.get_mut(&key) else { return };
-        places.retain(|&other| other != place);
-        if places.is_empty() {
-            self.places.remove(&key);
+        let Some(Link { previous, next }) = self.links[place].take() else { return };
+        if let Some(link) = self.link(previous) {
+            link.next = next;
+        }
+        if let Some(link) = self.link(next) {
+            link.previous = previous;
+        }
+        let Entry::Occupied(mut ends) = self.ends.entry(Key((self.key)(row))) else { return };
+        match (previous, next) {
+            (None, None) => _ = ends.remove(),
+            (None, Some(next)) => ends.get_mut().first = next,
+            (Some(previous), None) => ends.get_mut().last = previous,
+            (Some(_), Some(_)) => {}
         }
     }
 
+    fn link(&mut self, place: Option<usize>) -> Option<&mut Link> {
+        self.links[place?].as_mut()
+    }
+
+    fn places(&self, ends: Ends) -> Places<'_> {
+        Places { links: &self.links, left: Some(ends) }
+    }
+
     pub fn find(&self, key: &K) -> Option<usize> {
-        self.places.get(key)?.last().copied()
+        self.ends.get(key).map(|ends| ends.last)
     }
 
     pub fn starting_with<'a>(&'a self, first: &'a K::First) -> impl Iterator<Item = usize> + 'a
@@ -118,7 +182,7 @@ impl<T, K: Ord> Index<T, K> {
         K: FirstPart,
     {
         let start: &dyn Probe<K::First> = &Start(first);
-        let from_there = self.places.range::<dyn Probe<K::First>, _>((Bound::Included(start), Bound::Unbounded));
-        from_there.take_while(move |(key, _)| key.0.first_part() == first).flat_map(|(_, places)| places).copied()
+        let from_there = self.ends.range::<dyn Probe<K::First>, _>((Bound::Included(start), Bound::Unbounded));
+        from_there.take_while(move |(key, _)| key.0.first_part() == first).flat_map(|(_, &ends)| self.places(ends))
     }
 }

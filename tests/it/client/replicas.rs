@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use schemetool_client::{Lookup, Replica};
 
 use super::stream::A;
@@ -57,4 +59,15 @@ fn a_replica_finds_and_lists_rows_by_the_users_key() {
     assert_eq!(rows.find(&(2, 1)), Lookup::Found(rows.get(7).unwrap()));
     assert_eq!([rows.find(&(3, 5)), rows.find(&(2, 9))], [Lookup::Absent; 2]);
     assert_eq!(rows.len(), 6);
+}
+
+#[test]
+fn many_rows_may_share_a_key() {
+    let ids = || (1..=30_000).chain((1..=30_000).rev());
+    let rows: String = ids().map(|id| format!("a,@0,11,{id}/")).collect();
+    let mut client = client(feed(&rows));
+    let _subscription = client.subscribe("S").replicate(|state: &mut State| &mut state.rows).open();
+    let mut state = State::new();
+    assert!(client.poll_until(&mut state, Duration::MAX, |state| state.rows.is_complete()).unwrap());
+    assert!(state.rows.starting_with(&1).map(A::repl_id).eq((1..=30_000).rev()));
 }
