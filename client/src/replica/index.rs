@@ -118,13 +118,14 @@ impl Iterator for Places<'_> {
 pub struct Index<T, K> {
     key: fn(&T) -> K,
     ends: BTreeMap<Key<K>, Ends>,
-    /// By place.
+    /// By place. A row has none if the key function panicked for it.
     links: Vec<Option<Link>>,
+    rows_without_key: usize,
 }
 
 impl<T, K: Ord> Index<T, K> {
     pub fn new(key: fn(&T) -> K) -> Self {
-        Self { key, ends: BTreeMap::new(), links: Vec::new() }
+        Self { key, ends: BTreeMap::new(), links: Vec::new(), rows_without_key: 0 }
     }
 
     pub fn emptied(&self) -> Self {
@@ -135,6 +136,8 @@ impl<T, K: Ord> Index<T, K> {
         if self.links.len() <= place {
             self.links.resize(place + 1, None);
         }
+        // It stays counted if the key function panics.
+        self.rows_without_key += 1;
         let previous = match self.ends.entry(Key((self.key)(row))) {
             Entry::Occupied(mut ends) => Some(std::mem::replace(&mut ends.get_mut().last, place)),
             Entry::Vacant(ends) => {
@@ -142,6 +145,7 @@ impl<T, K: Ord> Index<T, K> {
                 None
             }
         };
+        self.rows_without_key -= 1;
         if let Some(link) = self.link(previous) {
             link.next = Some(place);
         }
@@ -149,7 +153,10 @@ impl<T, K: Ord> Index<T, K> {
     }
 
     pub fn remove(&mut self, row: &T, place: usize) {
-        let Some(Link { previous, next }) = self.links[place].take() else { return };
+        let Some(Link { previous, next }) = self.links[place].take() else {
+            self.rows_without_key -= 1;
+            return;
+        };
         if let Some(link) = self.link(previous) {
             link.next = next;
         }
@@ -171,6 +178,10 @@ impl<T, K: Ord> Index<T, K> {
 
     fn places(&self, ends: Ends) -> Places<'_> {
         Places { links: &self.links, left: Some(ends) }
+    }
+
+    pub fn has_every_row(&self) -> bool {
+        self.rows_without_key == 0
     }
 
     pub fn find(&self, key: &K) -> Option<usize> {

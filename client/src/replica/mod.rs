@@ -113,13 +113,17 @@ impl<T, K> Replica<T, K> {
 
 impl<T: StreamRow, K: Ord> Replica<T, K> {
     /// An empty replica that also finds rows by `key`, such as `|row| (row.account(), row.isin_id())`.
+    ///
+    /// A row for which `key` panics is kept, but has no key. While it is there, [`find`](Self::find) never answers `Absent`.
     pub fn keyed(key: fn(&T) -> K) -> Self {
         Self::with_index(Some(Index::new(key)))
     }
 
     /// The row with this key. Of several, it is the last one to have changed.
     pub fn find(&self, key: &K) -> Lookup<&T> {
-        self.to_lookup(self.index.as_ref().and_then(|index| index.find(key)).map(|place| &self.rows[place]))
+        let row = self.index.as_ref().and_then(|index| index.find(key)).map(|place| &self.rows[place]);
+        let is_indexed = self.index.as_ref().is_none_or(Index::has_every_row);
+        if row.is_none() && !is_indexed { Lookup::Unknown } else { self.to_lookup(row) }
     }
 
     /// The rows whose keys have this first part, by key.

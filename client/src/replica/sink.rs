@@ -1,5 +1,6 @@
 //! Holds a transaction's rows, and applies them to a replica at the commit.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use schemetool_runtime::stream::{Removal, Row};
@@ -33,6 +34,17 @@ pub trait TransactionSink<S> {
 enum Staged<T> {
     Row(T),
     Removal(Removal),
+}
+
+#[inline]
+fn apply<T: StreamRow, K: Ord>(changes: impl Iterator<Item = Staged<T>>, replica: &mut Replica<T, K>) {
+    for change in changes {
+        match &change {
+            Staged::Row(row) if row.is_deleted() => replica.delete(row.repl_id()),
+            Staged::Row(row) => replica.put(row),
+            Staged::Removal(removal) => replica.remove(*removal),
+        }
+    }
 }
 
 /// Finds a replica in the user's state, and holds its open transaction.
@@ -71,14 +83,16 @@ impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> 
         let replica = (self.find)(state);
         match update {
             SinkEvent::Commit => {
-                for staged in self.staged.drain(..) {
-                    match &staged {
-                        Staged::Row(row) if row.is_deleted() => replica.delete(row.repl_id()),
-                        Staged::Row(row) => replica.put(row),
-                        Staged::Removal(removal) => replica.remove(*removal),
-                    }
+                let mut rest = self.staged.drain(..);
+                let mut first_panic = None;
+                // A key function that panics for one row must not cost the rows after it.
+                while let Err(panic) = catch_unwind(AssertUnwindSafe(|| apply(&mut rest, replica))) {
+                    first_panic.get_or_insert(panic);
                 }
                 replica.end_transaction();
+                if let Some(panic) = first_panic {
+                    resume_unwind(panic);
+                }
             }
             SinkEvent::Clear(removal) => replica.remove_before_commit(removal),
             SinkEvent::Attach(status) => {

@@ -1,3 +1,4 @@
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
 use schemetool_client::{Lookup, Replica};
@@ -70,4 +71,22 @@ fn many_rows_may_share_a_key() {
     let mut state = State::new();
     assert!(client.poll_until(&mut state, Duration::MAX, |state| state.rows.is_complete()).unwrap());
     assert!(state.rows.starting_with(&1).map(A::repl_id).eq((1..=30_000).rev()));
+}
+
+#[test]
+fn a_panic_in_a_key_function_costs_no_row() {
+    let mut client = client(feed("a,@0,1/a,@0,0/a,@0,5/a,@0,2/[online]/a,@1,10,2"));
+    let mut rows = Replica::keyed(|row: &A| if row.v() == 0 { resume_unwind(Box::new(())) } else { 10 / row.v() });
+    let _subscription = client
+        .subscribe("S")
+        .replicate(|rows: &mut Replica<A, i64>| rows)
+        .on_online(|rows| {
+            assert!(rows.iter().map(A::v).eq([1, 0, 5, 2]));
+            assert_eq!((rows.find(&7), rows.lookup(7)), (Lookup::Unknown, Lookup::Absent));
+            Ok(())
+        })
+        .open();
+    assert!(catch_unwind(AssertUnwindSafe(|| run(&mut client, &mut rows))).is_err());
+    assert!(run(&mut client, &mut rows).is_empty());
+    assert_eq!((rows.find(&1), rows.find(&7)), (Lookup::Found(rows.get(2).unwrap()), Lookup::Absent));
 }
