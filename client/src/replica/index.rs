@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::ops::Bound;
+use std::ops::{Bound, RangeBounds};
 
 /// A key that can be listed by its first part. It must sort by that part first, as a tuple does.
 pub trait FirstPart {
@@ -37,22 +37,30 @@ impl<K> Borrow<K> for Key<K> {
     }
 }
 
-/// A key, or a first part alone, which sorts ahead of every key that has it. So a search needs no lowest second part.
-trait Probe<A> {
-    fn rank(&self) -> (&A, bool);
+/// Where a probe sorts among the keys that have its first part.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Side {
+    Before,
+    Among,
+    After,
 }
 
-struct Start<'a, A>(&'a A);
+/// A key, or a first part alone. So a search needs no lowest or highest second part.
+trait Probe<A> {
+    fn rank(&self) -> (&A, Side);
+}
 
-impl<A> Probe<A> for Start<'_, A> {
-    fn rank(&self) -> (&A, bool) {
-        (self.0, false)
+struct Edge<'a, A>(&'a A, Side);
+
+impl<A> Probe<A> for Edge<'_, A> {
+    fn rank(&self) -> (&A, Side) {
+        (self.0, self.1)
     }
 }
 
 impl<K: FirstPart> Probe<K::First> for Key<K> {
-    fn rank(&self) -> (&K::First, bool) {
-        (self.0.first_part(), true)
+    fn rank(&self) -> (&K::First, Side) {
+        (self.0.first_part(), Side::Among)
     }
 }
 
@@ -111,6 +119,16 @@ impl Iterator for Places<'_> {
             self.left = self.links[first].and_then(|link| link.next).map(|first| Ends { first, last });
         }
         Some(first)
+    }
+}
+
+impl DoubleEndedIterator for Places<'_> {
+    fn next_back(&mut self) -> Option<usize> {
+        let Ends { first, last } = self.left.take()?;
+        if first != last {
+            self.left = self.links[last].and_then(|link| link.previous).map(|last| Ends { first, last });
+        }
+        Some(last)
     }
 }
 
@@ -188,12 +206,26 @@ impl<T, K: Ord> Index<T, K> {
         self.ends.get(key).map(|ends| ends.last)
     }
 
-    pub fn starting_with<'a>(&'a self, first: &'a K::First) -> impl Iterator<Item = usize> + 'a
+    pub fn range<R: RangeBounds<K>>(&self, keys: R) -> impl DoubleEndedIterator<Item = usize> {
+        // A map panics at these.
+        let is_backward = match (keys.start_bound(), keys.end_bound()) {
+            (Bound::Unbounded, _) | (_, Bound::Unbounded) => false,
+            (Bound::Included(start), Bound::Included(end)) => start > end,
+            (Bound::Included(start) | Bound::Excluded(start), Bound::Included(end) | Bound::Excluded(end)) => {
+                start >= end
+            }
+        };
+        let found = if is_backward { Default::default() } else { self.ends.range::<K, _>(keys) };
+        found.flat_map(|(_, &ends)| self.places(ends))
+    }
+
+    pub fn starting_with<'a>(&'a self, first: &'a K::First) -> impl DoubleEndedIterator<Item = usize> + 'a
     where
         K: FirstPart,
     {
-        let start: &dyn Probe<K::First> = &Start(first);
-        let from_there = self.ends.range::<dyn Probe<K::First>, _>((Bound::Included(start), Bound::Unbounded));
-        from_there.take_while(move |(key, _)| key.0.first_part() == first).flat_map(|(_, &ends)| self.places(ends))
+        let start: &dyn Probe<K::First> = &Edge(first, Side::Before);
+        let end: &dyn Probe<K::First> = &Edge(first, Side::After);
+        let found = self.ends.range::<dyn Probe<K::First>, _>((Bound::Included(start), Bound::Included(end)));
+        found.flat_map(|(_, &ends)| self.places(ends))
     }
 }

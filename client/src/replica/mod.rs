@@ -6,6 +6,7 @@ pub mod sink;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::fmt;
+use std::ops::RangeBounds;
 use std::sync::Arc;
 
 use schemetool_runtime::StreamRow;
@@ -126,8 +127,14 @@ impl<T: StreamRow, K: Ord> Replica<T, K> {
         if row.is_none() && !is_indexed { Lookup::Unknown } else { self.to_lookup(row) }
     }
 
-    /// The rows whose keys have this first part, by key.
-    pub fn starting_with<'a>(&'a self, first: &'a K::First) -> impl Iterator<Item = &'a T>
+    /// The rows whose keys are in a range, by key. Rows with one key are in the order of their last change.
+    /// So `range(..).next_back()` has the highest key. A range that ends before it starts is empty.
+    pub fn range<R: RangeBounds<K>>(&self, keys: R) -> impl DoubleEndedIterator<Item = &T> {
+        self.index.as_ref().map(|index| index.range(keys)).into_iter().flatten().map(|place| &self.rows[place])
+    }
+
+    /// The rows whose keys have this first part, in the same order.
+    pub fn starting_with<'a>(&'a self, first: &'a K::First) -> impl DoubleEndedIterator<Item = &'a T>
     where
         K: FirstPart,
     {

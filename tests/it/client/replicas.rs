@@ -1,10 +1,16 @@
+use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::ops::RangeBounds;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
+use proptest::bool::weighted;
+use proptest::collection::vec;
+use proptest::prelude::*;
 use schemetool_client::{Lookup, Replica};
 
 use super::stream::A;
 use super::{client, feed, run};
+use crate::random::seeded;
 
 struct State {
     rows: Replica<A, (i64, i64)>,
@@ -89,4 +95,37 @@ fn a_panic_in_a_key_function_costs_no_row() {
     assert!(catch_unwind(AssertUnwindSafe(|| run(&mut client, &mut rows))).is_err());
     assert!(run(&mut client, &mut rows).is_empty());
     assert_eq!((rows.find(&1), rows.find(&7)), (Lookup::Found(rows.get(2).unwrap()), Lookup::Absent));
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn ranges_from_either_end_are_those_of_a_sorted_list(
+        changes in vec((1..12i64, 0..3i64, 0..3i64, weighted(0.2)), 1..40),
+        ends in [(0..3usize, 0..4i64, 0..4i64), (0..3usize, 0..4i64, 0..4i64)],
+        taken_from_front in 0..4usize,
+    ) {
+        let mut script = String::new();
+        let mut model = Vec::new();
+        for (id, tens, units, is_deleted) in changes {
+            script += &format!("a,,{},{id},{}/", 10 * tens + units, u8::from(is_deleted));
+            model.retain(|&(_, other)| other != id);
+            model.extend((!is_deleted).then_some(((tens, units), id)));
+        }
+        model.sort_by_key(|&(key, _)| key);
+        let mut client = client(feed(&script));
+        let _subscription = client.subscribe("S").replicate(|state: &mut State| &mut state.rows).open();
+        let mut state = State::new();
+        prop_assert!(run(&mut client, &mut state).is_empty());
+
+        let keys: (_, _) = ends.map(|(kind, tens, units)| [Included((tens, units)), Excluded((tens, units)), Unbounded][kind]).into();
+        let expected: Vec<_> = model.iter().filter(|(key, _)| keys.contains(key)).map(|&(_, id)| id).collect();
+        let mut found = state.rows.range(keys).map(A::repl_id);
+        let front: Vec<_> = found.by_ref().take(taken_from_front).collect();
+        let back: Vec<_> = found.rev().collect();
+        prop_assert!(front.iter().chain(back.iter().rev()).eq(&expected));
+        let ones = model.iter().filter(|((tens, _), _)| *tens == 1).map(|&(_, id)| id);
+        prop_assert!(state.rows.starting_with(&1).rev().map(A::repl_id).eq(ones.rev()));
+    }
 }
