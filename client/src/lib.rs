@@ -11,7 +11,7 @@
 //                rate limit and penalty (rate_limit.rs), heartbeat and outcomes (driver.rs), replies 99 and 100 (reply.rs)
 // streams/       subscriptions: settings (builder.rs), shared listeners and snapshot timeouts (registry.rs), one
 //                listener (stream.rs), a store (store.rs) and replicas rebuilt from it (restore.rs), where a stream
-//                starts (start.rs) and the tables that it then lacks (skipped.rs)
+//                starts (start.rs) and the tables that it then lacks (skipped.rs), `on_restored` (restored_rows.rs)
 //   resume/      where a stream resumes, and the wait for ONLINE in a new life (mod.rs); its states, and what follows a
 //                refused position (state.rs); stored rows that a resumed stream repeats (duplicates.rs)
 // replica/       a table's current rows (mod.rs), by a user's key (index.rs), changed at each commit (sink.rs)

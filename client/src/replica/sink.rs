@@ -1,7 +1,7 @@
 //! Holds a transaction's rows, and applies them to a replica at the commit.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use schemetool_runtime::stream::{Removal, Row};
 use schemetool_runtime::{Layout, LayoutError, StreamRow};
@@ -103,5 +103,41 @@ impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> 
             SinkEvent::Complete => replica.completeness = Completeness::Complete,
             SinkEvent::Incomplete => replica.completeness = Completeness::Incomplete,
         }
+    }
+}
+
+type Itself<T, K> = fn(&mut Replica<T, K>) -> &mut Replica<T, K>;
+
+/// Keeps a replica that is not in the user's state.
+pub struct SharedSink<T, K> {
+    sink: ReplicaSink<T, Itself<T, K>>,
+    replica: Arc<Mutex<Replica<T, K>>>,
+}
+
+impl<T, K> SharedSink<T, K> {
+    pub fn new(replica: Arc<Mutex<Replica<T, K>>>) -> Self {
+        Self { sink: ReplicaSink::new(|replica| replica), replica }
+    }
+}
+
+impl<S, T: StreamRow, K: Ord + 'static> TransactionSink<S> for SharedSink<T, K> {
+    fn bind(&mut self, layout: &Layout) -> Result<usize, LayoutError> {
+        self.sink.bind(layout)
+    }
+
+    fn stage_row(&mut self, row: &Row<'_>) {
+        self.sink.stage_row(row);
+    }
+
+    fn stage_removal(&mut self, removal: Removal) {
+        self.sink.stage_removal(removal);
+    }
+
+    fn abort(&mut self) {
+        self.sink.abort();
+    }
+
+    fn update(&mut self, _: &mut S, update: SinkEvent<'_>) {
+        self.sink.update(&mut self.replica.lock().unwrap_or_else(PoisonError::into_inner), update);
     }
 }

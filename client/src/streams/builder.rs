@@ -7,12 +7,13 @@ use schemetool_runtime::{FromMessage, Message, NullMap, StreamRow};
 
 use super::any_row::AnyRow;
 use super::handlers::{PatternHandler, RowHandler, StructHandler, Takes, TypedHandler};
+use super::restored_rows::RestoredHandler;
 use super::start::Start;
 use super::store::{Backing, SharedStore};
 use super::subscriber::{ClearDeleted, Subscriber};
 use super::subscription::Subscription;
 use crate::clock::Clock;
-use crate::error::{Error, HandlerResult};
+use crate::error::{Error, ErrorKind, HandlerResult};
 use crate::handlers::queue::Queue;
 use crate::replica::Replica;
 use crate::replica::sink::ReplicaSink;
@@ -68,10 +69,17 @@ impl<S: 'static> SubscriptionBuilder<S> {
     }
 
     /// Keeps the stream in a `schemetool_recording::Store`. At the first `poll` the replicas are
-    /// rebuilt from it, and are stale until the stream has resumed from where it ends. No handler
-    /// gets the stored rows.
+    /// rebuilt from it, and are stale until the stream has resumed from where it ends. Only
+    /// [`on_restored`](Self::on_restored) gets the stored rows.
     pub fn store(mut self, store: impl Into<Backing>) -> Self {
         self.subscriber.store = Some(SharedStore::new(store.into()));
+        self
+    }
+
+    /// Each current row of `T`'s table in the store, by revision, once the replicas are rebuilt and before
+    /// the stream opens. It gets no row that was replaced, deleted or cleared, and none of an earlier life.
+    pub fn on_restored<T: StreamRow>(mut self, handler: impl FnMut(&mut S, &T) -> HandlerResult + 'static) -> Self {
+        self.subscriber.on_restored.push(Box::new(RestoredHandler::new(handler)));
         self
     }
 
@@ -195,7 +203,10 @@ impl<S: 'static> SubscriptionBuilder<S> {
     }
 
     fn settle_settings(&mut self) -> Result<(), Error> {
-        let Subscriber { url, start, deadline, store, .. } = &mut self.subscriber;
+        let Subscriber { url, start, deadline, store, on_restored, .. } = &mut self.subscriber;
+        if store.is_none() && !on_restored.is_empty() {
+            return Err(Error::new(ErrorKind::Settings, "it has `on_restored`, but no `store`"));
+        }
         start.take_from_url(url, deadline.is_some())?;
         start.check(url, deadline.is_some(), store.is_some())
     }

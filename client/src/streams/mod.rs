@@ -6,6 +6,7 @@ mod fan_out;
 mod handlers;
 mod registry;
 mod restore;
+mod restored_rows;
 pub mod resume;
 mod skipped;
 mod start;

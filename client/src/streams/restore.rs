@@ -39,7 +39,7 @@ impl StoredScheme {
     }
 }
 
-/// Rebuilds a subscriber's replicas. No handler runs: one that posts a command would post it again.
+/// Rebuilds a subscriber's replicas. No handler of the stream runs: one that posts a command would post it again.
 #[derive(Default)]
 pub(super) struct Restore {
     scheme: StoredScheme,

@@ -124,6 +124,7 @@ impl<S> Stream<S> {
         let Some(mut store) = shared.lock().take() else { return };
         let fan_out = &mut self.sinks.fan_out;
         let mut restore = Restore::default();
+        fan_out.subscribers[0].begin_restore();
         match store.restore(&self.url, &mut |entry| restore.take(entry, &mut fan_out.subscribers[0], runner)) {
             Ok(position) => self.tracker = ResumeTracker::new(&self.url, self.mode, position),
             Err(error) => {
@@ -131,6 +132,7 @@ impl<S> Stream<S> {
                 return fan_out.fail(Error::of_store(error), runner);
             }
         }
+        fan_out.subscribers[0].end_restore(runner);
         if !restore.is_whole() {
             self.tracker.give_up_position();
         }

@@ -8,6 +8,7 @@ use schemetool_runtime::stream::{Mode, RESTART, Removal, Revisions, Row};
 use schemetool_runtime::{Layout, LayoutError, TableLayout};
 
 use super::handlers::{RowHandler, Takes};
+use super::restored_rows::RestoredRows;
 use super::start::Start;
 use super::store::SharedStore;
 use crate::error::{Error, ErrorKind, HandlerResult};
@@ -76,6 +77,7 @@ pub struct Subscriber<S> {
     pub(super) deadline: Option<(Instant, Duration)>,
     pub(super) replicas: Vec<Box<dyn TransactionSink<S>>>,
     pub(super) handlers: Vec<(Box<dyn RowHandler<S>>, Takes)>,
+    pub(super) on_restored: Vec<Box<dyn RestoredRows<S>>>,
     pub(super) on_commit: Vec<Hook<S>>,
     pub(super) on_online: Vec<Hook<S>>,
     pub(super) on_offline: Vec<Hook<S>>,
@@ -107,6 +109,7 @@ impl<S> Subscriber<S> {
             deadline: None,
             replicas: Vec::new(),
             handlers: Vec::new(),
+            on_restored: Vec::new(),
             on_commit: Vec::new(),
             on_online: Vec::new(),
             on_offline: Vec::new(),
@@ -166,6 +169,18 @@ impl<S> Subscriber<S> {
         }
         self.routes = routes;
         Ok(())
+    }
+
+    pub(super) fn begin_restore(&mut self) {
+        self.replicas.extend(self.on_restored.iter().map(|handler| handler.sink()));
+    }
+
+    pub(super) fn end_restore(&mut self, runner: &mut HandlerRunner<'_, S>) {
+        self.replicas.truncate(self.replicas.len() - self.on_restored.len());
+        self.routes.clear();
+        for mut handler in std::mem::take(&mut self.on_restored) {
+            handler.deliver(&self.status, runner);
+        }
     }
 
     /// A row that `is_repeated` has reached the handlers, in a transaction that then broke.

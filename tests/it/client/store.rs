@@ -165,6 +165,19 @@ fn a_new_client_scheme_takes_a_fresh_snapshot() {
     assert_eq!(["old.ini", "new.ini", "new.ini"].map(heard), ["a", "reset a b", ""]);
 }
 
+#[test]
+fn on_restored_gets_the_current_rows_by_revision_and_then_on_gets_the_new_ones() {
+    let work = Work::new();
+    let rows = "a,,1,7/[online]/[lifenum 2]/a,,2,1/a,,3,2/a,,4,3/b,,5,1/a,,6,1/a,,0,2,1/[online]";
+    played(&work, feed(rows));
+    let mut client = super::client(feed(&format!("{rows}/a,,7,4")));
+    let stream =
+        || client.subscribe("S").on_restored(|log: &mut super::Log, row: &A| log.say(format_args!("old{}", row.v())));
+    assert_eq!(stream().open().unwrap_err().to_string(), "stream p2repl://S: it has `on_restored`, but no `store`");
+    let _subscription = super::rows_as("new", stream()).store(Store::open(work.path("s.rec")).unwrap()).open();
+    assert_eq!(super::heard(&mut client), "old4 old6 new7");
+}
+
 /// One run that ends at the row `last`, or else once it is online. It gives the rows that it has heard.
 fn run_until(work: &Work, last: i64, has_changed_table: bool) -> Vec<i64> {
     let rows: String = (1..=100).map(|v| format!("a,,{v}/")).collect();
