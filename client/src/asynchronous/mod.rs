@@ -20,6 +20,7 @@
 mod channel;
 mod client;
 mod link_events;
+mod panics;
 mod publisher;
 mod subscription;
 mod worker;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use schemetool_runtime::{FromMessage, Message};
 
 use super::channel::{UpdateSender, Updates};
+use super::panics;
 use super::worker::Jobs;
 use crate::error::{Error, HandlerResult};
 use crate::streams::{AnyRow, SubscriptionBuilder};
@@ -41,6 +42,15 @@ struct RowSender<T>(Rc<UpdateSender<Update<T>>>);
 impl<T> RowSender<T> {
     fn push(&self, update: Update<T>) -> HandlerResult {
         self.0.push(update);
+        Ok(())
+    }
+
+    /// A panic in the user's function ends these updates, and no others.
+    fn push_made(&self, make: impl FnOnce() -> T) -> HandlerResult {
+        match panics::catch(make) {
+            Ok(made) => self.0.push(Update::Row(made)),
+            Err(error) => self.0.end(Err(error)),
+        }
         Ok(())
     }
 }
@@ -87,7 +97,7 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
 
     /// Takes the rows of `M`'s table, as [`SubscriptionBuilder::on`] does.
     pub fn on<M: Message>(self, mut make: impl FnMut(&M) -> T + Send + 'static) -> Self {
-        self.step(|builder, out| builder.on(move |(), row: &M| out.push(Update::Row(make(row)))))
+        self.step(|builder, out| builder.on(move |(), row: &M| out.push_made(|| make(row))))
     }
 
     /// Takes them as a struct that derives `FromMessage`. A row that does not convert ends the updates.
@@ -95,7 +105,7 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
         self.step(|builder, out| {
             builder.on_converted(move |(), row| {
                 match row {
-                    Ok(row) => out.0.push(Update::Row(make(row))),
+                    Ok(row) => return out.push_made(|| make(row)),
                     Err(error) => out.0.end(Err(error)),
                 }
                 Ok(())
@@ -106,7 +116,7 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
     /// Takes the rows of the tables whose names fit a pattern such as `orders_*`.
     pub fn on_matching(self, pattern: &str, mut make: impl FnMut(&AnyRow<'_>) -> T + Send + 'static) -> Self {
         let pattern = pattern.to_owned();
-        self.step(move |builder, out| builder.on_matching(&pattern, move |(), row| out.push(Update::Row(make(row)))))
+        self.step(move |builder, out| builder.on_matching(&pattern, move |(), row| out.push_made(|| make(row))))
     }
 
     /// Subscribes. A reader that lets more than `capacity` updates wait gets those, and then an error.

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::channel::{ExitCause, Promise, UpdateSender};
 use super::link_events::LinkReaders;
+use super::panics;
 use crate::builder::Builder;
 use crate::client::Client;
 use crate::commands::Publisher;
@@ -91,7 +92,7 @@ impl Worker {
     }
 
     fn run(mut self, inbox: &Receiver<Job>, exit_cause: &ExitCause) {
-        if let Err(error) = self.serve(inbox) {
+        if let Err(error) = panics::catch(|| self.serve(inbox)).flatten() {
             exit_cause.set(error);
         }
         _ = self.client.close(&mut ());

@@ -110,8 +110,15 @@ fn what_ends_the_client_ends_every_stream_with_its_cause() {
     let kind = |mut updates: Updates<Update<i64>>| block_on(updates.next()).unwrap().unwrap_err().kind();
     assert_eq!([(); 2].map(|()| kind(client.subscribe("S").open(9))), [ErrorKind::Login; 2]);
 
-    let client = spawn(&gateway);
-    let panics = client.subscribe("S").on(|_: &A| -> i64 { std::panic::resume_unwind(Box::new(())) }).open(9);
-    assert!(words(panics).ends_with("Err(Closed)"));
     assert_eq!(AsyncClient::spawn(Client::builder()).unwrap_err().kind(), ErrorKind::Settings);
+}
+
+#[test]
+fn a_panic_ends_its_own_subscription_with_its_cause_and_no_other() {
+    let gateway = feed("a,,1").open().unwrap();
+    let client = spawn(&gateway);
+    let faulty = client.subscribe("S").on(|_: &A| -> i64 { std::panic::resume_unwind(Box::new("mine")) }).open(9);
+    let error = block_on(faulty.filter_map(Result::err).next()).unwrap();
+    assert_eq!(error.to_string(), "a function panicked on the client's thread: mine");
+    assert_eq!(words(client.subscribe("S").on(A::v).snapshot(99, MINUTE)), "1 Ok(Online)");
 }
