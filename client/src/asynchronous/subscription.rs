@@ -1,14 +1,16 @@
 use std::fmt;
 use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use schemetool_runtime::{FromMessage, Message};
+use schemetool_runtime::{FromMessage, Message, NullMap, StreamRow};
 
 use super::channel::{UpdateSender, Updates};
 use super::panics;
 use super::worker::Jobs;
 use crate::error::{Error, HandlerResult};
-use crate::streams::{AnyRow, SubscriptionBuilder};
+use crate::replica::Replica;
+use crate::streams::{AnyRow, Backing, Start, SubscriptionBuilder};
 
 /// What a subscription gives. The events are those of [`SubscriptionBuilder`]'s handlers.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,7 +91,36 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
         self
     }
 
-    /// As [`SubscriptionBuilder::setting`]; for instance `tables` or `scheme`.
+    /// As [`SubscriptionBuilder::tables`].
+    pub fn tables<N: AsRef<str>>(self, names: impl IntoIterator<Item = N>) -> Self {
+        let names: Vec<_> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
+        self.step(|builder, _| builder.tables(names))
+    }
+
+    /// As [`SubscriptionBuilder::scheme`].
+    pub fn scheme(self, scheme: &str) -> Self {
+        self.setting("scheme", scheme)
+    }
+
+    /// As [`SubscriptionBuilder::start`].
+    pub fn start(self, start: Start) -> Self {
+        self.step(|builder, _| builder.start(start))
+    }
+
+    /// As [`SubscriptionBuilder::store`].
+    pub fn store(self, store: impl Into<Backing>) -> Self {
+        let backing = store.into();
+        self.step(|builder, _| builder.store(backing))
+    }
+
+    /// Keeps a replica that your tasks share. The client's thread locks it for each commit, so hold it only
+    /// briefly, and never across an `await`. It may be ahead of the updates that you have read.
+    pub fn replicate<M: StreamRow + Send, K: Ord + Send + 'static>(self, replica: &Arc<Mutex<Replica<M, K>>>) -> Self {
+        let replica = Arc::clone(replica);
+        self.step(|builder, _| builder.replicate_shared(replica))
+    }
+
+    /// As [`SubscriptionBuilder::setting`].
     pub fn setting(self, key: &str, value: &str) -> Self {
         let [key, value] = [key, value].map(String::from);
         self.step(move |builder, _| builder.setting(&key, &value))
@@ -98,6 +129,22 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
     /// Takes the rows of `M`'s table, as [`SubscriptionBuilder::on`] does.
     pub fn on<M: Message>(self, mut make: impl FnMut(&M) -> T + Send + 'static) -> Self {
         self.step(|builder, out| builder.on(move |(), row: &M| out.push_made(|| make(row))))
+    }
+
+    /// Takes only those that come while the stream is online, as [`SubscriptionBuilder::on_live`] does.
+    /// They still wait for the reader, so a slow one gets them late.
+    pub fn on_live<M: Message>(self, mut make: impl FnMut(&M) -> T + Send + 'static) -> Self {
+        self.step(|builder, out| builder.on_live(move |(), row: &M| out.push_made(|| make(row))))
+    }
+
+    /// Takes them with their NULL maps.
+    pub fn on_with_nulls<M: Message>(self, mut make: impl FnMut(&M, NullMap<'_, M>) -> T + Send + 'static) -> Self {
+        self.step(|builder, out| builder.on_with_nulls(move |(), row: &M, nulls| out.push_made(|| make(row, nulls))))
+    }
+
+    /// Takes those that the store holds, as [`SubscriptionBuilder::on_restored`] does. They all come at once.
+    pub fn on_restored<M: StreamRow>(self, mut make: impl FnMut(&M) -> T + Send + 'static) -> Self {
+        self.step(|builder, out| builder.on_restored(move |(), row: &M| out.push_made(|| make(row))))
     }
 
     /// Takes them as a struct that derives `FromMessage`. A row that does not convert ends the updates.
@@ -119,18 +166,28 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
         self.step(move |builder, out| builder.on_matching(&pattern, move |(), row| out.push_made(|| make(row))))
     }
 
+    /// Takes the rows of the tables that no other function or replica of this subscription takes.
+    pub fn on_other(self, mut make: impl FnMut(&AnyRow<'_>) -> T + Send + 'static) -> Self {
+        self.step(|builder, out| builder.on_other(move |(), row| out.push_made(|| make(row))))
+    }
+
+    /// Takes each life number, as [`SubscriptionBuilder::on_life`] does. It comes as an [`Update::Row`].
+    pub fn on_life(self, mut make: impl FnMut(u32) -> T + Send + 'static) -> Self {
+        self.step(|builder, out| builder.on_life(move |(), life| out.push_made(|| make(life))))
+    }
+
     /// Subscribes. A reader that lets more than `capacity` updates wait gets those, and then an error.
     /// A snapshot comes as fast as the library gives it, so leave room for one.
     pub fn open(self, capacity: usize) -> Updates<Update<T>> {
-        self.start(capacity, None)
+        self.subscribe(capacity, None)
     }
 
     /// Takes only the snapshot. The updates end after [`Update::Online`], or with an error.
     pub fn snapshot(self, capacity: usize, timeout: Duration) -> Updates<Update<T>> {
-        self.start(capacity, Some(timeout))
+        self.subscribe(capacity, Some(timeout))
     }
 
-    fn start(self, capacity: usize, timeout: Option<Duration>) -> Updates<Update<T>> {
+    fn subscribe(self, capacity: usize, timeout: Option<Duration>) -> Updates<Update<T>> {
         let Self { jobs, stream, steps } = self;
         let (sender, updates) = UpdateSender::new(capacity, jobs.exit_cause.clone(), jobs.clone());
         jobs.add(move |worker| {
@@ -148,7 +205,10 @@ impl<T: Send + 'static> AsyncSubscriptionBuilder<T> {
                 Some(timeout) => builder.snapshot(timeout, on_end),
                 None => builder.on_end(on_end).open(),
             };
-            worker.keep(sender, opened.ok());
+            match opened {
+                Ok(subscription) => worker.keep(sender, subscription),
+                Err(error) => sender.end(Err(error)),
+            }
         });
         updates
     }

@@ -23,7 +23,7 @@ const BATCH: usize = 256;
 type Job = Box<dyn FnOnce(&mut Worker) + Send>;
 
 /// Whether a reader is still there, and what it reads.
-type Reader = (Box<dyn Fn() -> bool>, Option<Subscription>);
+type Reader = (Box<dyn Fn() -> bool>, Subscription);
 
 pub(super) struct Worker {
     pub client: Client<()>,
@@ -87,7 +87,7 @@ impl Worker {
     }
 
     /// Keeps both until the reader is gone.
-    pub fn keep<T: 'static>(&mut self, sender: Rc<UpdateSender<T>>, subscription: Option<Subscription>) {
+    pub fn keep<T: 'static>(&mut self, sender: Rc<UpdateSender<T>>, subscription: Subscription) {
         self.readers.push((Box::new(move || !sender.is_closed()), subscription));
     }
 

@@ -192,6 +192,15 @@ impl<S: 'static> SubscriptionBuilder<S> {
     }
 
     #[cfg(feature = "async")]
+    pub(crate) fn replicate_shared<T: StreamRow, K: Ord + 'static>(
+        mut self,
+        replica: Arc<std::sync::Mutex<Replica<T, K>>>,
+    ) -> Self {
+        self.subscriber.replicas.push(Box::new(crate::replica::sink::SharedSink::new(replica)));
+        self
+    }
+
+    #[cfg(feature = "async")]
     pub(crate) fn on_refused(mut self, handler: impl FnMut(Error) + 'static) -> Self {
         self.subscriber.on_refused = Some(Box::new(handler));
         self

@@ -1,5 +1,5 @@
 use std::pin::pin;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::task::{Context, Wake, Waker};
 use std::time::Duration;
 
@@ -7,13 +7,14 @@ use cgate::Gateway;
 use futures_lite::StreamExt;
 use futures_lite::future::block_on;
 use schemetool_client::asynchronous::{AsyncClient, Update, Updates};
-use schemetool_client::{Client, ErrorKind, LinkEvent};
+use schemetool_client::{Client, ErrorKind, LinkEvent, Replica, Start};
+use schemetool_recording::Store;
 
 use super::orders::{Beat, SCHEME_STRING};
-use super::stream::{A, B};
+use super::stream::{A, AField, B};
 use super::{MINUTE, ask, asked, describe, feed, feed_and_replies};
 use crate::scripts::table;
-use crate::support::wait_until;
+use crate::support::{Work, wait_until};
 
 fn spawn(gateway: &Gateway) -> AsyncClient {
     AsyncClient::spawn(Client::builder().library(gateway).retry_pause(Duration::ZERO)).unwrap()
@@ -121,4 +122,37 @@ fn a_panic_ends_its_own_subscription_with_its_cause_and_no_other() {
     let error = block_on(faulty.filter_map(Result::err).next()).unwrap();
     assert_eq!(error.to_string(), "a function panicked on the client's thread: mine");
     assert_eq!(words(client.subscribe("S").on(A::v).snapshot(99, MINUTE)), "1 Ok(Online)");
+}
+
+#[test]
+fn the_builder_has_what_the_plain_one_has() {
+    let gateway = feed("a,,1/a,/b,,3/[online]").open().unwrap();
+    let client = spawn(&gateway);
+    let snapshot =
+        |builder: schemetool_client::asynchronous::AsyncSubscriptionBuilder<i64>| words(builder.snapshot(99, MINUTE));
+    let stream = || client.subscribe("S");
+    let nulls = stream().on_with_nulls(|_: &A, nulls| nulls.is_null(AField::V).into()).on_other(|row| -row.revision());
+    assert_eq!(snapshot(nulls), "0 1 -1 Ok(Online)");
+    assert_eq!(snapshot(stream().tables(["b"]).on_other(|row| row.revision())), "1 Ok(Online)");
+    assert_eq!(
+        snapshot(stream().scheme(super::stream::SCHEME_STRING).on_life(i64::from).on_live(A::v)),
+        "1 Ok(Online)"
+    );
+    assert_eq!(snapshot(stream().start(Start::after(1, [("a", 1)])).on(A::repl_rev)), "2 Ok(Online)");
+    assert_eq!(snapshot(stream().start(Start::Online)), "Err(Settings)");
+
+    let work = Work::new();
+    let rows = Arc::new(Mutex::new(Replica::<B>::default()));
+    let stored = || stream().store(Store::open(work.path("s.rec")).unwrap()).replicate(&rows).on_restored(B::v);
+    assert_eq!([snapshot(stored()), snapshot(stored())], ["Ok(Online)", "3 Ok(Online)"]);
+    assert!(rows.lock().unwrap().iter().map(B::v).eq([3]));
+}
+
+#[test]
+fn a_refused_stream_is_an_update_and_the_client_goes_on() {
+    let (_library, builder) = super::scripted::Scripted::builder("S=E|E|E|E|E|1O(a1)N");
+    let client = AsyncClient::spawn(builder).unwrap();
+    let updates: Vec<_> = block_on(client.subscribe("S").on(A::v).open(9).take(2).map(Result::unwrap).collect());
+    assert!(matches!(&updates[..], [Update::Refused(cause), Update::Row(10)] if cause.contains("log=std")));
+    block_on(client.close());
 }

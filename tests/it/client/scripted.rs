@@ -1,6 +1,6 @@
 //! Runs a client against `fixtures/client/scripted.c`, whose head explains the scripts.
 
-use schemetool_client::Client;
+use schemetool_client::{Builder, Client};
 
 use super::{Log, MINUTE, ManualClock};
 use crate::support::{STRICT_C, Work};
@@ -10,12 +10,17 @@ pub struct Scripted(pub Work);
 
 impl Scripted {
     /// The client has the usual pauses, which take no real time.
-    pub fn open<S: 'static>(scripts: &str) -> (Self, Client<S>) {
+    pub fn builder<S: 'static>(scripts: &str) -> (Self, Builder<S>) {
         let work = Work::new();
         work.compile("tests/fixtures/client/scripted.c", "scripted.so", &format!("{STRICT_C} -g -shared -fPIC"));
         let router = format!("p2tcp://router;calls={};{scripts}", work.path("calls").display());
         let builder = Client::builder().library(work.path("scripted.so")).clock(ManualClock::new().clock());
-        (Self(work), builder.router(router).open().unwrap())
+        (Self(work), builder.router(router))
+    }
+
+    pub fn open<S: 'static>(scripts: &str) -> (Self, Client<S>) {
+        let (library, builder) = Self::builder(scripts);
+        (library, builder.open().unwrap())
     }
 
     /// The calls so far that start with this text.
