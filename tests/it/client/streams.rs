@@ -202,3 +202,16 @@ fn a_late_joiner_may_have_the_same_name_and_another_url_may_not() {
     let errors = run(&mut client, &mut Log::default());
     assert!(errors[0].to_string().ends_with("that nothing else has the name `s`"), "{errors:?}");
 }
+
+#[test]
+fn an_error_that_a_call_has_kept_outlasts_a_later_panic() {
+    let feeds = super::feed_and_replies("[online]/[wait Ask]/a,@0,1/a,@1,2", "Ask,Answer,1,9000");
+    let mut client = client(feeds.virtual_time());
+    let exchange = super::publisher(&client).open().unwrap();
+    let rows = client
+        .subscribe("S")
+        .on(|(), row: &A| if row.v() == 1 { Err("kept".into()) } else { std::panic::resume_unwind(Box::new(())) });
+    let _rows = rows.open().unwrap();
+    assert!(catch_unwind(AssertUnwindSafe(|| client.call(&mut (), &exchange, &super::ask(1)))).is_err());
+    assert_eq!(client.poll(&mut (), Duration::ZERO).unwrap_err().to_string(), "kept");
+}
