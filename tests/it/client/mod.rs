@@ -7,6 +7,7 @@ mod link;
 mod model;
 mod recovery;
 mod replicas;
+mod resets;
 mod scripted;
 mod stand_in;
 mod store;
