@@ -111,6 +111,10 @@ impl Restore {
     }
 
     fn remove<S>(&mut self, event: &Event<'_>, subscriber: &mut Subscriber<S>, runner: &mut HandlerRunner<'_, S>) {
+        if let Event::Life(..) = event {
+            // Even one that keeps the rows sends everything again.
+            subscriber.update_replicas(SinkEvent::Incomplete, runner);
+        }
         let Some(removal) = event.removal() else { return };
         let Some(table) = removal.table else {
             self.update_incomplete(|incomplete, _| incomplete.clear());

@@ -7,12 +7,14 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use schemetool_client::{Client, ErrorKind, Lookup, Replica, Subscription};
 use schemetool_recording::Store;
+use schemetool_recording::file::Encoder;
+use schemetool_runtime::stream::{Event, KEEP_ROWS, Row};
 
 use super::stream::{A, B};
 use super::{MINUTE, client_of, feed, run};
 use crate::random::seeded;
 use crate::scenario::{self, SCHEME, Scenario};
-use crate::support::Work;
+use crate::support::{Work, parse};
 
 #[derive(Default)]
 struct Robot {
@@ -176,6 +178,32 @@ fn on_restored_gets_the_current_rows_by_revision_and_then_on_gets_the_new_ones()
     assert_eq!(stream().open().unwrap_err().to_string(), "stream p2repl://S: it has `on_restored`, but no `store`");
     let _subscription = super::rows_as("new", stream()).store(Store::open(work.path("s.rec")).unwrap()).open();
     assert_eq!(super::heard(&mut client), "old4 old6 new7");
+}
+
+#[test]
+fn a_new_life_that_keeps_its_rows_is_incomplete_until_online_also_after_a_restart() {
+    let data = [1i64, 1, 0, 5].map(i64::to_le_bytes).concat();
+    let row = Event::Row(Row { table: 0, rev: 1, data: &data, nulls: &[] });
+    let mut encoder = Encoder::with_file_header();
+    encoder.push_scheme(0, &parse(SCHEME)[0]);
+    for event in [Event::Life(1, 0), Event::Begin, row, Event::Commit, Event::Online, Event::Life(2, KEEP_ROWS)] {
+        encoder.push(0, &event);
+    }
+    let file = encoder.into_bytes();
+    let work = Work::new();
+    let (_client, robot, ..) = restart(work.write("s.rec", &file), &feed("").open().unwrap());
+    assert_eq!((robot.values(), robot.a.lookup(7)), (vec![5], Lookup::Unknown));
+
+    let mut client = super::client(feed("").file("S.rec", file));
+    let subscription = client.subscribe("S").replicate(|robot: &mut Robot| &mut robot.a).on_life(|robot, life| {
+        assert_eq!(robot.a.lookup(7), Lookup::Unknown);
+        robot.heard.push(life.into());
+        Ok(())
+    });
+    let _subscription = subscription.open().unwrap();
+    let mut robot = Robot::default();
+    assert!(run(&mut client, &mut robot).is_empty());
+    assert_eq!((robot.values(), robot.heard), (vec![5], vec![1, 2]));
 }
 
 /// One run that ends at the row `last`, or else once it is online. It gives the rows that it has heard.
