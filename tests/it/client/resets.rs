@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use schemetool_client::{HandlerResult, Replica, Start};
+use schemetool_client::{HandlerResult, Lookup, Replica, Start};
 use schemetool_recording::Store;
 
 use super::stream::{A, B};
@@ -36,9 +36,18 @@ fn play(rows: &str, seed: u64, start: Start, store: Option<Store>) -> Robot {
         .replicate(|robot: &mut Robot| &mut robot.a)
         .on(|robot, row: &A| robot.add(row.v()))
         .on(|robot, row: &B| robot.add(row.v()))
-        .on_live(|robot, row: &A| Ok(robot.live.push(row.v())))
-        .on_reset(|robot| Ok(robot.rows.clear()))
-        .on_commit(|robot| Ok(assert!(!robot.a.is_complete() || robot.a.get(1).is_some())));
+        .on_live(|robot, row: &A| {
+            robot.live.push(row.v());
+            Ok(())
+        })
+        .on_reset(|robot| {
+            robot.rows.clear();
+            Ok(())
+        })
+        .on_commit(|robot| {
+            assert_ne!(robot.a.lookup(1), Lookup::Absent);
+            Ok(())
+        });
     if let Some(store) = store {
         stream = stream.store(store).on_restored(|robot, row: &A| robot.add(row.v()));
         stream = stream.on_restored(|robot, row: &B| robot.add(row.v()));
@@ -70,5 +79,17 @@ fn so_it_does_across_a_restart_with_a_store() {
         let robot =
             play(&DAYS.concat().replace("[drop]/", "").replace("[online]/", ""), seed + 1, Start::Snapshot, store());
         assert!(robot.rows.iter().copied().eq(1..=11), "{:?}", robot.rows);
+    }
+}
+
+#[test]
+fn a_stream_that_skips_old_rows_has_every_later_one() {
+    let rows = "a,@0,1/b,@0,2/a,@0,3/[online]/a,@1,4/[drop]/a,@2,5/[online]/a,@3,6";
+    for seed in 0..100 {
+        let online = play(rows, seed, Start::Online, None);
+        assert_eq!((online.rows, online.live, online.a.is_complete()), ([4, 6].into(), vec![4, 6], false));
+        let mut after = play(rows, seed, Start::after(1, [("a", 1)]), None);
+        assert_eq!(after.a.is_complete(), after.rows.remove(&1));
+        assert!(after.rows.iter().copied().eq(2..=6), "{:?}", after.rows);
     }
 }

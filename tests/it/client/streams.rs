@@ -182,7 +182,10 @@ fn an_order_book_is_online_in_a_new_life_only_with_its_snapshot() {
         let book = client
             .order_book("LOG", "BOOK")
             .on_matching("orders*", |log: &mut Log, row| log.say(row.get("id_ord")?.unwrap()))
-            .on_reset(|log| Ok(_ = log.take()))
+            .on_reset(|log| {
+                log.0.clear();
+                Ok(())
+            })
             .open()
             .unwrap();
         let mut log = Log::default();
