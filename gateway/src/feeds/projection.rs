@@ -54,7 +54,7 @@ impl Projection {
         server.tables().map(|table| client.table(table.name()).map(|own| Self::new(table, own)).transpose()).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn data(&self, source: &[u8], out: &mut Vec<u8>) {
         out.clear();
         if self.is_identity {
@@ -67,7 +67,7 @@ impl Projection {
     }
 
     /// The client always gets a full map, even where none was recorded.
-    #[inline]
+    #[inline(always)]
     pub fn nulls(&self, source: &[u8], out: &mut Vec<u8>) {
         out.clear();
         match source {

@@ -161,7 +161,7 @@ impl LogCursor {
     }
 
     /// The time of the next entry.
-    #[inline]
+    #[inline(always)]
     pub fn next_time(&mut self) -> Result<Option<i64>, FeedError> {
         match self.reader.next_time()? {
             Some(time) => Ok(Some(time)),

@@ -78,7 +78,7 @@ pub enum Step {
 
 impl Buffers {
     /// A server's row, as the program's scheme has it.
-    #[inline]
+    #[inline(always)]
     pub fn deliver_row(&mut self, row: &Row<'_>, projection: &Projection) -> Step {
         projection.data(row.data, &mut self.data);
         projection.nulls(row.nulls, &mut self.nulls);

@@ -11,6 +11,7 @@ use super::next_steps::NextSteps;
 use crate::abi::handles::Handle;
 use crate::abi::states::{CloseCause, ObjectState};
 use crate::error::{Result, require_state};
+use crate::exchange::Context;
 use crate::listeners::kind::{Buffers, Step};
 use crate::log;
 use crate::schedule::{Due, Idle};
@@ -29,7 +30,7 @@ enum Outcome {
     Delivered,
     Idle(Idle),
     /// The next step is that of another connection on the same clock.
-    GaveWay,
+    GaveWay(Handle),
     /// The connection is to break.
     Break,
 }
@@ -66,7 +67,7 @@ pub fn process(environment: &Environment, handle: Handle, timeout: Duration) -> 
     loop {
         start(environment, handle, now)?;
         match CallContext::Callback.run(|| deliver(environment, handle, now))? {
-            Outcome::Delivered | Outcome::GaveWay => return Ok(()),
+            Outcome::Delivered | Outcome::GaveWay(_) => return Ok(()),
             Outcome::Idle(_) if now >= deadline || environment.lock().virtual_clock().is_some() => {
                 return Err(code::TIMEOUT);
             }
@@ -110,35 +111,33 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
             state = environment.lock_to_change();
             continue;
         }
-        let at = match context.clock.choose(&next_steps.dues, now) {
-            Ok(at) if batch.takes(&next_steps.dues[at], context.clock.time_of(&next_steps.dues[at])) => at,
-            Err(idle) if batch.messages == 0 => return Ok(Outcome::Idle(idle)),
-            _ => return Ok(Outcome::Delivered),
+        let at = match next_steps.same_again {
+            Some(at) if batch.messages < BATCH => at,
+            _ => match choose(&next_steps, &mut batch, &mut context) {
+                Ok(at) => at,
+                Err(Outcome::GaveWay(other)) => {
+                    state.find(other)?.has_had_its_turn = true;
+                    return Ok(Outcome::GaveWay(other));
+                }
+                Err(outcome) => return Ok(outcome),
+            },
         };
-        if let Some(other) = next_steps.other_connection(at) {
-            if batch.messages > 0 {
-                return Ok(Outcome::Delivered);
-            }
-            state.find(other)?.has_had_its_turn = true;
-            return Ok(Outcome::GaveWay);
-        }
-        context.clock.advance(&next_steps.dues[at], &next_steps.dues, now);
         let listener = &mut connection.listeners[at];
-        let target = &next_steps.targets[at];
         let step = listener.step(&mut buffers, &mut context);
         match step {
             Step::Break => return Ok(Outcome::Break),
             Step::Close(cause) => {
-                connection.close_listener(target.listener, cause, &mut context)?;
+                connection.close_listener(next_steps.targets[at].listener, cause, &mut context)?;
                 next_steps.invalidate();
                 batch.messages += 1;
                 continue;
             }
-            _ => next_steps.dues[at] = listener.due(&mut context),
+            _ => next_steps.set_due(at, listener.due(&mut context)),
         }
         let Some(message) = buffers.message(step) else { continue };
         let has_opened = listener.state() == ObjectState::Active;
         drop(state);
+        let target = &next_steps.targets[at];
         let call = || target.callback.call(handle, target.listener, &message, target.descriptors.as_deref());
         let result = if has_opened { call() } else { CallContext::BeforeOpen.run(call) };
         state = environment.lock();
@@ -156,6 +155,21 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
             next_steps.invalidate();
         }
     }
+}
+
+/// Moves the clock to the next step, and gives its listener's place. The error is how this call ends.
+fn choose(next_steps: &NextSteps, batch: &mut Batch, context: &mut Context<'_>) -> Result<usize, Outcome> {
+    let dues = &next_steps.dues;
+    let at = match context.clock.choose(dues, context.now) {
+        Ok(at) if batch.takes(&dues[at], context.clock.time_of(&dues[at])) => at,
+        Err(idle) if batch.messages == 0 => return Err(Outcome::Idle(idle)),
+        _ => return Err(Outcome::Delivered),
+    };
+    if let Some(other) = next_steps.other_connection(at) {
+        return Err(if batch.messages == 0 { Outcome::GaveWay(other) } else { Outcome::Delivered });
+    }
+    context.clock.advance(&dues[at], dues, context.now);
+    Ok(at)
 }
 
 /// Gives how many there were.

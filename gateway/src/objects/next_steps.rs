@@ -20,6 +20,8 @@ pub struct NextSteps {
     others: Vec<Handle>,
     /// Those of the targets, then those of the others, and perhaps a hold.
     pub dues: Vec<Due>,
+    /// The target that went last, if it is due at the same time again. The clock would only choose it once more.
+    pub same_again: Option<usize>,
 }
 
 /// What a callback needs. It is kept outside the lock, since the callback may destroy its listener.
@@ -41,8 +43,16 @@ impl NextSteps {
         }
     }
 
+    /// After a target's step.
+    #[inline]
+    pub fn set_due(&mut self, at: usize, due: Due) {
+        self.same_again = (self.dues[at] == due).then_some(at);
+        self.dues[at] = due;
+    }
+
     fn fill(&mut self, state: &mut State, handle: Handle, now: Instant) {
         self.changes = Some(state.changes);
+        self.same_again = None;
         self.targets.clear();
         self.others.clear();
         self.dues.clear();

@@ -72,7 +72,7 @@ pub(super) fn shapes(scheme: &Scheme) -> Shapes {
 }
 
 /// Takes one entry off the front of `input`; `None` if that is none.
-#[inline]
+#[inline(always)]
 pub(super) fn decode<'a>(input: &mut Bytes<'a>, shapes: &[(usize, usize)]) -> Option<(i64, Entry<'a>)> {
     let [tag] = input.array()?;
     let time = i64::from_le_bytes(input.array()?);

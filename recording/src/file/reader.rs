@@ -186,7 +186,7 @@ impl EntryReader {
     }
 
     /// The next entry and when it came; `None` at the end. An error gives the offset of the damage.
-    #[inline]
+    #[inline(always)]
     pub fn next_entry(&mut self) -> Result<Option<(i64, Entry<'_>)>, Error> {
         if self.taken == self.payload.len() && !self.load_frame()? {
             return Ok(None);

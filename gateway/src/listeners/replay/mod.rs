@@ -228,7 +228,7 @@ impl Replay {
         Ok(step)
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_place(&mut self, context: &Context<'_>) -> Result<Next, FeedError> {
         Ok(match (self.cursor.next_time()?, context.exchange.stop) {
             (None, _) => Next::End,
@@ -310,9 +310,10 @@ impl Replay {
             }
             _ if self.mode == Mode::Online && self.phase != Phase::Live => Step::Skip,
             Event::Row(ref row) if self.known.covers(row) => Step::Skip,
-            Event::Row(ref row) => {
-                self.projections[row.table].as_ref().map_or(Step::Skip, |own| buffers.deliver_row(row, own))
-            }
+            Event::Row(ref row) => match &self.projections[row.table] {
+                Some(own) => buffers.deliver_row(row, own),
+                None => Step::Skip,
+            },
             Event::ClearDeleted(table, rev) => match &self.projections[table] {
                 Some(own) => buffers.deliver(Message::Stream(Event::ClearDeleted(own.index, rev))),
                 None => Step::Skip,
