@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use schemetool_client::Backing;
-use schemetool_client::internal::{Change, StoreError, StoredEntry, StoredTail, StreamStore};
+use schemetool_client::internal::{Change, Clock, StoreError, StoredEntry, StoredTail, StreamStore};
 use schemetool_model::Error;
 use schemetool_runtime::stream::Position;
 
@@ -95,20 +95,26 @@ impl fmt::Debug for Store {
 
 impl From<Store> for Backing {
     fn from(store: Store) -> Self {
-        Self::new(FileStore::Unread(store.into()))
+        Self::new(FileStore::Unread(store.into(), ArrivalClock::default()))
     }
 }
 
 enum FileStore {
-    Unread(Box<Store>),
+    Unread(Box<Store>, ArrivalClock),
     Writing(Box<OpenOutput>),
     /// It could not be read.
     Failed,
 }
 
 impl StreamStore for FileStore {
+    fn set_clock(&mut self, clock: Clock) {
+        if let Self::Unread(_, own) = self {
+            *own = ArrivalClock::of_client(clock);
+        }
+    }
+
     fn restore(&mut self, url: &str, show: &mut dyn FnMut(StoredEntry<'_>)) -> Result<Position, StoreError> {
-        let Self::Unread(store) = std::mem::replace(self, Self::Failed) else {
+        let Self::Unread(store, clock) = std::mem::replace(self, Self::Failed) else {
             unreachable!("the client restores a store once");
         };
         let listener = ListenerIdentity::of_url(url);
@@ -118,7 +124,7 @@ impl StreamStore for FileStore {
             // The file lacks the tables and fields that the earlier scheme left out.
             show(StoredEntry::Gap);
         }
-        *self = Self::Writing(OpenOutput(Output::new(writer, listener, ArrivalClock::default())).into());
+        *self = Self::Writing(OpenOutput(Output::new(writer, listener, clock)).into());
         Ok(position)
     }
 

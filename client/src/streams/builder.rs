@@ -72,7 +72,9 @@ impl<S: 'static> SubscriptionBuilder<S> {
     /// rebuilt from it, and are stale until the stream has resumed from where it ends. Only
     /// [`on_restored`](Self::on_restored) gets the stored rows.
     pub fn store(mut self, store: impl Into<Backing>) -> Self {
-        self.subscriber.store = Some(SharedStore::new(store.into()));
+        let mut backing = store.into();
+        backing.0.set_clock(self.clock.clone());
+        self.subscriber.store = Some(SharedStore::new(backing));
         self
     }
 

@@ -9,6 +9,7 @@ use schemetool_runtime::stream::{Event, Position};
 
 use super::resume::Change;
 use super::resume::duplicates::StoredTail;
+use crate::clock::Clock;
 use crate::error::StoreError;
 
 /// Where a subscription is stored. `schemetool_recording::Store` converts into it.
@@ -65,6 +66,9 @@ pub enum StoredEntry<'a> {
 
 /// A stream's changes on disk.
 pub trait StreamStore: Send {
+    /// The clock by which it dates what arrives. It is given before `restore`.
+    fn set_clock(&mut self, clock: Clock);
+
     /// Shows what it has of the listener at `url`, and gives where that ends.
     fn restore(&mut self, url: &str, show: &mut dyn FnMut(StoredEntry<'_>)) -> Result<Position, StoreError>;
 

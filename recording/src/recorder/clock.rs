@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::SystemTime;
+
+use schemetool_client::internal::Clock;
 
 use crate::instant::to_nanos;
 
@@ -11,12 +12,18 @@ use crate::instant::to_nanos;
 pub struct ArrivalClock {
     /// The last time that a rising clock has given. One thread uses it at a time.
     last: Option<Arc<AtomicI64>>,
+    source: Clock,
 }
 
 impl ArrivalClock {
     /// A clock that gives no time twice and never steps back, since only their times order the events of several files.
     pub fn rising() -> Self {
-        Self { last: Some(Arc::new(AtomicI64::new(i64::MIN))) }
+        Self { last: Some(Arc::new(AtomicI64::new(i64::MIN))), source: Clock::default() }
+    }
+
+    /// The time of a client, which may be virtual.
+    pub(crate) fn of_client(source: Clock) -> Self {
+        Self { last: None, source }
     }
 
     /// A rising clock gives only later times from now on.
@@ -28,7 +35,7 @@ impl ArrivalClock {
 
     #[inline]
     pub(crate) fn now(&self) -> i64 {
-        self.at(to_nanos(SystemTime::now()))
+        self.at(to_nanos(self.source.time()))
     }
 
     #[inline]
