@@ -3,6 +3,7 @@
 mod asynchronous;
 mod backtest;
 mod commands;
+mod day;
 mod link;
 mod model;
 mod recovery;
