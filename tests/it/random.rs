@@ -8,7 +8,9 @@ use schemetool::{Format, Generator, SchemeFile, Selection};
 
 use crate::support::{RUNTIME, STRICT_C, Work, parse, read_project_file};
 
+/// `MORE_CASES=N` runs N times as many.
 pub fn seeded(cases: u32) -> Config {
+    let cases = cases * std::env::var("MORE_CASES").map_or(1, |times| times.parse().unwrap());
     Config { cases, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() }
 }
 

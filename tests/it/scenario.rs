@@ -48,6 +48,8 @@ pub struct Scenario {
     pub moments: Vec<(i32, Option<i32>, Vec<i64>)>,
     /// Each row's `v`, and `reset` where a new life takes away anything that has come.
     pub heard: Vec<String>,
+    /// The `v` of each table's current rows, after each step.
+    pub states: Vec<[Vec<i64>; 2]>,
     /// For each table and `replID`, the last revision and `v`.
     pub latest: BTreeMap<(usize, i64), (i64, i64)>,
 }
@@ -60,6 +62,7 @@ impl Scenario {
         let mut life = 1;
         let mut millis = 0;
         let mut has_started = false;
+        let mut is_online = false;
         let last = [Step::Online, Step::Row { table: 0, id: 9, action: 0, joins: false }];
         for &step in [Step::Life].iter().chain(steps).chain(&last) {
             let line = match step {
@@ -91,6 +94,8 @@ impl Scenario {
                     scenario.heard.extend(std::mem::take(&mut has_started).then(|| "reset".into()));
                     format!("[lifenum {life}]")
                 }
+                // It would have no effect, and get a warning.
+                Step::Online if is_online => continue,
                 Step::Online => "[online]".into(),
                 Step::Drop => {
                     scenario.moments.iter_mut().for_each(|(_, next_break, _)| _ = next_break.get_or_insert(millis));
@@ -98,9 +103,15 @@ impl Scenario {
                 }
             };
             has_started |= matches!(step, Step::Row { .. } | Step::Online);
+            is_online = matches!(step, Step::Online) || (is_online && !matches!(step, Step::Life | Step::Drop));
+            scenario.states.push([0, 1].map(|table| scenario.values_of(table)));
             scenario.feed += &(line + "\n");
         }
         scenario
+    }
+
+    fn values_of(&self, table: usize) -> Vec<i64> {
+        self.latest.iter().filter(|&(&(own, _), _)| own == table).map(|(_, &(_, v))| v).collect()
     }
 
     /// The `v` of each current row, in order.

@@ -14,6 +14,7 @@ mod stand_in;
 mod store;
 mod streams;
 mod time;
+mod varied;
 mod virtual_time;
 
 use std::sync::{Arc, Mutex};
