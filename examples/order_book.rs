@@ -2,6 +2,7 @@
 //! `cargo run --example order_book` runs it on the scripted day in `examples/feeds`.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,6 +13,9 @@ use schemetool_runtime::Decimal;
 
 mod log {
     schemetool_macros::scheme!("examples/feeds/LOG.ini", values = "examples/values.ini");
+}
+mod snapshot {
+    schemetool_macros::scheme!("examples/feeds/BOOK.ini");
 }
 use log::{Action, Side};
 
@@ -84,10 +88,12 @@ impl Book {
     }
 }
 
-fn follow(builder: Builder<Book>, changes: usize) -> Result<Vec<String>> {
-    let mut client = builder.open()?;
-    let _book = client
+fn start(builder: Builder<Book>) -> Result<Client<Book>> {
+    let client = builder.open()?;
+    client
         .order_book("LOG", "BOOK")
+        .setting("online.scheme", log::SCHEME_STRING)
+        .setting("snapshot.scheme", snapshot::SCHEME_STRING)
         .on_struct(Book::put)
         .on_struct(|book, Change { id_ord, isin_id, dir, price, amount_rest, action }| {
             let amount_rest = if action == Action::CANCEL { 0 } else { amount_rest };
@@ -103,10 +109,9 @@ fn follow(builder: Builder<Book>, changes: usize) -> Result<Vec<String>> {
             *book = Book { history: std::mem::take(&mut book.history), ..Book::default() };
             Ok(())
         })
-        .open()?;
-    let mut book = Book::default();
-    client.poll_until(&mut book, Duration::from_secs(60), |book| book.history.len() >= changes)?;
-    Ok(book.history)
+        .open()?
+        .detach();
+    Ok(client)
 }
 
 fn gateway() -> cgate::Builder {
@@ -114,14 +119,27 @@ fn gateway() -> cgate::Builder {
 }
 
 fn main() -> Result<()> {
-    follow(Client::builder().library(&gateway().speed(4.0).open()?), 6).map(drop)
+    static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed))?;
+
+    let gateway = gateway().speed(4.0).open()?;
+    let mut client = start(Client::builder().library(&gateway))?;
+    let mut book = Book::default();
+    while !IS_INTERRUPTED.load(Ordering::Relaxed) && !gateway.is_played_out() {
+        client.poll(&mut book, Duration::from_millis(10))?;
+    }
+    Ok(client.close(&mut book)?)
 }
 
 #[test]
-fn the_best_prices_follow_the_log_through_a_break() -> Result<()> {
-    let history = follow(Client::builder().library(&gateway().open()?).retry_pause(Duration::ZERO), 6)?;
+fn the_best_prices_follow_the_log_through_a_break_whatever_the_gateway_guesses() -> Result<()> {
     let before_the_break = ["bid 10 at 101.25, ask 5 at 101.75", "bid 4 at 101.50, ask 5 at 101.75"];
     let after_it = ["bid 4 at 101.50, ask 8 at 102.00", "bid 10 at 101.25, ask 8 at 102.00"];
-    assert_eq!(history, [before_the_break, before_the_break, after_it].concat());
+    for seed in 0..20 {
+        let gateway = gateway().virtual_time().vary(seed).open()?;
+        let mut book = Book::default();
+        start(Client::builder().library(&gateway))?.run_to_end(&mut book)?;
+        assert_eq!(book.history, [before_the_break, before_the_break, after_it].concat());
+    }
     Ok(())
 }

@@ -1,6 +1,7 @@
 /* Follows the stream TRADES, and when it is online places one order. docs/gateway.md shows how to
  * build and run it. It is an ordinary CGate program, and knows nothing of the gateway. */
 #include <cgate.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,6 +12,10 @@ struct trader {
     long long best_ask; /* times 10^5 */
     int is_online, has_posted, is_done;
 };
+
+static volatile sig_atomic_t is_interrupted;
+
+static void on_interrupt(int signal_number) { is_interrupted = signal_number; }
 
 static uint32_t on_stream(cg_conn_t *conn, cg_listener_t *listener, struct cg_msg_t *message, void *user) {
     struct trader *trader = user;
@@ -23,6 +28,10 @@ static uint32_t on_stream(cg_conn_t *conn, cg_listener_t *listener, struct cg_ms
         return CG_ERR_INTERNAL;
     } else if (message->type == CG_MSG_P2REPL_ONLINE) {
         trader->is_online = 1;
+    } else if (message->type == CG_MSG_CLOSE || message->type == CG_MSG_P2REPL_LIFENUM) {
+        /* Every row will come again, and is history until the next ONLINE. */
+        trader->is_online = 0;
+        trader->best_ask = 0;
     } else if (message->type == CG_MSG_STREAM_DATA && ((struct cg_msg_streamdata_t *)message)->msg_index == orders_log_index) {
         const struct orders_log *order = message->data;
         long long price;
@@ -70,22 +79,31 @@ int main(void) {
     cg_conn_t *conn;
     cg_listener_t *stream, *replies;
     cg_publisher_t *publisher;
-    char url[128 + sizeof Commands_scheme_string];
+    char stream_url[64 + sizeof FutTrade_scheme_string], url[128 + sizeof Commands_scheme_string];
     uint32_t state;
 
-    snprintf(url, sizeof url, "p2mq://ORDERS;category=FORTS_MSG;name=orders;timeout=1000;scheme=%s", Commands_scheme_string);
+    signal(SIGINT, on_interrupt);
+    snprintf(stream_url, sizeof stream_url, "p2repl://TRADES;scheme=%s", FutTrade_scheme_string);
+    snprintf(url, sizeof url, "p2mq://ORDERS;category=FORTS_MSG;name=orders;timeout=60000;scheme=%s", Commands_scheme_string);
     if (cg_env_open("key=11111111") || cg_conn_new("p2tcp://127.0.0.1:4001;app_name=trader", &conn) ||
-        cg_lsn_new(conn, "p2repl://TRADES", on_stream, &trader, &stream) || cg_pub_new(conn, url, &publisher) ||
+        cg_lsn_new(conn, stream_url, on_stream, &trader, &stream) || cg_pub_new(conn, url, &publisher) ||
         cg_lsn_new(conn, "p2mqreply://;ref=orders", on_reply, &trader, &replies)) return 1;
 
-    while (!trader.is_done) {
+    while (!trader.is_done && !is_interrupted) {
         int is_ready;
         if (!KEEP_OPEN(conn, conn, state)) continue;
         cg_conn_process(conn, 10, NULL);
         is_ready = KEEP_OPEN(lsn, stream, state);
         is_ready &= KEEP_OPEN(pub, publisher, state);
         is_ready &= KEEP_OPEN(lsn, replies, state);
-        if (is_ready && trader.is_online && !trader.has_posted) trader.has_posted = !buy(publisher, trader.best_ask);
+        if (is_ready && trader.is_online && trader.best_ask && !trader.has_posted) {
+            /* It is never posted again, since a post that has failed may still have left. */
+            trader.has_posted = 1;
+            if (buy(publisher, trader.best_ask)) {
+                puts("the order could not be posted");
+                break;
+            }
+        }
     }
 
     cg_pub_close(publisher), cg_pub_destroy(publisher);

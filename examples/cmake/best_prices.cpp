@@ -1,12 +1,18 @@
 // Takes a snapshot of the stream TRADES, and prints its best prices.
 #include <cgate.h>
 
+#include <csignal>
 #include <cstdio>
 #include <map>
+#include <string>
 
 #include "trades.h"
 
 namespace {
+
+volatile std::sig_atomic_t is_interrupted = 0;
+
+void on_interrupt(int) { is_interrupted = 1; }
 
 struct Order {
     bool is_bid;
@@ -39,13 +45,14 @@ CG_RESULT CG_API on_message(cg_conn_t *, cg_listener_t *listener, cg_msg_t *mess
     return CG_ERR_OK;
 }
 
-// Until the snapshot is whole, or anything fails.
+// Until the snapshot is whole, anything fails, or Ctrl-C comes.
 void follow(cg_conn_t *conn, cg_listener_t *listener, const Book &book) {
     uint32_t state = CG_STATE_OPENING;
     if (cg_conn_open(conn, "")) return;
-    while (!cg_conn_getstate(conn, &state) && state == CG_STATE_OPENING) cg_conn_process(conn, 10, nullptr);
+    while (!is_interrupted && !cg_conn_getstate(conn, &state) && state == CG_STATE_OPENING) cg_conn_process(conn, 10, nullptr);
     if (cg_lsn_open(listener, "")) return;
-    while (!book.is_whole && !cg_lsn_getstate(listener, &state) && (state == CG_STATE_OPENING || state == CG_STATE_ACTIVE))
+    while (!is_interrupted && !book.is_whole && !cg_lsn_getstate(listener, &state) &&
+           (state == CG_STATE_OPENING || state == CG_STATE_ACTIVE))
         cg_conn_process(conn, 10, nullptr);
 }
 
@@ -55,8 +62,10 @@ int main() {
     Book book;
     cg_conn_t *conn = nullptr;
     cg_listener_t *listener = nullptr;
+    const std::string url = std::string("p2repl://TRADES;scheme=") + Trades::Trades_scheme_string;
+    std::signal(SIGINT, on_interrupt);
     if (cg_env_open("key=11111111") || cg_conn_new("p2tcp://127.0.0.1:4001;app_name=best", &conn) ||
-        cg_lsn_new(conn, "p2repl://TRADES", on_message, &book, &listener)) return 1;
+        cg_lsn_new(conn, url.c_str(), on_message, &book, &listener)) return 1;
     follow(conn, listener, book);
     cg_lsn_close(listener), cg_lsn_destroy(listener);
     cg_conn_close(conn), cg_conn_destroy(conn);

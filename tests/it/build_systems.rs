@@ -58,7 +58,7 @@ fn cmake() {
     assert!(work.run("ctest --test-dir build").ok().contains("100% tests passed"));
     std::fs::remove_file(work.path("build/trades.h")).unwrap();
     regenerates_exactly_when_the_scheme_changes(&work, "cmake --build build", "Generating trades.h", "build/trades.h");
-    assert!(work.run("ctest --test-dir build --output-on-failure").stdout.contains("the scheme has changed"));
+    assert!(work.run("ctest --test-dir build --output-on-failure").stdout.contains("the feed has no field"));
 }
 
 #[test]
