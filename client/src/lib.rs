@@ -4,11 +4,13 @@
 //
 // asynchronous/  the client on a thread of its own (worker.rs), with futures and streams (channel.rs)
 // builder.rs     `Builder`: the connection's settings
-// client.rs      `Client`: `poll`, `poll_until`, `call` and `close`
-// event_loop/    one turn, and the next deadline (mod.rs); which stream or publisher gets an event (dispatch.rs)
+// client.rs      `Client`: `poll`, `poll_until`, `run_to_end`, `call` and `close`
+// event_loop/    one turn, and the next deadline (mod.rs); which stream or publisher gets an event (dispatch.rs);
+//                when a backtest is over (to_end.rs)
 // handle.rs      `Handle`: what a handler can ask for
 // commands/      publishers: settings (builder.rs), `post` (publisher.rs), the queue and reply timeouts (requests.rs),
-//                rate limit and penalty (rate_limit.rs), heartbeat and outcomes (driver.rs), replies 99 and 100 (reply.rs)
+//                rate limit and penalty (rate_limit.rs), heartbeat and outcomes (driver.rs),
+//                the replies of flood control and of a system error (reply.rs)
 // streams/       subscriptions: settings (builder.rs), shared listeners and snapshot timeouts (registry.rs), one
 //                listener (stream.rs), a store (store.rs) and replicas rebuilt from it (restore.rs), where a stream
 //                starts (start.rs) and the tables that it then lacks (skipped.rs), `on_restored` (restored_rows.rs)
@@ -20,7 +22,7 @@
 //                the pause of a listener or publisher (retry.rs), publishers' head start (publisher.rs), `p2sys` (login.rs)
 // ffi/           the C library behind owned handles, and all `unsafe`; where the library is looked for (locate.rs)
 // event.rs       what a session reports
-// status.rs      whether a subscription is online or has ended
+// status.rs      whether a subscription, or a set of streams, is online
 // clock.rs       the only place that reads the real clock or sleeps; a virtual clock plugs in here
 // error.rs       `Error`
 //
@@ -30,8 +32,8 @@
 // 2. The library calls back (ffi/listener.rs). The row goes through ffi/inbox.rs and event_loop/dispatch.rs to its
 //    stream (streams/stream.rs). It is not copied, unless an error of a handler makes it wait.
 // 3. streams/resume/mod.rs drops it if it was committed before, and otherwise notes the new position.
-// 4. The store, if there is one, writes it. streams/fan_out.rs checks its size, and notes whether handlers have had
-//    it in a transaction that broke.
+// 4. The store, if there is one, writes it. streams/fan_out.rs checks its size, and keeps it from the handlers
+//    if they had it before a break cut its transaction.
 // 5. streams/subscriber.rs stages it for replicas (replica/sink.rs), and runs its table's handlers (streams/handlers.rs).
 //
 // # The way of one command
@@ -54,15 +56,16 @@
 //! let mut client = Client::<u64>::builder().router("p2tcp://127.0.0.1:4001;app_name=robot").open()?;
 //! let _quotes = client
 //!     .subscribe("QUOTES")
-//!     .on(|count: &mut u64, quote: &Quote| {
+//!     .on_live(|count: &mut u64, quote: &Quote| {
 //!         *count += 1;
 //!         Ok(println!("quote {}", quote.id()))
 //!     })
 //!     .open()?;
 //! let mut count = 0;
-//! loop {
+//! while count < 100 {
 //!     client.poll(&mut count, Duration::from_millis(10))?;
 //! }
+//! client.close(&mut count)?;
 //! # Ok::<(), schemetool_client::Error>(())
 //! ```
 //!
