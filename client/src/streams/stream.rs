@@ -126,7 +126,7 @@ impl<S> Stream<S> {
         let mut restore = Restore::default();
         fan_out.subscribers[0].begin_restore();
         match store.restore(&self.url, &mut |entry| restore.take(entry, &mut fan_out.subscribers[0], runner)) {
-            Ok(position) => self.tracker = ResumeTracker::new(&self.url, self.mode, position),
+            Ok(position) => self.tracker = ResumeTracker::of_store(&self.url, self.mode, position),
             Err(error) => {
                 fan_out.subscribers[0].update_replicas(SinkEvent::Reset, runner);
                 return fan_out.fail(Error::of_store(error), runner);

@@ -72,8 +72,6 @@ impl DuplicateFilter {
             return Ok(Verdict::New);
         }
         let held = match *event {
-            // A table that is sent again may match what was stored. Held any longer, its rows would pass for live ones.
-            Event::Online if self.starts_with_restart() => return Ok(Verdict::New),
             Event::Online => return Ok(Verdict::Unrelated),
             Event::Life(..) => return Ok(Verdict::New),
             // It is dropped, since it would put the position in the middle of the repeated rows.
@@ -97,7 +95,8 @@ impl DuplicateFilter {
         Ok(Verdict::Undecided)
     }
 
-    fn starts_with_restart(&self) -> bool {
+    /// Whether what is held could also be a table that is sent again.
+    pub fn starts_with_restart(&self) -> bool {
         self.held().find_map(|event| DataEvent::of(&event)).is_some_and(|first| first.rev == RESTART)
     }
 

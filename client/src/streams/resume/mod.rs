@@ -70,6 +70,8 @@ impl fmt::Display for StreamError {
 pub struct ResumeTracker {
     mode: Mode,
     reopening: Reopening,
+    /// Whether its owner takes what follows ONLINE for live rows, as handlers do and a recorder does not.
+    has_handlers: bool,
     position: Position,
     state: ListenerState,
     /// While the opening may be repeating what was stored.
@@ -83,10 +85,16 @@ impl ResumeTracker {
         Self {
             mode,
             reopening: if is_order_book { Reopening::Resets } else { Reopening::Resumes },
+            has_handlers: false,
             position,
             state: ListenerState::Closed { next: ResumeStrategy::Saved, cause: CloseCause::Other },
             duplicates: None,
         }
+    }
+
+    /// For a subscription whose store ends at `position`.
+    pub(crate) fn of_store(url: &str, mode: Mode, position: Position) -> Self {
+        Self { has_handlers: true, ..Self::new(url, mode, position) }
     }
 
     /// For a listener that takes no snapshot, and nothing of what it missed in a break.
@@ -271,7 +279,13 @@ impl ResumeTracker {
         event: Event<'_>,
         owner: &mut impl FnMut(Change<'_>),
     ) -> Result<(), StreamError> {
-        match filter.check(&event).map_err(|error| StreamError::Store(error.into()))? {
+        // A table that is sent again may match what was stored. Held past ONLINE, its rows would pass for live ones.
+        let verdict = if event == Event::Online && self.has_handlers && filter.starts_with_restart() {
+            Verdict::New
+        } else {
+            filter.check(&event).map_err(|error| StreamError::Store(error.into()))?
+        };
+        match verdict {
             Verdict::Unrelated => self.accept(event, owner)?,
             Verdict::Undecided => {}
             Verdict::Repeated => return Ok(()),

@@ -231,7 +231,7 @@ fn only_a_whole_repetition_of_the_stored_tail_is_left_out() {
 
 #[test]
 fn a_table_that_is_sent_again_is_not_held_past_online() {
-    let mut tracker = after("down");
+    let mut tracker = ResumeTracker::of_store("p2repl://S", Mode::Both, after("down").position().clone());
     let stored = ["restart", "a1", "a2"].map(|word| Ok(DataEvent::of(&stream_event(word)).unwrap()));
     tracker.open(|_, _| Some(Box::new(stored.into_iter()) as StoredTail));
     assert_eq!(play(&mut tracker, "OPEN restart ( a1 ) online ( a3 )"), "restart ( a1 ) online ( a3 )");
