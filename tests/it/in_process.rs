@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use cgate::Gateway;
 use proptest::prelude::*;
 use schemetool::{Dump, Live, Selection};
+use schemetool_client::Library;
 use schemetool_client::internal::{Session, Settings};
 use schemetool_recording::Recorder;
 use schemetool_runtime::stream::Mode;
@@ -82,7 +83,9 @@ fn a_feed_is_parsed_once() {
 
 fn start_recording(gateway: &Gateway, path: &Path) -> (Session, Recorder) {
     let routers = vec!["p2tcp://offline".into()];
-    let settings = Settings { routers, library: gateway.into(), pause: Duration::ZERO, ..Settings::default() };
+    let library = Library::from(gateway);
+    let clock = library.clock().unwrap_or_default();
+    let settings = Settings { routers, library, clock, pause: Duration::ZERO, ..Settings::default() };
     let mut session = Session::open(settings).unwrap();
     session.listen("p2repl://S");
     (session, Recorder::open(path, "p2repl://S", Mode::Both).unwrap())
@@ -147,5 +150,39 @@ proptest! {
         recorder.finish().1.unwrap();
         prop_assert_eq!(values(&Dump::default().latest(), &path), scenario.latest_values());
         prop_assert_eq!(values(&Dump::default(), &path), scenario.rows);
+    }
+
+    /// A table that is sent again is recorded again, so only the latest rows are compared.
+    #[test]
+    fn so_it_does_under_any_guesses(
+        steps in scenario::steps(30),
+        seed in 0..10_000u64,
+        kills in proptest::collection::vec((0..40, 0.0..1.2f64), 0..3),
+    ) {
+        let scenario = Scenario::of(&steps);
+        let feeds = Gateway::builder().file("S.ini", scenario::SCHEME).file("S.tsv", &*scenario.feed);
+        let gateway = feeds.virtual_time().vary(seed).strict().open().unwrap();
+        let clock = Library::from(&gateway).clock().unwrap();
+        let work = Work::new();
+        let path = work.write("s.rec", "").path("s.rec");
+        for (turns, kept) in kills {
+            let (mut session, mut recorder) = start_recording(&gateway, &path);
+            for _ in 0..turns {
+                session.turn(clock.now() + Duration::from_millis(1), &mut recorder).unwrap();
+            }
+            recorder.finish().1.unwrap();
+            let bytes = work.bytes("s.rec");
+            work.write("s.rec", &bytes[..((bytes.len() as f64 * kept) as usize).min(bytes.len())]);
+        }
+        let (mut session, mut recorder) = start_recording(&gateway, &path);
+        let end = clock.now() + Duration::from_secs(600);
+        while clock.now() < end {
+            session.turn(end, &mut recorder).unwrap();
+        }
+        recorder.check_caught_up().unwrap();
+        recorder.finish().1.unwrap();
+        let mut latest = values(&Dump::default().latest(), &path);
+        latest.sort_unstable();
+        prop_assert_eq!(latest, scenario.latest_values());
     }
 }

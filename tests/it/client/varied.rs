@@ -145,6 +145,15 @@ fn play(steps: &[Step], seed: u64, pause: Duration, kills: Option<&[Kill]>) -> R
     Ok(())
 }
 
+/// A table was emptied for a resend that a kill cut short. Its row then looked like a repeat, and was held for ever.
+#[test]
+fn a_row_that_only_looks_repeated_is_not_lost() {
+    let row = Step::Row { table: 0, id: 1, action: 0, joins: false };
+    let kills = [(11, false), (6, true), (4, false)]
+        .map(|(after_polls, restarts_gateway)| Kill { after_polls, restarts_gateway });
+    play(&[Step::Online, row, Step::Drop, row, Step::Life], 7445, Duration::ZERO, Some(&kills)).unwrap();
+}
+
 fn kills() -> impl Strategy<Value = Vec<Kill>> {
     let kill =
         (0..25usize, any::<bool>()).prop_map(|(after_polls, restarts_gateway)| Kill { after_polls, restarts_gateway });

@@ -60,11 +60,12 @@ pub enum Verdict {
 pub struct DuplicateFilter {
     stored: std::iter::Peekable<StoredTail>,
     held: Vec<HeldEvent>,
+    holds_data: bool,
 }
 
 impl DuplicateFilter {
     pub fn new(stored: StoredTail) -> Self {
-        Self { stored: stored.peekable(), held: Vec::new() }
+        Self { stored: stored.peekable(), held: Vec::new(), holds_data: false }
     }
 
     pub fn check(&mut self, event: &Event<'_>) -> Result<Verdict, StoreError> {
@@ -72,7 +73,8 @@ impl DuplicateFilter {
             return Ok(Verdict::New);
         }
         let held = match *event {
-            Event::Online => return Ok(Verdict::Unrelated),
+            Event::Online if !self.holds_data() => return Ok(Verdict::Unrelated),
+            Event::Online => HeldEvent::Other(Event::Online),
             Event::Life(..) => return Ok(Verdict::New),
             // It is dropped, since it would put the position in the middle of the repeated rows.
             Event::State(_) => return Ok(Verdict::Undecided),
@@ -90,9 +92,25 @@ impl DuplicateFilter {
             if self.stored.peek().is_none() {
                 return Ok(Verdict::Repeated);
             }
+            self.holds_data = true;
         }
         self.held.push(held);
         Ok(Verdict::Undecided)
+    }
+
+    /// Whether it holds a row or a restart.
+    pub fn holds_data(&self) -> bool {
+        self.holds_data
+    }
+
+    /// Whether it holds the stream's ONLINE.
+    pub fn holds_online(&self) -> bool {
+        self.held().any(|event| event == Event::Online)
+    }
+
+    /// The owner has been told that the stream is no longer online, so ONLINE is due again ahead of what is held.
+    pub fn take_back_online(&mut self) {
+        self.held.insert(0, HeldEvent::Other(Event::Online));
     }
 
     /// Whether what is held could also be a table that is sent again.

@@ -25,6 +25,9 @@ use crate::event::SessionEvent;
 /// Whether ONLINE comes again in a new life is unconfirmed. After this long, reopening gets one.
 const LONGEST_WAIT_FOR_ONLINE: Duration = Duration::from_secs(10);
 
+/// How long a stream that has caught up may leave it open whether its rows are repeats. Then it starts anew.
+const LONGEST_DOUBT: Duration = Duration::from_secs(10);
+
 /// What the tracker's owner is to do. Every row is inside a transaction, and its table is in the scheme.
 #[derive(Clone, Copy, Debug)]
 pub enum Change<'a> {
@@ -36,7 +39,7 @@ pub enum Change<'a> {
     Reset,
     /// The stream has opened, with this scheme.
     Opened(&'a Layout),
-    /// An opening has ended or failed. It may be said twice.
+    /// An opening has ended or failed, or the stream is no longer known to be online. It may be said twice.
     Closed,
 }
 
@@ -136,6 +139,17 @@ impl ResumeTracker {
             ListenerState::Open { progress: Progress::NewLife { reopen_at }, .. } => {
                 Some(*reopen_at.get_or_insert(now + LONGEST_WAIT_FOR_ONLINE))
             }
+            ListenerState::Open { progress, .. } => match progress {
+                Progress::Undecided { give_up_at } => {
+                    let deadline = *give_up_at.get_or_insert(now + LONGEST_DOUBT);
+                    if now >= deadline {
+                        *progress = Progress::GivenUp;
+                    }
+                    Some(deadline)
+                }
+                Progress::GivenUp => Some(now),
+                _ => None,
+            },
             _ => None,
         }
     }
@@ -282,12 +296,21 @@ impl ResumeTracker {
         // A table that is sent again may match what was stored. Held past ONLINE, its rows would pass for live ones.
         let verdict = if event == Event::Online && self.has_handlers && filter.starts_with_restart() {
             Verdict::New
+        } else if event == Event::Online && self.mode == Mode::Snapshot {
+            Verdict::Unrelated
         } else {
             filter.check(&event).map_err(|error| StreamError::Store(error.into()))?
         };
         match verdict {
             Verdict::Unrelated => self.accept(event, owner)?,
+            Verdict::Undecided if filter.holds_data() && self.is_online() => {
+                filter.take_back_online();
+                self.doubt();
+                owner(Change::Closed);
+            }
+            Verdict::Undecided if event == Event::Online => self.doubt(),
             Verdict::Undecided => {}
+            Verdict::Repeated if filter.holds_online() => return self.accept(Event::Online, owner),
             Verdict::Repeated => return Ok(()),
             Verdict::New => {
                 for held in filter.held() {
@@ -298,6 +321,13 @@ impl ResumeTracker {
         }
         self.duplicates = Some(filter);
         Ok(())
+    }
+
+    /// The stream is not online while rows are held, since they may be new ones that the owner lacks.
+    fn doubt(&mut self) {
+        if let ListenerState::Open { progress, .. } = &mut self.state {
+            *progress = Progress::Undecided { give_up_at: None };
+        }
     }
 
     #[inline(always)]

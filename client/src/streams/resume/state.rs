@@ -41,6 +41,7 @@ impl ListenerState {
             Self::Closed { next, .. } => next,
             Self::Opening { strategy, .. } => strategy,
             Self::Probing => ResumeStrategy::Probe,
+            Self::Open { progress: Progress::GivenUp, .. } => ResumeStrategy::GivenUp,
             Self::Open { .. } => ResumeStrategy::Saved,
             Self::Leaving => ResumeStrategy::SavedAgain,
         }
@@ -130,6 +131,12 @@ pub enum Progress {
     NewLife {
         reopen_at: Option<Instant>,
     },
+    /// It has said ONLINE, but rows are held back that may be repeats or may be new.
+    Undecided {
+        give_up_at: Option<Instant>,
+    },
+    /// They were held for too long.
+    GivenUp,
 }
 
 impl Progress {
