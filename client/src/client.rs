@@ -92,7 +92,7 @@ impl<S: 'static> Client<S> {
     /// # Errors
     /// As for [`poll`](Self::poll), and the run may then go on. One of kind [`Stalled`](crate::ErrorKind::Stalled)
     /// names the line of a script that waits for a command, if the client has nothing left to do, or has not
-    /// posted that command in an hour of its clock.
+    /// posted that command in an hour of its clock. A stream that never opens is [`Refused`](crate::ErrorKind::Refused).
     pub fn run_to_end(&mut self, state: &mut S) -> Result<(), Error> {
         self.0.run_to_end(state)
     }

@@ -22,11 +22,11 @@ impl<S: 'static> EventLoop<S> {
     pub fn run_to_end(&mut self, state: &mut S) -> Result<(), Error> {
         let mut timers = Timers::Running;
         let mut stall: Option<Stall> = None;
-        self.pending.raise()?;
+        self.pending.raise_any()?;
         loop {
             let now = self.handle.clock.now();
             let has_happened = self.turn_with(timers, state, now, now);
-            self.pending.raise()?;
+            self.pending.raise_any()?;
             // Real time never stands still, so a busy timer could keep every turn from being quiet.
             if has_happened && !self.handle.clock.is_real() {
                 continue;
@@ -50,7 +50,7 @@ impl<S: 'static> EventLoop<S> {
             if !has_happened {
                 let deadline = stall.as_ref().map_or(clock::after(now, Duration::MAX), |stall| stall.deadline);
                 self.turn_with(timers, state, now, deadline);
-                self.pending.raise()?;
+                self.pending.raise_any()?;
             }
         }
     }

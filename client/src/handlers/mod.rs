@@ -6,9 +6,10 @@ pub mod timers;
 
 use std::any::Any;
 use std::collections::VecDeque;
+use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use crate::error::{Error, HandlerResult};
+use crate::error::{Error, ErrorKind, HandlerResult};
 
 /// A handler that gets only the state.
 pub type Hook<S> = Box<dyn FnMut(&mut S) -> HandlerResult>;
@@ -38,7 +39,16 @@ impl PendingErrors {
         }
     }
 
+    /// A refused stream only gets a line on standard error. A program that starts before the exchange does
+    /// relies on `poll` to ride that out.
     pub fn raise(&mut self) -> Result<(), Error> {
+        while let Some(refusal) = self.errors.pop_front_if(|error| error.kind() == ErrorKind::Refused) {
+            _ = writeln!(io::stderr(), "schemetool client: {refusal}");
+        }
+        self.raise_any()
+    }
+
+    pub fn raise_any(&mut self) -> Result<(), Error> {
         self.resume_panic();
         self.errors.pop_front().map_or(Ok(()), Err)
     }

@@ -185,13 +185,20 @@ fn a_start_that_makes_no_sense_is_refused() {
 fn a_refused_stream_is_reported_once_with_a_pointer_to_the_log_and_is_tried_on() {
     let (library, mut client) = Scripted::open("S=E|E|E|E|E|E|E|E|E|1O(a1)N");
     let _subscription = everything(client.subscribe("S")).open().unwrap();
-    let error = client.poll_until(&mut Log::default(), super::MINUTE, |_| false).unwrap_err();
+    let error = client.run_to_end(&mut Log::default()).unwrap_err();
     assert_eq!((error.kind(), library.calls("open S").len()), (ErrorKind::Refused, 4));
     assert_eq!(
         error.to_string(),
         "stream p2repl://S: it has not opened in 4 tries, and the client keeps trying; \
          the cause is only in the library's log, which `environment(\"log=std\")` turns on"
     );
+    assert_eq!(played(&mut client), "a10 commit online");
+}
+
+#[test]
+fn a_program_that_starts_before_its_stream_is_served_polls_on() {
+    let (_library, mut client) = Scripted::open("S=E|E|E|E|E|E|E|E|E|1O(a1)N");
+    let _subscription = everything(client.subscribe("S")).open().unwrap();
     assert_eq!(played(&mut client), "a10 commit online");
 }
 
