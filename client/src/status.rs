@@ -56,6 +56,8 @@ impl Status {
     }
 }
 
+type StatusHook = dyn Fn(&Arc<Status>);
+
 struct NamedStatus {
     /// `None` for a request of a snapshot alone.
     stream: Option<String>,
@@ -67,7 +69,7 @@ struct NamedStatus {
 pub(crate) struct Statuses {
     all: Rc<RefCell<Vec<NamedStatus>>>,
     /// An offline gateway is told of each, so that it does not end a backtest too early.
-    on_added: Rc<dyn Fn(&Arc<Status>)>,
+    on_added: Rc<StatusHook>,
 }
 
 /// A stream's name, from itself or from a listener's URL.
