@@ -89,7 +89,10 @@ impl<S> Observer for Dispatch<'_, S> {
     #[inline]
     fn on_event(&mut self, event: SessionEvent<'_>) -> ControlFlow<()> {
         match event {
-            SessionEvent::Message(id, Message::Stream(event)) => {
+            SessionEvent::Message(id, Message::Stream(stream_event)) => {
+                // This variant owns nothing, but the compiler would still call its destructor for each row.
+                std::mem::forget(event);
+                let event = stream_event;
                 if let Some(stream) = self.receivers.streams.get(id) {
                     stream.on_stream_event(event, &mut self.runner);
                 }
