@@ -104,7 +104,7 @@ pub mod internal {
     pub use crate::clock::{Clock, TimeSource};
     pub use crate::error::StoreError;
     pub use crate::event::{ListenerId, SessionEvent};
-    pub use crate::ffi::{Embedded, Progress};
+    pub use crate::ffi::{Embedded, FeedProgress};
     pub use crate::session::settings::Settings;
     pub use crate::session::{Observer, Session};
     pub use crate::status::Status;

@@ -6,7 +6,7 @@ use super::dispatch::Dispatch;
 use super::{EventLoop, Timers};
 use crate::clock;
 use crate::error::{Error, ErrorKind};
-use crate::ffi::Progress;
+use crate::ffi::FeedProgress;
 use crate::handlers::HandlerRunner;
 
 /// A timer may yet post what a script waits for. But one that never does would keep the run going for ever.
@@ -33,11 +33,11 @@ impl<S: 'static> EventLoop<S> {
             }
             let progress = self.progress();
             // A timer that posts would always leave a command open.
-            timers = if progress == Progress::Over { Timers::Paused } else { Timers::Running };
+            timers = if progress == FeedProgress::Over { Timers::Paused } else { Timers::Running };
             match progress {
-                Progress::Over if self.is_idle() => return Ok(()),
-                Progress::Over | Progress::Running => stall = None,
-                Progress::Waiting(cause) => {
+                FeedProgress::Over if self.is_idle() => return Ok(()),
+                FeedProgress::Over | FeedProgress::Running => stall = None,
+                FeedProgress::Waiting(cause) => {
                     stall.take_if(|stall| stall.cause != cause);
                     let stall = stall.get_or_insert(Stall { cause, deadline: clock::after(now, LONGEST_WAIT) });
                     if now >= stall.deadline {
@@ -56,20 +56,20 @@ impl<S: 'static> EventLoop<S> {
     }
 
     /// How the streams that were asked for stand.
-    fn progress(&self) -> Progress {
+    fn progress(&self) -> FeedProgress {
         let statuses = &self.handle.statuses;
         if !statuses.is_any_active() {
-            return Progress::Over;
+            return FeedProgress::Over;
         }
         let is_logging_in = self.login.as_ref().is_some_and(|login| login.is_under_way(&self.session));
         match self.session.progress() {
-            _ if !self.session.is_drained() || !self.handle.controls.is_empty() => Progress::Running,
+            _ if !self.session.is_drained() || !self.handle.controls.is_empty() => FeedProgress::Running,
             _ if !self.session.is_connecting() && !is_logging_in => {
-                Progress::Waiting("the streams wait for `connect`".into())
+                FeedProgress::Waiting("the streams wait for `connect`".into())
             }
-            Some(Progress::Over) if statuses.is_any_behind() => Progress::Running,
+            Some(FeedProgress::Over) if statuses.is_any_behind() => FeedProgress::Running,
             Some(progress) => progress,
-            None => Progress::Running,
+            None => FeedProgress::Running,
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use schemetool_runtime::cgate::api::{Global, Handle, Listening, Offline, Publishing, Versioning};
 use schemetool_runtime::cgate::code;
 
-use super::library::{Embedded, Library, Loaded, Progress};
+use super::library::{Embedded, FeedProgress, Library, Loaded};
 use super::locate;
 use crate::error::{Error, ErrorKind};
 
@@ -114,7 +114,7 @@ impl Environment {
     }
 
     /// `None` unless it is an offline gateway in this process.
-    pub(super) fn progress(&self, connection: Handle) -> Option<Progress> {
+    pub(super) fn progress(&self, connection: Handle) -> Option<FeedProgress> {
         if let Backend::Embedded(library) = &self.backend { Some(library.progress(connection)) } else { None }
     }
 

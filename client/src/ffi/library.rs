@@ -68,7 +68,7 @@ impl fmt::Debug for Library {
 
 /// How far the offline gateway's feeds have come.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Progress {
+pub enum FeedProgress {
     /// More will come by itself.
     Running,
     /// Nothing comes until the program does what this says.
@@ -95,7 +95,7 @@ pub unsafe trait Embedded: Send + Sync + RefUnwindSafe {
     fn virtual_time(&self) -> Option<Arc<dyn TimeSource>>;
 
     /// How the feeds of a connection's open listeners stand.
-    fn progress(&self, connection: Handle) -> Progress;
+    fn progress(&self, connection: Handle) -> FeedProgress;
 
     /// A backtest is not over while this subscription waits for its stream.
     fn await_stream(&self, status: Arc<Status>);

@@ -11,7 +11,7 @@ use schemetool_runtime::cgate::{code, state};
 
 use super::deferred_drop::calling_back;
 use super::environment::{CallError, Environment, c_string};
-use super::library::Progress;
+use super::library::FeedProgress;
 
 /// The functions of one kind of object.
 pub(super) struct Calls {
@@ -86,7 +86,7 @@ impl RawConnection {
         Ok(Self(RawObject { handle, calls, environment: Rc::clone(environment), callback_data: None }))
     }
 
-    pub fn progress(&self) -> Option<Progress> {
+    pub fn progress(&self) -> Option<FeedProgress> {
         self.0.environment.progress(self.0.handle)
     }
 

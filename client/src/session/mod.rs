@@ -23,7 +23,7 @@ use self::settings::Settings;
 use crate::clock::{self, Clock};
 use crate::error::{Error, ErrorKind};
 use crate::event::{ListenerId, SessionEvent};
-use crate::ffi::{Environment, Inbox, Progress};
+use crate::ffi::{Environment, FeedProgress, Inbox};
 
 /// The longest that a turn waits in real time, since the library does not call back when an object changes its state.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
@@ -165,7 +165,7 @@ impl Session {
     }
 
     /// How its feeds stand, if it is connected to an offline gateway in this process.
-    pub(crate) fn progress(&self) -> Option<Progress> {
+    pub(crate) fn progress(&self) -> Option<FeedProgress> {
         self.connection.raw()?.progress()
     }
 

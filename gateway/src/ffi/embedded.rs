@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::sync::Arc;
 
-use schemetool_client::internal::{Embedded, Progress, Status, TimeSource};
+use schemetool_client::internal::{Embedded, FeedProgress, Status, TimeSource};
 use schemetool_runtime::cgate::api::{self, Listening, Offline, Publishing};
 
 use super::functions::*;
@@ -56,7 +56,7 @@ unsafe impl Embedded for InProcess {
         Some(Arc::new(VirtualTime::of(&self.0)?))
     }
 
-    fn progress(&self, connection: api::Handle) -> Progress {
+    fn progress(&self, connection: api::Handle) -> FeedProgress {
         backtest::progress(&self.0, Handle::from_pointer(connection))
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
-use schemetool_client::internal::{Progress, TimeSource};
+use schemetool_client::internal::{FeedProgress, TimeSource};
 use schemetool_recording::instant::from_nanos;
 
 use super::environment::Environment;
@@ -61,7 +61,7 @@ impl TimeSource for VirtualTime {
 }
 
 /// How the feeds of a connection's listeners stand. Replies do not count.
-pub fn progress(environment: &Environment, handle: Handle) -> Progress {
+pub fn progress(environment: &Environment, handle: Handle) -> FeedProgress {
     let now = environment.real_time.now();
     let mut state = environment.lock();
     let shares_clock = state.shares_clock();
@@ -84,17 +84,17 @@ pub fn progress(environment: &Environment, handle: Handle) -> Progress {
                 Due::Waiting(time) => stop = Some(stop.unwrap_or((time, at, place)).min((time, at, place))),
                 _ if !is_own => {}
                 Due::At(time) | Due::Rewound(time) => next_row = Some(next_row.unwrap_or(time).min(time)),
-                Due::Now | Due::Snapshot(_) | Due::Unmarked(_) => return Progress::Running,
+                Due::Now | Due::Snapshot(_) | Due::Unmarked(_) => return FeedProgress::Running,
             }
             is_over &= !is_own;
         }
     }
     match (stop, &state.exchange.hold[..]) {
-        _ if is_over => Progress::Over,
-        (_, [stream, ..]) => Progress::Waiting(format!("the clock is held until the stream {stream} is online")),
+        _ if is_over => FeedProgress::Over,
+        (_, [stream, ..]) => FeedProgress::Waiting(format!("the clock is held until the stream {stream} is online")),
         (Some((time, at, place)), _) if next_row.is_none_or(|next_row| next_row > time) => {
-            Progress::Waiting(state.connections[at].listeners[place].describe_wait().unwrap_or_default())
+            FeedProgress::Waiting(state.connections[at].listeners[place].describe_wait().unwrap_or_default())
         }
-        _ => Progress::Running,
+        _ => FeedProgress::Running,
     }
 }
