@@ -14,8 +14,9 @@
 // streams/       subscriptions: settings (builder.rs), shared listeners and snapshot timeouts (registry.rs), one
 //                listener (stream.rs), a store (store.rs) and replicas rebuilt from it (restore.rs), where a stream
 //                starts (start.rs) and the tables that it then lacks (skipped.rs), `on_restored` (restored_rows.rs)
-//   resume/      where a stream resumes, and the wait for ONLINE in a new life (mod.rs); its states, and what follows a
-//                refused position (state.rs); stored rows that a resumed stream repeats (duplicates.rs)
+//   resume/      where a stream resumes, and the wait for ONLINE in a new life (tracker.rs); its states, and what
+//                follows a refused position (state.rs); each event (events.rs); stored rows that a resumed stream
+//                repeats (duplicates.rs)
 // replica/       a table's current rows (mod.rs), by a user's key (index.rs), changed at each commit (sink.rs)
 // handlers/      runs a handler and keeps its error or panic (mod.rs); timers (timers.rs); handlers' requests (queue.rs)
 // session/       keeps things open, and does all waiting (mod.rs): routers, their pause and timeout (connection.rs),
@@ -31,7 +32,7 @@
 // 1. `Client::poll` (client.rs) turns the loop (event_loop/mod.rs), whose session calls `cg_conn_process` (session/mod.rs).
 // 2. The library calls back (ffi/listener.rs). The row goes through ffi/inbox.rs and event_loop/dispatch.rs to its
 //    stream (streams/stream.rs). It is not copied, unless an error of a handler makes it wait.
-// 3. streams/resume/mod.rs drops it if it was committed before, and otherwise notes the new position.
+// 3. streams/resume/events.rs drops it if it was committed before, and otherwise notes the new position.
 // 4. The store, if there is one, writes it. streams/fan_out.rs checks its size, and keeps it from the handlers
 //    if they had it before a break cut its transaction.
 // 5. streams/subscriber.rs stages it for replicas (replica/sink.rs), and runs its table's handlers (streams/handlers.rs).
