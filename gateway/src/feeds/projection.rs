@@ -18,6 +18,12 @@ pub struct Projection {
     is_identity: bool,
 }
 
+/// The length rarely changes from row to row, and then this is one `memcpy`.
+#[inline(always)]
+fn copy(source: &[u8], out: &mut Vec<u8>) {
+    if out.len() == source.len() { out.copy_from_slice(source) } else { source.clone_into(out) }
+}
+
 impl Projection {
     /// What the exchange does with a missing or retyped field is not documented, so both are refused.
     pub fn new(server: &Table, client: &Table) -> Result<Self, FeedError> {
@@ -56,10 +62,10 @@ impl Projection {
 
     #[inline(always)]
     pub fn data(&self, source: &[u8], out: &mut Vec<u8>) {
-        out.clear();
         if self.is_identity {
-            return out.extend_from_slice(source);
+            return copy(source, out);
         }
+        out.clear();
         out.resize(self.size, 0);
         for (run, to) in &self.copies {
             out[*to..][..run.len()].copy_from_slice(&source[run.clone()]);
@@ -69,10 +75,12 @@ impl Projection {
     /// The client always gets a full map, even where none was recorded.
     #[inline(always)]
     pub fn nulls(&self, source: &[u8], out: &mut Vec<u8>) {
+        if self.is_identity && !source.is_empty() {
+            return copy(source, out);
+        }
         out.clear();
         match source {
             [] => out.resize(self.positions.len(), 0),
-            _ if self.is_identity => out.extend_from_slice(source),
             _ => out.extend(self.positions.iter().map(|&at| source[at])),
         }
     }
