@@ -12,6 +12,8 @@ pub struct Memory {
     pub drops: HashSet<(String, usize)>,
     /// For each order log, the life and revision up to which an order book has followed it.
     pub books: HashMap<String, (u32, i64)>,
+    /// For each recording, how many entries there are to the end of its last break that has been played.
+    pub recorded_breaks: HashMap<String, u64>,
     posts: HashMap<String, u64>,
 }
 

@@ -133,6 +133,11 @@ pub struct LogCursor {
 pub struct LogBookmark(Bookmark, usize);
 
 impl LogCursor {
+    /// Whether the next entry may be where a recorder lost its stream.
+    pub fn may_reopen_next(&mut self) -> Result<bool, FeedError> {
+        Ok(!matches!(self.log.recorded, Recorded::Table(_)) && self.reader.may_reopen_next()?)
+    }
+
     pub fn has_one_scheme(&self) -> bool {
         self.reader.schemes().len() == 1
     }

@@ -29,6 +29,10 @@ pub(super) fn is_bookkeeping(tag: u8) -> bool {
     matches!(tag, tag::BEGIN | tag::STATE)
 }
 
+pub(super) fn may_be_of_reopening(tag: u8) -> bool {
+    matches!(tag, tag::STATE | tag::CLEAR_DELETED)
+}
+
 /// A count in a recording. Every limit of a scheme keeps it far below 32 bits.
 pub(super) fn count(value: usize) -> [u8; 4] {
     (value as u32).to_le_bytes()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemetool_model::internal::open_file;
 use schemetool_model::{Diagnostic, Error, ErrorKind, Scheme};
 
-use super::entry::{Bytes, Entry, Shapes, decode, is_bookkeeping, shapes};
+use super::entry::{Bytes, Entry, Shapes, decode, is_bookkeeping, may_be_of_reopening, shapes};
 use super::frame::{FILE_HEADER_SIZE, FrameKind, HEADER_SIZE, Header, MAGIC};
 use super::salvage::salvage;
 use super::scan::{Gap, Scan, WrongFormat, scan};
@@ -175,6 +175,12 @@ impl EntryReader {
         let time =
             self.payload[self.taken + 1..].first_chunk().ok_or_else(|| damaged(&self.name, self.frame_offset))?;
         Ok(Some(i64::from_le_bytes(*time)))
+    }
+
+    /// Whether the next event is a replication state or a CLEARDELETED, with which a stream's break or reopening shows.
+    #[inline]
+    pub fn may_reopen_next(&mut self) -> Result<bool, Error> {
+        Ok(self.next_time()?.is_some() && may_be_of_reopening(self.payload[self.taken]))
     }
 
     /// Steps over what only a stream's own reader needs: the start of a transaction, and a replication state.

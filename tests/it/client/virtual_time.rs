@@ -3,11 +3,13 @@
 use std::time::{Duration, SystemTime};
 
 use schemetool_client::{Client, ErrorKind, Handle, HandlerResult, NotExecuted};
+use schemetool_recording::{Scheme, Store, Writer};
 
 use super::stream::A;
 use super::{Log, MINUTE, ask, asked, client_of, feed, feed_and_replies, post, publisher, rows_as};
 use crate::scenario::SCHEME;
 use crate::scripts::table;
+use crate::support::Work;
 
 /// Adds a second stream, `T`.
 fn with_second(feeds: cgate::Builder, rows: &str) -> cgate::Builder {
@@ -199,4 +201,32 @@ fn by_default_a_reply_may_take_a_minute() {
     let exchange = client.publisher("O").scheme(super::orders::SCHEME_STRING).open().unwrap();
     let outcomes = [1, 2].map(|v| super::describe(client.call(&mut Log::default(), &exchange, &ask(v))));
     assert_eq!(outcomes, ["7", "maybe(Timeout)"]);
+}
+
+#[test]
+fn what_a_recorder_fetched_after_a_break_is_not_live_in_a_backtest() {
+    let rows = "[online],@0/a,@1,1/[cleardeleted b 2]/a,@2,2/[drop 2500ms]/a,@3,3/a,@7,4";
+    let scheme = Scheme::from_scheme_string("S", super::stream::SCHEME_STRING).unwrap();
+    let work = Work::new();
+    let (_gateway, mut client) = virtual_client(feed(rows));
+    let _stream = client.subscribe("S").store(Store::open(work.path("closed.rec")).unwrap()).open();
+    to_end(&mut client);
+    // A recorder that is killed leaves no state.
+    let at = |seconds: u32| SystemTime::UNIX_EPOCH + (1_709_276_400 + seconds) * SECOND;
+    let mut killed = Writer::open(work.path("killed.rec"), at(0), &scheme).unwrap();
+    killed.online(at(0)).unwrap();
+    for (v, second) in [(1, 1), (2, 2), (3, 5), (4, 7)] {
+        if v == 2 || v == 3 {
+            killed.clear_deleted::<A>(at(second), Some(1)).unwrap();
+        }
+        killed.row(at(second), &A { repl_id: v, repl_rev: v, repl_act: 0, v }).unwrap();
+        if v == 3 { killed.online(at(second)) } else { killed.commit(at(second)) }.unwrap();
+    }
+    killed.finish().unwrap();
+    for file in ["closed.rec", "killed.rec"] {
+        let (_gateway, mut client) = virtual_client(cgate::Gateway::builder().recording("S", work.path(file)));
+        let stream = rows_as("a", client.subscribe("S")).on_live(|log, _: &A| log.say("live"));
+        let _stream = stream.on_online(|log| log.say("online")).on_offline(|log| log.say("offline")).open();
+        assert_eq!(to_end(&mut client), "online a1 live a2 live offline a3 online a4 live", "{file}");
+    }
 }

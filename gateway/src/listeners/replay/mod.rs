@@ -68,6 +68,8 @@ pub struct Replay {
     past_entries: u64,
     known: Revisions,
     last_time: i64,
+    /// Whether it goes down where its recorder did. Only in virtual time, since releases played on there.
+    plays_recorded_breaks: bool,
     /// With a seed, its choices for this opening.
     random: Option<Random>,
     /// What is being sent out of the log's order.
@@ -95,6 +97,7 @@ impl Replay {
             first_index: 0,
             phase: Phase::Live,
             last_time: i64::MIN,
+            plays_recorded_breaks: false,
             random: context.exchange.variation.as_mut().map(|variation| variation.for_opening(&cursor.log.name)),
             by_table: None,
             cursor,
@@ -111,7 +114,9 @@ impl Replay {
     pub fn catch_up(&mut self, is_by_revisions: bool, context: &Context<'_>) -> Result<(), FeedError> {
         self.phase = Phase::Snapshot { is_marked: None, is_silent: false };
         let by_time = online::past_entries(&mut self.cursor, &self.position, &self.script, context)?;
-        self.past_entries = by_time.max(self.script.missed_entries(&self.cursor.log, context.exchange));
+        let recorded = context.exchange.memory.recorded_breaks.get(&self.cursor.log.name).copied().unwrap_or(0);
+        self.plays_recorded_breaks = context.clock.is_virtual();
+        self.past_entries = by_time.max(recorded).max(self.script.missed_entries(&self.cursor.log, context.exchange));
         let random = self.random.as_mut().filter(|_| self.mode != Mode::Online);
         self.by_table =
             varied::resend(&mut self.cursor, &self.position, &mut self.known, random, is_by_revisions)?.map(Box::new);
@@ -258,6 +263,15 @@ impl Replay {
         }
         if context.exchange.stop.is_some() && matches!(self.next_place(context)?, Next::Stop(_)) {
             return Ok(self.end_snapshot(context));
+        }
+        if self.plays_recorded_breaks
+            && self.phase == Phase::Live
+            && !self.position.in_transaction
+            && self.cursor.may_reopen_next()?
+            && let Some(end) = online::end_of_recorded_break(&mut self.cursor, &self.position)?
+        {
+            context.exchange.memory.recorded_breaks.insert(self.cursor.log.name.clone(), end);
+            return Ok(Step::Close(CloseCause::Failure));
         }
         self.next_entry(buffers, context)
     }

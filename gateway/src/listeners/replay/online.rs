@@ -53,3 +53,36 @@ pub fn past_entries(
     })?;
     Ok(past)
 }
+
+/// If the recorder lost its stream at the next entry: how many of the log's entries it had when it had caught up again.
+///
+/// A close leaves a replication state. A kill leaves nothing, but the next opening brings CLEARDELETED. That may also
+/// come at any other time, so only the last ones ahead of an ONLINE count.
+#[cold]
+pub fn end_of_recorded_break(cursor: &mut LogCursor, position: &FeedPosition) -> Result<Option<u64>, FeedError> {
+    let mut ahead = position.clone();
+    let mut starts_with_state = false;
+    let mut has_had_rows = false;
+    let mut end = None;
+    cursor.look_ahead(|_, entry| {
+        let is_first = ahead.entries == position.entries;
+        let is_between_transactions = !ahead.in_transaction;
+        ahead.pass(entry);
+        match entry {
+            Entry::Event(Event::State(_)) if is_first => starts_with_state = true,
+            Entry::Event(Event::Online) => {
+                end = Some(ahead.entries);
+                return ControlFlow::Break(());
+            }
+            _ if starts_with_state => {}
+            Entry::Event(Event::State(_) | Event::Life(..)) => return ControlFlow::Break(()),
+            Entry::Event(Event::ClearDeleted(..)) if has_had_rows && is_between_transactions => {
+                return ControlFlow::Break(());
+            }
+            Entry::Event(Event::Row(_)) => has_had_rows = true,
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok(end)
+}
