@@ -87,7 +87,8 @@ impl<S: 'static> Client<S> {
     /// Polls until every stream that was asked for is over, and every command has its outcome.
     ///
     /// A stream is over when an offline gateway in this process has played its feed to the end, or when its
-    /// subscription has ended. Timers stop once all of them are, while the last commands get their outcomes.
+    /// subscription has ended. Timers stop once all of them are, while the last commands get their outcomes. In virtual
+    /// time with a stop, the streams are over at that time, neither earlier nor later.
     ///
     /// # Errors
     /// As for [`poll`](Self::poll), and the run may then go on. One of kind [`Stalled`](crate::ErrorKind::Stalled)

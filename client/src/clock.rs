@@ -13,6 +13,11 @@ pub trait TimeSource: Send + Sync + RefUnwindSafe {
     /// The date and time that it stands for.
     fn time(&self) -> SystemTime;
 
+    /// Whether the run has come to its stop, if it has one.
+    fn has_reached_stop(&self) -> Option<bool> {
+        None
+    }
+
     /// The client has nothing to do before `deadline`. The clock moves there, or to the library's
     /// next event if that is earlier. True if it stays, since another client on this clock is to be polled first.
     fn advance_until(&self, deadline: Instant) -> bool;
@@ -47,6 +52,10 @@ impl Clock {
             None => SystemTime::now(),
             Some(source) => source.time(),
         }
+    }
+
+    pub(crate) fn has_reached_stop(&self) -> Option<bool> {
+        self.0.as_ref()?.has_reached_stop()
     }
 
     /// A period of zero would keep virtual time from ever moving, so there it is a millisecond.

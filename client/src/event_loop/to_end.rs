@@ -58,7 +58,8 @@ impl<S: 'static> EventLoop<S> {
     /// How the streams that were asked for stand.
     fn progress(&self) -> FeedProgress {
         let statuses = &self.handle.statuses;
-        if !statuses.is_any_active() {
+        let has_reached_stop = self.handle.clock.has_reached_stop();
+        if !statuses.is_any_active() || has_reached_stop == Some(true) {
             return FeedProgress::Over;
         }
         let is_logging_in = self.login.as_ref().is_some_and(|login| login.is_under_way(&self.session));
@@ -67,7 +68,9 @@ impl<S: 'static> EventLoop<S> {
             _ if !self.session.is_connecting() && !is_logging_in => {
                 FeedProgress::Waiting("the streams wait for `connect`".into())
             }
-            Some(FeedProgress::Over) if statuses.is_any_behind() => FeedProgress::Running,
+            Some(FeedProgress::Over) if statuses.is_any_behind() || has_reached_stop == Some(false) => {
+                FeedProgress::Running
+            }
             Some(progress) => progress,
             None => FeedProgress::Running,
         }

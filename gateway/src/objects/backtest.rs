@@ -32,6 +32,11 @@ impl TimeSource for VirtualTime {
         from_nanos(self.environment.lock().time().unwrap_or(0))
     }
 
+    fn has_reached_stop(&self) -> Option<bool> {
+        let state = self.environment.lock();
+        state.exchange.stop.map(|stop| state.time() >= Some(stop))
+    }
+
     fn advance_until(&self, deadline: Instant) -> bool {
         let mut state = self.environment.lock();
         let mut listeners = Vec::new();
@@ -53,6 +58,7 @@ impl TimeSource for VirtualTime {
             }
             dues[overdue] = Due::Never;
         }
+        dues.extend(state.exchange.stop.filter(|&stop| state.time() < Some(stop)).map(Due::At));
         if let Some(clock) = state.virtual_clock() {
             clock.run_until(deadline, &dues);
         }

@@ -112,10 +112,16 @@ fn a_run_ends_when_later_streams_and_the_last_commands_have() {
 #[test]
 fn a_run_covers_its_own_part_of_the_day() {
     let at = |seconds: u32| SystemTime::UNIX_EPOCH + (1_709_276_400 + seconds) * SECOND;
-    let (_gateway, mut client) = virtual_client(feed("[online]/a,@1,1/a,@2,2/a,@9,9").start_at(at(2)).stop_at(at(4)));
-    let _stream = rows_as("a", client.subscribe("S")).on_online(stamp(&client, "online")).open();
-    let _timer = client.every(SECOND, stamp(&client, "tick"));
-    assert_eq!(to_end(&mut client), "a1 online@2s a2 tick@3s tick@4s");
+    let part_of = |rows: &str| {
+        let (_gateway, mut client) = virtual_client(feed(rows).start_at(at(2)).stop_at(at(4)));
+        let _stream = rows_as("a", client.subscribe("S")).on_online(stamp(&client, "online")).open();
+        let _timer = client.every(SECOND, stamp(&client, "tick"));
+        to_end(&mut client)
+    };
+    for ending in ["", "/a,@9,9", "/[drop 2h]/a,@3,3", "/[drop]/[online],@6"] {
+        let rows = format!("[online]/a,@1,1/a,@2,2{ending}");
+        assert_eq!(part_of(&rows), "a1 online@2s a2 tick@3s tick@4s", "{ending}");
+    }
 }
 
 #[test]

@@ -191,6 +191,8 @@ impl Replay {
         }
         Ok(match self.next_place(context)? {
             Next::Entry(time) => self.at(time),
+            // Up to its stop a backtest is as the whole one, in which this stream is not online yet.
+            Next::Stop(_) if self.phase != Phase::Live && context.clock.is_virtual() => Due::Never,
             _ if self.phase != Phase::Live => Due::Now,
             Next::Stop(stop) if context.clock.time() < Some(stop) => Due::At(stop),
             Next::Stop(_) | Next::End => {
