@@ -82,7 +82,8 @@ impl<S: 'static> Handle<S> {
     }
 
     /// Whether each of these streams has a subscription, and all of their subscriptions are online. An order book
-    /// goes by the name of its log. A request for a snapshot alone does not count.
+    /// goes by the name of its log. A request for a snapshot alone does not count, nor does a subscription
+    /// that is still joining a stream that was online.
     pub fn are_online<T: AsRef<str>>(&self, streams: impl IntoIterator<Item = T>) -> bool {
         streams.into_iter().all(|stream| self.statuses.is_online(stream.as_ref()))
     }

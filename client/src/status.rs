@@ -62,6 +62,8 @@ struct NamedStatus {
     /// `None` for a request of a snapshot alone.
     stream: Option<String>,
     status: Arc<Status>,
+    /// Whether it came to a stream that was online, and has not caught up since.
+    is_joining: bool,
 }
 
 /// Those of all of a client's subscriptions, from the moment that each is asked for. A clone is the same list.
@@ -83,19 +85,33 @@ impl Statuses {
     }
 
     pub fn add(&self, url: &str, is_snapshot: bool, status: &Arc<Status>) {
+        let is_joining = self.is_online(url);
         let mut all = self.all.borrow_mut();
         all.retain(|known| known.status.is_active());
-        all.push(NamedStatus { stream: (!is_snapshot).then(|| stream_name(url).into()), status: Arc::clone(status) });
+        all.push(NamedStatus {
+            stream: (!is_snapshot).then(|| stream_name(url).into()),
+            status: Arc::clone(status),
+            is_joining,
+        });
         (self.on_added)(status);
     }
 
-    /// Whether the stream has a subscription, and each of them is online.
+    /// Whether the stream has a subscription, and each of them is online. One that joins it then does not count until it is online too.
     pub fn is_online(&self, stream: &str) -> bool {
         let stream = stream_name(stream);
-        let all = self.all.borrow();
-        let of_stream =
-            || all.iter().filter(|known| known.status.is_active() && known.stream.as_deref() == Some(stream));
-        of_stream().next().is_some() && of_stream().all(|known| known.status.is_online())
+        let mut has_any = false;
+        for known in self.all.borrow_mut().iter_mut() {
+            if !known.status.is_active() || known.stream.as_deref() != Some(stream) {
+                continue;
+            }
+            if known.status.is_online() {
+                known.is_joining = false;
+                has_any = true;
+            } else if !known.is_joining {
+                return false;
+            }
+        }
+        has_any
     }
 
     pub fn is_any_active(&self) -> bool {

@@ -236,3 +236,14 @@ fn what_a_recorder_fetched_after_a_break_is_not_live_in_a_backtest() {
         assert_eq!(to_end(&mut client), "online a1 live a2 live offline a3 online a4 live", "{file}");
     }
 }
+
+#[test]
+fn a_second_subscription_to_an_online_stream_is_no_break() {
+    let (_gateway, mut client) = virtual_client(feed_and_replies("[online],@0/a,@2,1", "Ask,Answer,7"));
+    let exchange =
+        publisher(&client).wait_for_streams(["S"]).on_ready(|log: &mut Log, _| log.say("ready")).open().unwrap();
+    let _first = client.subscribe("S").on_live(move |_, row: &A| Ok(post(&exchange, row.v() as i32)?)).open();
+    let second = client.subscribe("S");
+    let _timer = client.after(2 * SECOND, |_| Ok(second.open().map(schemetool_client::Subscription::detach)?));
+    assert_eq!(to_end(&mut client), "ready 1:7");
+}
