@@ -32,7 +32,7 @@ pub enum ErrorKind {
     Closed,
     /// A run can never reach its end, as when a script waits for a command that is not posted.
     Stalled,
-    /// A stream has not opened in several tries. Its subscription goes on, and the client keeps trying.
+    /// A stream or a publisher has not opened in several tries. The client keeps trying.
     /// Only [`run_to_end`](crate::Client::run_to_end) returns it; `poll` prints it on standard error.
     Refused,
 }

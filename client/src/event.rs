@@ -6,7 +6,7 @@ use schemetool_runtime::Layout;
 use schemetool_runtime::cgate::api::{Data, Message};
 use schemetool_runtime::stream::{Event, Row};
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 /// What happens to the connection. `router` is a URL without its settings.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +46,12 @@ pub(crate) const LASTING_FAILURES: u32 = 4;
 /// The library gives no cause for an object that goes to ERROR.
 pub(crate) const SEE_THE_LOG: &str =
     "the cause is only in the library's log, which `environment(\"log=std\")` turns on";
+
+/// Of a stream or a publisher that has never opened.
+pub(crate) fn refusal() -> Error {
+    let cause = format!("it has not opened in {LASTING_FAILURES} tries, and the client keeps trying");
+    Error::new(ErrorKind::Refused, cause).with_help(SEE_THE_LOG)
+}
 
 /// Names a listener of a session. None is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! What a subscription shares with its handle and its replicas, which may be on other threads.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
@@ -70,6 +71,8 @@ struct NamedStatus {
 #[derive(Clone)]
 pub(crate) struct Statuses {
     all: Rc<RefCell<Vec<NamedStatus>>>,
+    /// Every stream that has ever had one.
+    asked_for: Rc<RefCell<BTreeSet<String>>>,
     /// An offline gateway is told of each, so that it does not end a backtest too early.
     on_added: Rc<StatusHook>,
 }
@@ -81,7 +84,7 @@ fn stream_name(name_or_url: &str) -> &str {
 
 impl Statuses {
     pub fn new(on_added: impl Fn(&Arc<Status>) + 'static) -> Self {
-        Self { all: Rc::default(), on_added: Rc::new(on_added) }
+        Self { all: Rc::default(), asked_for: Rc::default(), on_added: Rc::new(on_added) }
     }
 
     pub fn add(&self, url: &str, is_snapshot: bool, status: &Arc<Status>) {
@@ -93,6 +96,9 @@ impl Statuses {
             status: Arc::clone(status),
             is_joining,
         });
+        if !is_snapshot {
+            self.asked_for.borrow_mut().insert(stream_name(url).into());
+        }
         (self.on_added)(status);
     }
 
@@ -141,6 +147,17 @@ impl StreamSet {
 
     #[inline]
     pub fn are_online(&self) -> bool {
-        self.names.iter().all(|name| self.statuses.is_online(name))
+        self.first_offline().is_none()
+    }
+
+    #[inline]
+    pub fn first_offline(&self) -> Option<&str> {
+        self.names.iter().find(|name| !self.statuses.is_online(name)).map(|name| stream_name(name))
+    }
+
+    /// One that has never had a subscription, which may be a typo.
+    pub fn first_unknown(&self) -> Option<String> {
+        let asked_for = self.statuses.asked_for.borrow();
+        self.names.iter().map(|name| stream_name(name)).find(|name| !asked_for.contains(*name)).map(String::from)
     }
 }

@@ -12,7 +12,7 @@ use super::publisher::Publisher;
 use super::requests::{CommandType, PublisherState};
 use crate::clock;
 use crate::error::{Error, ErrorKind, HandlerResult};
-use crate::event::{ListenerId, SessionEvent};
+use crate::event::{LASTING_FAILURES, ListenerId, SessionEvent, refusal};
 use crate::handlers::HandlerRunner;
 use crate::session::Session;
 
@@ -32,13 +32,23 @@ pub struct PublisherDriver<S> {
     pub(super) heartbeat: Option<Heartbeat>,
     pub(super) on_ready: Vec<PublisherHook<S>>,
     pub(super) on_penalty_end: Vec<PublisherHook<S>>,
+    /// How often it has failed to open. `None` once it has opened.
+    refusals: Option<u32>,
     /// As of the last look.
     was_ready: bool,
 }
 
 impl<S> PublisherDriver<S> {
     pub(super) fn new(url: String, publisher: Publisher<S>) -> Self {
-        Self { url, publisher, heartbeat: None, on_ready: Vec::new(), on_penalty_end: Vec::new(), was_ready: false }
+        Self {
+            url,
+            publisher,
+            heartbeat: None,
+            on_ready: Vec::new(),
+            on_penalty_end: Vec::new(),
+            refusals: Some(0),
+            was_ready: false,
+        }
     }
 
     fn stop(&mut self, kind: ErrorKind, cause: String, runner: &mut HandlerRunner<'_, S>) {
@@ -69,13 +79,23 @@ impl<S> PublisherDriver<S> {
                 runner.fail(*error);
                 tracker.borrow_mut().close();
             }
-            SessionEvent::Message(..) | SessionEvent::Failed(_) | SessionEvent::Link(_) => {}
+            SessionEvent::Failed(_) => self.count_refusal(runner),
+            SessionEvent::Message(..) | SessionEvent::Link(_) => {}
         }
         self.announce_if_ready(runner);
         self.deliver_outcomes(runner);
     }
 
+    fn count_refusal(&mut self, runner: &mut HandlerRunner<'_, S>) {
+        let Some(refusals) = &mut self.refusals else { return };
+        *refusals = refusals.saturating_add(1);
+        if *refusals == LASTING_FAILURES {
+            runner.fail(refusal().at(format_args!("publisher {}", Url::address(&self.url))));
+        }
+    }
+
     fn opened(&mut self, runner: &mut HandlerRunner<'_, S>) {
+        self.refusals = None;
         let opened = self.publisher.0.borrow_mut().on_open();
         if let Err(cause) = opened {
             return self.stop(ErrorKind::Stream, cause, runner);
@@ -194,6 +214,11 @@ impl<S> PublisherDrivers<S> {
             is_needed
         });
         has_run
+    }
+
+    /// A stream that a publisher waits for, and that has never had a subscription.
+    pub fn first_unknown_stream(&self) -> Option<String> {
+        self.0.iter().find_map(|(_, driver)| driver.publisher.0.borrow().awaited.first_unknown())
     }
 
     /// Whether every command has had its outcome.

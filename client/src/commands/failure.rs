@@ -25,8 +25,8 @@ pub enum Failure {
 pub enum NotExecuted {
     /// The publisher is not open.
     LinkDown,
-    /// A stream that the publisher [waits for](crate::PublisherBuilder::wait_for_streams) is not online.
-    StreamOffline,
+    /// This stream, which the publisher [waits for](crate::PublisherBuilder::wait_for_streams), is not online.
+    StreamOffline(String),
     /// The exchange refused it, with reply 99. The publisher sends nothing for the `penalty`.
     #[non_exhaustive]
     FloodControl {
@@ -95,7 +95,9 @@ impl fmt::Display for NotExecuted {
         f.write_str("the command was not executed: ")?;
         match self {
             Self::LinkDown => f.write_str("the link is down"),
-            Self::StreamOffline => f.write_str("a stream that the publisher waits for is not online"),
+            Self::StreamOffline(stream) => {
+                write!(f, "the publisher waits for the stream {stream}, which is not online")
+            }
             Self::FloodControl { penalty, message } => {
                 write!(f, "flood control, with a penalty of {penalty:?}: {message}")
             }

@@ -178,8 +178,8 @@ impl<S> RequestTracker<S> {
         match (self.state, blocked_until) {
             (PublisherState::Closed, _) => return Err(NotExecuted::Closed.into()),
             (PublisherState::Down, _) => return Err(NotExecuted::LinkDown.into()),
-            (PublisherState::Up, _) if !is_exempt && !self.awaited.are_online() => {
-                return Err(NotExecuted::StreamOffline.into());
+            (PublisherState::Up, _) if !is_exempt && let Some(stream) = self.awaited.first_offline() => {
+                return Err(NotExecuted::StreamOffline(stream.into()).into());
             }
             (PublisherState::Up, Some(end)) => return Err(NotExecuted::Throttled(end - now).into()),
             (PublisherState::Up, None) => {}
@@ -217,7 +217,7 @@ impl<S> RequestTracker<S> {
         let Some((capacity, _)) = self.queueing else { return self.request(kind, data).map(Some) };
         if self.queue.is_empty() {
             match self.request(kind, data) {
-                Err(NotExecuted::LinkDown | NotExecuted::StreamOffline | NotExecuted::Throttled(_)) => {}
+                Err(NotExecuted::LinkDown | NotExecuted::StreamOffline(_) | NotExecuted::Throttled(_)) => {}
                 sent => return sent.map(Some),
             }
         }
@@ -244,7 +244,7 @@ impl<S> RequestTracker<S> {
             let sent = if is_late { Err(NotExecuted::Expired) } else { self.request(queued.kind, &queued.data) };
             match sent {
                 Ok(sent) => self.await_reply(sent, queued.callback),
-                Err(NotExecuted::LinkDown | NotExecuted::StreamOffline | NotExecuted::Throttled(_)) => {
+                Err(NotExecuted::LinkDown | NotExecuted::StreamOffline(_) | NotExecuted::Throttled(_)) => {
                     return self.queue.push_front(queued);
                 }
                 Err(cause) => self.outcomes.push_back((queued.callback, cause.into())),

@@ -35,7 +35,7 @@ impl<S: 'static> EventLoop<S> {
             // A timer that posts would always leave a command open.
             timers = if progress == FeedProgress::Over { Timers::Paused } else { Timers::Running };
             match progress {
-                FeedProgress::Over if self.is_idle() => return Ok(()),
+                FeedProgress::Over if self.is_idle() => return self.check_awaited_streams(),
                 FeedProgress::Over | FeedProgress::Running => stall = None,
                 FeedProgress::Waiting(cause) => {
                     stall.take_if(|stall| stall.cause != cause);
@@ -74,6 +74,18 @@ impl<S: 'static> EventLoop<S> {
             Some(progress) => progress,
             None => FeedProgress::Running,
         }
+    }
+
+    /// A typo in the name of a stream would otherwise pass for a day with no trade.
+    fn check_awaited_streams(&self) -> Result<(), Error> {
+        let of_handlers = self.receivers.on_all_online.iter().find_map(|hook| hook.streams.first_unknown());
+        let Some(stream) = of_handlers.or_else(|| self.receivers.publishers.first_unknown_stream()) else {
+            return Ok(());
+        };
+        Err(Error::new(
+            ErrorKind::Stalled,
+            format!("the run has waited for the stream {stream}, but nothing has subscribed to it"),
+        ))
     }
 
     fn is_idle(&self) -> bool {

@@ -4,7 +4,7 @@ use super::{HandlerRunner, Hook};
 use crate::status::StreamSet;
 
 pub struct AllOnlineHook<S> {
-    streams: StreamSet,
+    pub streams: StreamSet,
     were_online: bool,
     handler: Hook<S>,
 }

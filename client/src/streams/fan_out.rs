@@ -9,7 +9,7 @@ use super::resume::Change;
 use super::skipped::Skipped;
 use super::subscriber::{ClearDeleted, Resend, Subscriber};
 use crate::error::{Error, ErrorKind};
-use crate::event::{LASTING_FAILURES, SEE_THE_LOG};
+use crate::event::refusal;
 use crate::handlers::HandlerRunner;
 use crate::replica::sink::SinkEvent;
 
@@ -169,8 +169,7 @@ impl<S> FanOut<S> {
     /// The subscriptions go on.
     #[cold]
     pub fn report_refusal(&mut self, runner: &mut HandlerRunner<'_, S>) {
-        let cause = format!("it has not opened in {LASTING_FAILURES} tries, and the client keeps trying");
-        let error = Error::new(ErrorKind::Refused, cause).with_help(SEE_THE_LOG).at(&self.place);
+        let error = refusal().at(&self.place);
         for subscriber in &mut self.subscribers {
             subscriber.refused(error.copy(), runner);
         }

@@ -197,7 +197,10 @@ fn a_publisher_and_a_handler_wait_until_several_streams_are_online() {
     post(&exchange, 1).unwrap();
     client.poll_until(&mut Log::default(), SECOND / 2, |_| false).unwrap();
     assert!(client.are_online(["S"]) && !client.are_online(["S", "T"]) && !client.are_online(["U"]));
-    assert_eq!((exchange.is_ready(), exchange.send(&ask(0))), (false, Err(NotExecuted::StreamOffline.into())));
+    assert_eq!(
+        (exchange.is_ready(), exchange.send(&ask(0))),
+        (false, Err(NotExecuted::StreamOffline("T".into()).into()))
+    );
     assert_eq!(to_end(&mut client), "t0 sent:0 all@1s ready@1s 1:7 t1 s1 t2 sent:1 all@3s ready@3s 2:7 s3");
 }
 
@@ -246,4 +249,21 @@ fn a_second_subscription_to_an_online_stream_is_no_break() {
     let second = client.subscribe("S");
     let _timer = client.after(2 * SECOND, |_| Ok(second.open().map(schemetool_client::Subscription::detach)?));
     assert_eq!(to_end(&mut client), "ready 1:7");
+}
+
+#[test]
+fn a_backtest_that_could_never_trade_fails() {
+    let error = |feeds, awaited| {
+        let (_gateway, mut client) = virtual_client::<Log>(feeds);
+        let _exchange = publisher(&client).wait_for_streams([awaited]).open().unwrap();
+        let _stream = client.subscribe("S").open().unwrap();
+        client.run_to_end(&mut Log::default()).unwrap_err().to_string()
+    };
+    let rows = "[online],@0/a,@9,1";
+    assert_eq!(
+        error(feed_and_replies(rows, ""), "Z"),
+        "the run has waited for the stream Z, but nothing has subscribed to it"
+    );
+    let with_no_cause = feed_and_replies(rows, "Ask,Nothing").vary(2);
+    assert!(error(with_no_cause, "S").starts_with("publisher p2mq://O: it has not opened in 4 tries"));
 }
