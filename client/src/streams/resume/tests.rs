@@ -217,7 +217,8 @@ fn a_table_outside_the_scheme_is_an_error() {
 #[test]
 fn only_a_whole_repetition_of_the_stored_tail_is_left_out() {
     for (script, changes) in [
-        ("online ( a3 ) state=x restart ( a2 ) ( a3 )", "online ( a3 )"),
+        ("online ( a3 ) state=x restart ( a2 ) ( a3 )", "online online ( a3 )"),
+        ("( a3 ) online ( a4 )", "( a3 ) online ( a4 )"),
         ("( a3 ) ( a4 )", "( a3 ) ( a4 )"),
         ("( a3 ) life=8", "( a3 ) life=8"),
         ("( a3 ) CLOSE", ""),
@@ -226,6 +227,22 @@ fn only_a_whole_repetition_of_the_stored_tail_is_left_out() {
         let stored = ["a3", "restart", "a2"].map(|word| Ok(DataEvent::of(&stream_event(word)).unwrap()));
         tracker.open(|_, _| Some(Box::new(stored.into_iter()) as StoredTail));
         assert_eq!(play(&mut tracker, &format!("OPEN {script}")), changes);
+    }
+}
+
+#[test]
+fn a_stream_is_not_online_while_rows_are_held_and_starts_anew_after_ten_seconds() {
+    for script in ["OPEN online ( a3 )", "OPEN ( a3 ) online"] {
+        let mut tracker = after("down");
+        let stored = ["a3", "restart"].map(|word| Ok(DataEvent::of(&stream_event(word)).unwrap()));
+        tracker.open(|_, _| Some(Box::new(stored.into_iter()) as StoredTail));
+        play(&mut tracker, script);
+        let now = Clock::default().now();
+        let deadline = now + Duration::from_secs(10);
+        assert!(!tracker.is_online());
+        assert_eq!([now, deadline].map(|at| tracker.reopen_at(at)), [Some(deadline); 2]);
+        play(&mut tracker, "down");
+        assert_eq!(tracker.open(|_, _| None), "mode=snapshot+online");
     }
 }
 
