@@ -7,6 +7,9 @@ use schemetool_client::internal::Clock;
 
 use crate::instant::to_nanos;
 
+/// In nanoseconds. On Windows a `SystemTime` is no finer, so a reader there would see closer times as equal.
+const LEAST_STEP: i64 = 100;
+
 /// By default it gives the system's time as it is. A clone is the same clock.
 #[derive(Clone, Default)]
 pub struct ArrivalClock {
@@ -41,7 +44,7 @@ impl ArrivalClock {
     #[inline]
     fn at(&self, system_time: i64) -> i64 {
         let Some(last) = &self.last else { return system_time };
-        let time = system_time.max(last.load(Ordering::Relaxed).saturating_add(1));
+        let time = system_time.max(last.load(Ordering::Relaxed).saturating_add(LEAST_STEP));
         last.store(time, Ordering::Relaxed);
         time
     }
