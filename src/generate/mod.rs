@@ -1,5 +1,6 @@
 //! The model to text: one module per language.
 
+mod casing;
 mod documentation;
 mod lists;
 mod naming;

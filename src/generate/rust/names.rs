@@ -1,9 +1,9 @@
 //! The Rust names of a scheme's tables and fields.
 
-use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 use proc_macro2::{Ident, Span};
 use schemetool_model::internal::ListUses;
 
+use crate::generate::casing::{camel, snake, upper_snake};
 use crate::generate::lists::{Lists, Width};
 use crate::generate::naming::{Rules, Scope, Words};
 use crate::{Field, NamedValue, Scheme, Table};
@@ -36,32 +36,6 @@ const TYPE_RULES: Rules = Rules::reserving(|name| PATH_WORDS.contains(name) || T
 
 pub(super) fn ident(name: &str) -> Ident {
     if KEYWORDS.contains(name) { Ident::new_raw(name, Span::call_site()) } else { Ident::new(name, Span::call_site()) }
-}
-
-/// Conversion drops underscores, so `_1` and `_` need a letter to stay identifiers.
-fn lettered(converted: String, letter: char) -> String {
-    if converted.starts_with(|c: char| c.is_ascii_alphabetic()) { converted } else { format!("{letter}{converted}") }
-}
-
-/// Most names are, and for them the general conversion is needlessly slow.
-fn is_snake(name: &str) -> bool {
-    name.split('_').all(|word| !word.is_empty()) && !name.bytes().any(|byte| byte.is_ascii_uppercase())
-}
-
-fn snake(name: &str) -> String {
-    lettered(if is_snake(name) { name.into() } else { name.to_snake_case() }, 'x')
-}
-
-fn camel(name: &str) -> String {
-    if !is_snake(name) {
-        return lettered(name.to_upper_camel_case(), 'X');
-    }
-    let mut converted = String::with_capacity(name.len());
-    for word in name.split('_') {
-        converted.push(word.as_bytes()[0].to_ascii_uppercase().into());
-        converted.push_str(&word[1..]);
-    }
-    lettered(converted, 'X')
 }
 
 pub(super) fn modules(schemes: &[Scheme]) -> Vec<Ident> {
@@ -119,7 +93,7 @@ pub(super) struct ListNames {
 impl ListNames {
     fn new(uses: &ListUses<'_>, types: &mut Scope) -> Self {
         let names = uses.list.values().iter().map(NamedValue::name);
-        let constants = Scope::new(CONSTANT_RULES).claim_all(names, |name| lettered(name.to_shouty_snake_case(), 'X'));
+        let constants = Scope::new(CONSTANT_RULES).claim_all(names, upper_snake);
         let name = camel(uses.list.name());
         Self {
             type_name: ident(&types.claim(if VARIANTS.contains(&name) { name + "_" } else { name })),
