@@ -48,7 +48,7 @@ install_dotnet() {
     export DOTNET_TieredPGO=0
 }
 
-# Python's linter, and the readers of Parquet that the tests use.
+# Python's linter and type checker, NumPy, and the readers of Parquet that the tests use.
 install_python_packages() {
     python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
     export PYTHON=$PWD/target/python/bin/python

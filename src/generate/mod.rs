@@ -38,6 +38,9 @@ pub enum Format {
     Rust,
     /// A canonical scheme file.
     Ini,
+    /// A typed module for Python 3.10 and later.
+    #[cfg(feature = "templates")]
+    Python,
 }
 
 /// Writes schemes as code. The result depends on nothing but the schemes and these settings.
@@ -115,6 +118,8 @@ impl Generator {
             Format::C | Format::Pascal | Format::Java | Format::CSharp | Format::Json => self.render(schemes),
             Format::Rust => rust::generate(schemes, &self.derives),
             Format::Ini => Ok(write_ini(schemes)),
+            #[cfg(feature = "templates")]
+            Format::Python => self.render(schemes),
         }
     }
 }

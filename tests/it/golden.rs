@@ -21,6 +21,7 @@ fn outputs() {
         ("every_type.sql", "--template @templates/examples/sql.j2 @schemes/every_type.ini"),
         ("every_type.ini", "-O ini @schemes/every_type.ini"),
         ("named.h", &format!("-t Order {NAMED}")),
+        ("named.py", &format!("-O python {NAMED}")),
         ("named.rs", &format!("-O rust -t Order,Done {NAMED}")),
         ("named.json", &format!("-O json -t log --fields log=dir {NAMED}")),
         ("defaults.rs", "-O rust @schemes/every_type.ini -t defaults"),

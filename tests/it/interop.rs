@@ -1,7 +1,7 @@
 //! One record of every type with edge values, and one of defaults, between the languages.
 
 use crate::support::{RUNTIME, STRICT_C, Work, built_program, read_project_file};
-use crate::{csharp, java};
+use crate::{csharp, java, python};
 
 const EVERY_TYPE: &str = "@schemes/every_type.ini";
 
@@ -52,6 +52,11 @@ fn dotnet(work: &Work) -> &'static str {
     crate::dotnet::build(work)
 }
 
+fn python(work: &Work) -> &'static str {
+    work.makesrc(&format!("-O python -o every.py {EVERY_TYPE}")).ok();
+    python::script(work, "tests/fixtures/sample/sample.py").leak()
+}
+
 fn write_alike_and_read_back(programs: &[Program]) {
     let work = Work::new();
     for (at, program) in programs.iter().map(|build| build(&work)).enumerate() {
@@ -70,6 +75,12 @@ fn c_and_rust_agree() {
 #[ignore = "needs fpc, javac, mcs and dotnet"]
 fn c_and_the_other_languages_agree() {
     write_alike_and_read_back(&[c, pascal, java, csharp, dotnet]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn c_and_python_agree() {
+    write_alike_and_read_back(&[c, python]);
 }
 
 #[test]

@@ -22,6 +22,7 @@ mod live;
 mod mantissas;
 mod one_market;
 mod pascal;
+mod python;
 mod random;
 mod reading;
 mod record_folder;

@@ -54,9 +54,14 @@ fn samples(digits: u8, scale: u8) -> Vec<Vec<u8>> {
 /// `cases.bin` has N, M, the size and the bytes of each sample. A program prints a line for each.
 #[track_caller]
 fn assert_agrees(work: &Work, run: impl FnOnce() -> String) {
+    assert_agrees_for(shapes(), work, run);
+}
+
+#[track_caller]
+fn assert_agrees_for(shapes: impl Iterator<Item = (u8, u8)>, work: &Work, run: impl FnOnce() -> String) {
     let mut cases = Vec::new();
     let mut expected = Vec::new();
-    for (digits, scale) in shapes() {
+    for (digits, scale) in shapes {
         for bytes in samples(digits, scale) {
             cases.extend([digits, scale, bytes.len() as u8].iter().chain(&bytes));
             expected.push((plainly(digits, scale, &bytes).ok(), digits, scale, bytes));
@@ -128,4 +133,33 @@ fn csharp_agrees() {
     work.makesrc("-O cs -o all.cs all.ini -Dgen-standalone=1 -Dnet-bcd-format=long").quiet();
     work.run("mcs -unsafe -checked -out:mantissas.exe all.cs Mantissas.cs").ok();
     assert_agrees(&work, || work.run("mono mantissas.exe").ok());
+}
+
+/// A record is decoded whole, so each shape has a table of its own.
+fn python_agrees_for(shapes: &[(u8, u8)]) {
+    let mut listing = String::from("[dbscheme:S]\n");
+    let mut sections = String::new();
+    for (digits, scale) in shapes {
+        writeln!(listing, "table=d{digits}_{scale}").unwrap();
+        writeln!(sections, "[table:S:d{digits}_{scale}]\nfield=number,d{digits}.{scale}").unwrap();
+    }
+    let work = Work::new();
+    work.write("shapes.ini", listing + &sections).makesrc("-O python -o shapes.py shapes.ini").quiet();
+    let script = crate::python::script(&work, "tests/fixtures/mantissas/mantissas.py");
+    assert_agrees_for(shapes.iter().copied(), &work, || work.run(&script).quiet());
+}
+
+#[test]
+#[ignore = "needs numpy"]
+fn python_agrees() {
+    let is_edge = |&(digits, scale): &(u8, u8)| {
+        matches!(digits, 1..=3 | 16 | 18..=20 | 26 | 63) && (scale <= 2 || scale == 5 || scale + 1 >= digits)
+    };
+    python_agrees_for(&Vec::from_iter(shapes().filter(is_edge)));
+}
+
+#[test]
+#[ignore = "needs numpy, and is slow"]
+fn python_agrees_for_every_shape() {
+    python_agrees_for(&Vec::from_iter(shapes()));
 }

@@ -4,7 +4,7 @@ use schemetool::{Format, Generator, Scheme, Selection, Values};
 use schemetool_runtime::ValueLayout;
 
 use crate::support::{RUNTIME, STRICT_C, Work, one_table, parse, read_project_file};
-use crate::{csharp, java};
+use crate::{csharp, java, python};
 
 pub const NAMED: &str = "--values @tests/fixtures/values/named.ini @tests/fixtures/values/named.ini";
 
@@ -79,6 +79,19 @@ fn in_csharp() {
     work.run(&format!("{} -doc:use.xml -out:use.exe named.cs @tests/fixtures/values/Use.cs", csharp::MCS)).ok();
     assert_eq!(work.run("mono use.exe").ok(), "Sell 7 Day, Iceberg, Top 9\n");
     assert!(work.read("use.xml").contains("Направление: &lt;/summary&gt; */ ends nothing\\"));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn in_python() {
+    let work = Work::new();
+    work.makesrc(&format!("-O python -o named.py {NAMED}")).quiet();
+    let printed = "Log(repl_id=0, repl_rev=0, repl_act=0, dir=Side.SELL, status=Status.DAY | Status.ICEBERG | Status(0x40), \
+        old_status=OldStatus.FAST | OldStatus.TOP, huge=Log_.MOST, side=0)\n\
+        Order(dir=Side(7), small_dir=Side.SHORT, old_status=OldStatus.NONE, kind=Kind.FILL_OR_KILL_, other_kind=Kind(9), \
+        status=Status.DAY | Status.END)\n\
+        SELL 7 DAY|ICEBERG|0x40 FAST|TOP 0\n";
+    assert_eq!(work.run(&python::script(&work, "tests/fixtures/values/use.py")).quiet(), printed);
 }
 
 #[test]

@@ -95,6 +95,7 @@ enum OutputFormat {
     Pas,
     Java,
     Cs,
+    Python,
     Json,
     Rust,
     Ini,
@@ -104,6 +105,7 @@ impl OutputFormat {
     fn of_extension(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()? {
             "rs" => Some(Self::Rust),
+            "py" => Some(Self::Python),
             other => Self::from_str(other, true).ok(),
         }
     }
@@ -114,6 +116,7 @@ impl OutputFormat {
             Self::Pas => Format::Pascal,
             Self::Java => Format::Java,
             Self::Cs => Format::CSharp,
+            Self::Python => Format::Python,
             Self::Json => Format::Json,
             Self::Rust => Format::Rust,
             Self::Ini => Format::Ini,

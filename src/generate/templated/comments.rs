@@ -1,4 +1,4 @@
-//! Comments as C, Pascal, Java and C# have them.
+//! Comments as the languages other than Rust have them.
 
 use crate::generate::documentation::{Answers, default_text, lines, paragraphs};
 use crate::{Field, Table};

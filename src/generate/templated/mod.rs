@@ -8,6 +8,7 @@ mod document;
 mod initial;
 mod java;
 mod pascal;
+mod python;
 mod scopes;
 mod template;
 mod user_template;
@@ -71,6 +72,7 @@ impl Generator {
             (Format::Pascal, _) => pascal::generate(schemes, self),
             (Format::Java, _) => java::generate(schemes, self),
             (Format::CSharp, _) => csharp::generate(schemes, self),
+            (Format::Python, _) => python::generate(schemes, defines),
             _ => Document::new(schemes).to_json(),
         }
     }
