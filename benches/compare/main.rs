@@ -10,6 +10,7 @@ mod generate;
 mod input;
 mod mantissas;
 mod measure;
+mod python;
 mod runtime;
 
 use std::path::Path;
@@ -21,13 +22,14 @@ fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     let (files, sections): (Vec<_>, Vec<_>) = arguments.iter().partition(|argument| argument.ends_with(".ini"));
     let file = files.first().map(Path::new);
-    let all: [(&str, &dyn Fn()); 8] = [
+    let all: [(&str, &dyn Fn()); 9] = [
         ("generate", &|| generate::against_flatc(file)),
         ("growth", &generate::growth),
         ("compile", &compile::run),
         ("runtime", &runtime::run),
         ("mantissas", &mantissas::run),
         ("dotnet", &dotnet::run),
+        ("python", &python::run),
         ("gateway", &gateway::run),
         ("client", &client::run),
     ];
