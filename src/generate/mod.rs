@@ -41,6 +41,9 @@ pub enum Format {
     /// A typed module for Python 3.10 and later.
     #[cfg(feature = "templates")]
     Python,
+    /// A header for C++17 and later.
+    #[cfg(feature = "templates")]
+    Cpp,
 }
 
 /// Writes schemes as code. The result depends on nothing but the schemes and these settings.
@@ -119,7 +122,7 @@ impl Generator {
             Format::Rust => rust::generate(schemes, &self.derives),
             Format::Ini => Ok(write_ini(schemes)),
             #[cfg(feature = "templates")]
-            Format::Python => self.render(schemes),
+            Format::Python | Format::Cpp => self.render(schemes),
         }
     }
 }

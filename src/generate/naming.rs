@@ -65,6 +65,11 @@ impl Scope {
         self.taken.entry(self.key(name)).or_insert(0);
     }
 
+    #[cfg(feature = "templates")]
+    pub fn has(&self, name: &str) -> bool {
+        self.taken.contains_key(&self.key(name))
+    }
+
     fn take(&mut self, name: &str) -> bool {
         let key = self.key(name);
         if (self.rules.is_reserved)(&key) {

@@ -44,7 +44,7 @@ fn every_output_has_them_and_no_comparison_does() {
         .replace("[ta", "; Of the table\n[ta")
         .replace("fie", "; Of the field\nfie");
     work.write("bare.ini", bare).write("s.ini", &commented);
-    for format in ["c", "pas", "java", "cs", "rust", "json", "ini", "python"] {
+    for format in ["c", "cpp", "pas", "java", "cs", "rust", "json", "ini", "python"] {
         let code = work.makesrc(&format!("-O {format} s.ini")).quiet();
         assert!(["scheme", "table", "field"].iter().all(|what| code.contains(&format!("Of the {what}"))), "{code}");
     }
@@ -68,7 +68,7 @@ fn another_encoding_is_left_out_unless_it_is_named() {
 
 #[test]
 fn a_reply_is_the_answer_to_its_requests() {
-    for format in ["c", "pas", "java", "cs", "rust", "python"] {
+    for format in ["c", "cpp", "pas", "java", "cs", "rust", "python"] {
         let code = Work::new().makesrc(&format!("-O {format} @schemes/commands.ini")).quiet();
         assert!(code.contains("The answer to PlaceOrder and CancelOrder."), "{code}");
     }

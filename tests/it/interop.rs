@@ -14,6 +14,13 @@ fn c(work: &Work) -> &'static str {
     "./sample_c"
 }
 
+fn cpp(work: &Work) -> &'static str {
+    work.makesrc(&format!("-O cpp -o every.hpp {EVERY_TYPE}")).ok();
+    work.run(&format!("g++ -std=c++17 {} -o sample_cpp @tests/fixtures/sample/sample.cpp", crate::cpp::STRICT_CPP))
+        .ok();
+    "./sample_cpp"
+}
+
 fn rust(work: &Work) -> &'static str {
     work.write("src/main.rs", read_project_file("tests/fixtures/sample/sample.rs")).make_crate("sample", 2024, RUNTIME);
     work.makesrc(&format!("-O rust -o src/every.rs {EVERY_TYPE}")).ok();
@@ -64,6 +71,12 @@ fn write_alike_and_read_back(programs: &[Program]) {
         assert_eq!(work.bytes(&format!("{at}.bin")), work.bytes("0.bin"), "written by {program}");
         work.run(&format!("{program} read 0.bin")).ok();
     }
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn c_and_cpp_agree() {
+    write_alike_and_read_back(&[c, cpp]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod cli;
 mod client;
 mod comments;
 mod consumers;
+mod cpp;
 mod csharp;
 mod diagnostics;
 mod dotnet;

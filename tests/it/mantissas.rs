@@ -109,6 +109,15 @@ fn c_and_the_gateway_agree() {
 }
 
 #[test]
+#[ignore = "needs g++"]
+fn cpp_agrees() {
+    let work = Work::new();
+    work.makesrc("-O cpp -o trades.hpp @schemes/trades.ini").quiet();
+    work.compile("tests/fixtures/mantissas/mantissas.cpp", "mantissas", "-std=c++17");
+    assert_agrees(&work, || work.run("./mantissas").ok());
+}
+
+#[test]
 #[ignore = "needs fpc"]
 fn pascal_agrees() {
     let work = work_with("mantissas.pas");

@@ -19,6 +19,7 @@ Options for -D:
   gen-scheme-string=0       leave out the scheme string (not in Rust)
   gen-standalone=1          Java, C#: carry own helpers, and need no SDK
   c-wchar-type=TYPE         C: the element type of wN fields
+  cpp-namespace=A::B        -O cpp: by default the output file's stem
   java-class-name=NAME      by default the output file's
   java-user-package=NAME
   java-time-format=date|long
@@ -92,6 +93,7 @@ pub struct Args {
 #[derive(Clone, Copy, ValueEnum)]
 enum OutputFormat {
     C,
+    Cpp,
     Pas,
     Java,
     Cs,
@@ -104,6 +106,8 @@ enum OutputFormat {
 impl OutputFormat {
     fn of_extension(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()? {
+            // Released command lines write C to such a file, and print nothing.
+            cpp if cpp.eq_ignore_ascii_case("cpp") => None,
             "rs" => Some(Self::Rust),
             "py" => Some(Self::Python),
             other => Self::from_str(other, true).ok(),
@@ -113,6 +117,7 @@ impl OutputFormat {
     fn format(self) -> Format {
         match self {
             Self::C => Format::C,
+            Self::Cpp => Format::Cpp,
             Self::Pas => Format::Pascal,
             Self::Java => Format::Java,
             Self::Cs => Format::CSharp,

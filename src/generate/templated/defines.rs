@@ -9,8 +9,8 @@ use crate::Diagnostic;
 #[derive(Clone, Copy)]
 enum Takes {
     OneOf(&'static [&'static str]),
-    /// Identifiers joined by this character, and what to call that in an error.
-    Words(char, &'static str),
+    /// Identifiers joined by this separator, and what to call that in an error.
+    Words(&'static str, &'static str),
 }
 
 const FLAG: Takes = Takes::OneOf(&["0", "1"]);
@@ -22,16 +22,17 @@ const KNOWN: &[(&str, Takes)] = &[
     ("gen-scheme-string", FLAG),
     ("gen-helpers", FLAG),
     ("gen-standalone", FLAG),
-    ("java-class-name", Takes::Words('\0', "an identifier")),
-    ("java-user-package", Takes::Words('.', "a package name such as `a.b`")),
+    ("java-class-name", Takes::Words("\0", "an identifier")),
+    ("java-user-package", Takes::Words(".", "a package name such as `a.b`")),
     ("java-time-format", Takes::OneOf(&["date", "long"])),
     ("java-bcd-format", Takes::OneOf(&["bigdecimal", "long"])),
     ("java-encoding", Takes::OneOf(&["ascii", "utf-8"])),
-    ("net-user-namespace", Takes::Words('.', "a namespace such as `A.B`")),
+    ("net-user-namespace", Takes::Words(".", "a namespace such as `A.B`")),
     ("net-time-format", Takes::OneOf(&["datetime", "long"])),
     ("net-bcd-format", Takes::OneOf(&["decimal", "long"])),
     ("net-span", FLAG),
-    ("c-wchar-type", Takes::Words(' ', "the name of a 16-bit C type")),
+    ("c-wchar-type", Takes::Words(" ", "the name of a 16-bit C type")),
+    ("cpp-namespace", Takes::Words("::", "a namespace such as `a::b`")),
 ];
 
 /// How Java and C# read and write fields.

@@ -2,6 +2,7 @@
 
 mod c;
 mod comments;
+mod cpp;
 mod csharp;
 mod defines;
 mod document;
@@ -69,6 +70,7 @@ impl Generator {
         match (self.format, template) {
             (_, Some(template)) => template.render(schemes, defines),
             (Format::C, _) => c::generate(schemes, defines),
+            (Format::Cpp, _) => cpp::generate(schemes, self),
             (Format::Pascal, _) => pascal::generate(schemes, self),
             (Format::Java, _) => java::generate(schemes, self),
             (Format::CSharp, _) => csharp::generate(schemes, self),

@@ -23,8 +23,16 @@ fn reads_back(schemes: &[Scheme]) {
 }
 
 fn generates(schemes: &[Scheme], options: usize) {
-    for format in [Format::C, Format::Pascal, Format::Java, Format::CSharp, Format::Rust, Format::Json, Format::Python]
-    {
+    for format in [
+        Format::C,
+        Format::Cpp,
+        Format::Pascal,
+        Format::Java,
+        Format::CSharp,
+        Format::Rust,
+        Format::Json,
+        Format::Python,
+    ] {
         let options = ["gen-helpers", "gen-standalone", "gen-namespaces"].iter().take(options);
         options.fold(Generator::new(format), |generator, key| generator.define(*key, "1")).generate(schemes).unwrap();
     }

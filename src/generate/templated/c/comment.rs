@@ -2,7 +2,7 @@
 
 use crate::generate::templated::comments::starred;
 
-pub(super) fn comment(lines: Vec<String>) -> Vec<String> {
+pub(in crate::generate) fn comment(lines: Vec<String>) -> Vec<String> {
     starred(lines.iter().map(|line| escaped(line)).collect())
 }
 

@@ -45,7 +45,7 @@ fn initialisation(field: &Field, member: &str) -> Option<String> {
 }
 
 /// Octal escapes cannot run into the next character. `?` is escaped against trigraphs.
-fn literal(bytes: &[u8]) -> String {
+pub(in crate::generate) fn literal(bytes: &[u8]) -> String {
     let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) && !b"\"\\?".contains(&byte);
     bytes.iter().map(|&byte| if is_plain(byte) { char::from(byte).into() } else { format!("\\{byte:03o}") }).collect()
 }

@@ -1,9 +1,9 @@
 //! A header for C and C++.
 
-mod comment;
-mod helpers;
-mod names;
-mod system;
+pub(super) mod comment;
+pub(super) mod helpers;
+pub(super) mod names;
+pub(super) mod system;
 mod values;
 mod view;
 

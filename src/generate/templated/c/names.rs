@@ -42,18 +42,18 @@ fn is_reserved(name: &str) -> bool {
     KEYWORDS.contains(name) || MACROS.contains(name)
 }
 
-pub(super) const MEMBERS: Rules = Rules::reserving(is_reserved);
+pub(in crate::generate) const MEMBERS: Rules = Rules::reserving(is_reserved);
 
 pub(super) const GLOBALS: Rules = Rules::reserving(|name| {
     is_reserved(name) || TYPES.contains(name) || (name.starts_with("cg_") && name.ends_with("_t"))
 });
 
-pub(super) const ORDINARY_GLOBALS: Rules = Rules::reserving(|name| {
+pub(in crate::generate) const ORDINARY_GLOBALS: Rules = Rules::reserving(|name| {
     (GLOBALS.is_reserved)(name) || FUNCTIONS.contains(name) || (name.starts_with("cg_") && !name.ends_with('_'))
 });
 
 /// Moves a name out of the families that belong to the compiler, to `cgate.h` and to this header.
-pub(super) fn own(name: &str) -> String {
+pub(in crate::generate) fn own(name: &str) -> String {
     // The system's headers define hundreds of macros such as `_SIZE_T_`; real tables start `_TSReply`.
     let is_like_system_macro =
         name.starts_with('_') && name[1..].contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
@@ -63,7 +63,7 @@ pub(super) fn own(name: &str) -> String {
 }
 
 /// Whether a member can have this very name.
-pub(super) fn stays(name: &str) -> bool {
+pub(in crate::generate) fn stays(name: &str) -> bool {
     !is_reserved(name) && own(name) == name
 }
 

@@ -19,12 +19,12 @@ static WINDOWS: Words = Words::new(
     boolean byte",
 );
 
-pub(super) fn is_windows_name(name: &str) -> bool {
+pub(in crate::generate) fn is_windows_name(name: &str) -> bool {
     WINDOWS.contains(name)
 }
 
 /// Whether a member of this name may meet a macro. Nearly all macros are in capitals.
-pub(super) fn may_be_macro(name: &str) -> bool {
+pub(in crate::generate) fn may_be_macro(name: &str) -> bool {
     !name.bytes().any(|byte| byte.is_ascii_lowercase())
         || MACROS.contains(name)
         || MACRO_FAMILIES.iter().any(|family| name.starts_with(family))
