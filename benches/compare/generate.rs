@@ -24,6 +24,7 @@ pub fn against_flatc(file: Option<&Path>) {
         ("makesrc -O rust", "schemetool makesrc --all -O rust -o out/all.rs in.ini", 2),
         ("flatc --python", "flatc --python -o out in.fbs", 6),
         ("makesrc -O python", "schemetool makesrc --all -O python -o out/all.py in.ini", 6),
+        ("makesrc -O cpp", "schemetool makesrc --all -O cpp -o out/all.hpp in.ini", 0),
     ];
     let inputs = match file {
         Some(path) => vec![(path.file_name().unwrap().display().to_string(), std::fs::read(path).unwrap(), 21)],
@@ -57,7 +58,7 @@ pub fn growth() {
         (input::wide_table(1000), input::wide_table(10_000), false),
         (input::faults(1000), input::faults(10_000), true),
     ];
-    let formats = ["c", "pas", "java", "cs", "rust", "ini", "json", "python"]
+    let formats = ["c", "pas", "java", "cs", "rust", "ini", "json", "python", "cpp"]
         .map(|format| (format, format!("makesrc --all -O {format} #.ini"), 0));
     let others = [
         ("template", "makesrc --all --template @/templates/examples/sql.j2 #.ini".into(), 0),

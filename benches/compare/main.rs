@@ -4,6 +4,7 @@
 
 mod client;
 mod compile;
+mod cpp;
 mod dotnet;
 mod gateway;
 mod generate;
@@ -22,12 +23,13 @@ fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     let (files, sections): (Vec<_>, Vec<_>) = arguments.iter().partition(|argument| argument.ends_with(".ini"));
     let file = files.first().map(Path::new);
-    let all: [(&str, &dyn Fn()); 9] = [
+    let all: [(&str, &dyn Fn()); 10] = [
         ("generate", &|| generate::against_flatc(file)),
         ("growth", &generate::growth),
         ("compile", &compile::run),
         ("runtime", &runtime::run),
         ("mantissas", &mantissas::run),
+        ("cpp", &cpp::run),
         ("dotnet", &dotnet::run),
         ("python", &python::run),
         ("gateway", &gateway::run),
