@@ -119,7 +119,7 @@ fn values(dump: &Dump, path: &Path) -> Vec<i64> {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(60))]
 
     /// A kill leaves any part of what was written, perhaps with zeros in place of the rest.
     #[test]

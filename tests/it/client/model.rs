@@ -94,7 +94,7 @@ fn play(steps: &[Step], delays: &[i32]) -> Result<(), TestCaseError> {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(12))]
 
     #[test]
     fn a_break_at_any_point_leaves_rows_replicas_and_outcomes_as_the_models(

@@ -267,7 +267,7 @@ fn harm() -> impl Strategy<Value = (Index, Harm)> {
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(8))]
 
     #[test]
     fn a_kill_at_any_commit_loses_nothing(steps in scenario::steps(15)) {

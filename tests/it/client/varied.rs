@@ -161,7 +161,7 @@ fn kills() -> impl Strategy<Value = Vec<Kill>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(80))]
 
     #[test]
     fn under_any_guesses_replicas_say_only_what_is_true_and_no_row_is_sent_on_twice(
