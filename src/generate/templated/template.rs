@@ -1,7 +1,7 @@
 //! The template engine, set up once for the built-in templates and for users' own.
 
 use minijinja::syntax::SyntaxConfig;
-use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
+use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, context};
 
 use crate::{Error, Scheme};
 
@@ -29,6 +29,15 @@ impl Template {
 
     pub fn render(&self, view: Value) -> Result<String, Error> {
         self.0.get_template(Self::NAME).and_then(|template| template.render(view)).map_err(internal)
+    }
+
+    /// For a template that names `body`. That can be large, so it is spliced in rather than copied through the template.
+    pub fn render_around(&self, mut body: String, view: Value) -> Result<String, Error> {
+        const MARK: &str = "\0";
+        let frame = self.render(context! { body => MARK, ..view })?;
+        let (head, tail) = frame.split_once(MARK).unwrap_or((&frame, ""));
+        body.insert_str(0, head);
+        Ok(body + tail)
     }
 }
 

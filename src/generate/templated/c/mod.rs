@@ -21,8 +21,6 @@ use crate::generate::naming::Scope;
 use crate::generate::templated::scopes;
 use crate::{Diagnostic, Error, Field, FieldType, Scheme, Table, parallel};
 
-const BODY_MARK: &str = "\0";
-
 /// The schemes once, under one style of names.
 struct Part<'a> {
     opening: &'static str,
@@ -82,19 +80,15 @@ pub(super) fn generate(schemes: &[Scheme], defines: &Defines) -> Result<String, 
     // Any other reserved name is changed, and so must keep its macro.
     let members = fields(schemes).map(Field::name).filter(|name| system::may_be_macro(name) && names::stays(name));
     let shielded: IndexSet<_> = members.chain(tags.filter(|tag| system::is_windows_name(tag))).collect();
-    let frame = Template::new(include_str!("../../../../templates/c_header.j2"))?.render(context! {
+    let frame = context! {
         origin => origin(schemes),
         guard => format!("SCHEMETOOL_{}_{:016X}_H", schemes[0].name().to_ascii_uppercase(), scopes::fingerprint(&text)),
         wide_header => fields(schemes).any(|field| matches!(field.field_type(), FieldType::WideText(_))).then(|| viewer.wide_header()).flatten(),
         helpers => if has_helpers { include_str!("../../../../templates/c_helpers.h") } else { "" },
         values,
         shielded => Value::from_iter(shielded),
-        body => BODY_MARK,
-    })?;
-    // The body can be large, so it is spliced in rather than copied through the template.
-    let (head, tail) = frame.split_once(BODY_MARK).unwrap_or((&frame, ""));
-    text.insert_str(0, head);
-    Ok(text + tail)
+    };
+    Template::new(include_str!("../../../../templates/c_header.j2"))?.render_around(text, frame)
 }
 
 /// A constant may be a macro, so it keeps clear of the members too.

@@ -23,8 +23,6 @@ macro_rules! texts {
 const SHARED: &str =
     texts!("error.hpp", "decimal.hpp", "time.hpp", "text.hpp", "values.hpp", "wire.hpp", "record.hpp", "verify.hpp");
 
-const BODY_MARK: &str = "\0";
-
 pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<String, Error> {
     let defines = &generator.templated.defines;
     let namespace = names::namespace(schemes, defines.get("cpp-namespace"), generator.output_stem().as_deref());
@@ -43,7 +41,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
     let all_names = of_lists.chain(of_schemes).map(String::as_str).chain(fields).chain(namespace.split("::"));
     let shielded: IndexSet<_> = all_names.filter(|name| names::needs_shield(name)).collect();
     let version = fingerprint(&text) ^ fingerprint(&namespace);
-    let frame = Template::new(texts!("header.j2"))?.render(context! {
+    let frame = context! {
         origin => origin(schemes),
         guard => format!("SCHEMETOOL_{version:016X}_HPP"),
         version => format!("schemetool_{version:016x}"),
@@ -51,10 +49,6 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
         shared => SHARED,
         adaptor => texts!("cgate.hpp"),
         shielded => Value::from_iter(shielded),
-        body => BODY_MARK,
-    })?;
-    // The body can be large, so it is spliced in rather than copied through the template.
-    let (head, tail) = frame.split_once(BODY_MARK).unwrap_or((&frame, ""));
-    text.insert_str(0, head);
-    Ok(text + tail)
+    };
+    Template::new(texts!("header.j2"))?.render_around(text, frame)
 }
