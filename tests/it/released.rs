@@ -34,10 +34,10 @@ const MANIFEST: &str = "
         'dep:chrono', 'dep:rust_decimal', 'dep:serde_json',
     ]";
 
-fn with_files() -> Work {
+pub fn with_files(release: &str) -> Work {
     let work = Work::new();
     for (from, to) in [("rust", "src"), ("schemes", "schemes"), ("stored", "."), ("stored/feeds", "feeds")] {
-        let files = fs::read_dir(project_file(RELEASE).join(from)).unwrap().map(Result::unwrap);
+        let files = fs::read_dir(project_file(release).join(from)).unwrap().map(Result::unwrap);
         for file in files.filter(|file| file.path().is_file()) {
             work.write(&format!("{to}/{}", file.file_name().display()), fs::read(file.path()).unwrap());
         }
@@ -52,7 +52,7 @@ fn with_gateway(work: &Work, line: &str) -> std::process::Command {
 }
 
 fn rust_program(manifest: &str) -> Work {
-    let work = with_files();
+    let work = with_files(RELEASE);
     work.write("build.rs", work.read("src/build.rs")).make_crate("released", 2024, manifest);
     work
 }
@@ -78,7 +78,7 @@ fn a_rust_program_builds_with_each_feature_alone() {
 
 #[test]
 fn a_c_program_runs_with_the_header_of_then_and_of_now() {
-    let work = with_files();
+    let work = with_files(RELEASE);
     for include in [format!("{RELEASE}/c/include"), "gateway/include".into()] {
         work.run(&format!("cc {STRICT_C} -I@{include} -o trader @{RELEASE}/c/trader.c -L{} -lcgate", *LIBRARY_FOLDER))
             .ok();
@@ -99,7 +99,7 @@ fn recordings_read_as_they_did() {
 
 #[test]
 fn a_recording_resumes_from_its_saved_state() {
-    let work = with_files();
+    let work = with_files(RELEASE);
     let before = work.bytes("snapshot.rec");
     let record = "schemetool record --conn p2tcp://127.0.0.1:4001 --stream TRADES --duration 1 -o snapshot.rec";
     run(&mut with_gateway(&work, record)).ok();

@@ -1,12 +1,12 @@
 //! What users wrote, generated and stored with release e926abe. Neither this nor its fixtures may change.
 #![cfg(target_os = "linux")]
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::Path;
 
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
-use crate::support::{Work, project_file};
+use crate::released::with_files;
 
 const RELEASE: &str = "tests/fixtures/released/e926abe";
 
@@ -20,21 +20,10 @@ const MANIFEST: &str = "
     schemetool-recording = { path = '@recording' }
     schemetool-runtime = { path = '@runtime' }";
 
-fn with_files() -> Work {
-    let work = Work::new();
-    for (from, to) in [("rust", "src"), ("schemes", "schemes"), ("stored", "."), ("stored/feeds", "feeds")] {
-        let files = fs::read_dir(project_file(RELEASE).join(from)).unwrap().map(Result::unwrap);
-        for file in files.filter(|file| file.path().is_file()) {
-            work.write(&format!("{to}/{}", file.file_name().display()), fs::read(file.path()).unwrap());
-        }
-    }
-    work
-}
-
 /// The program also resumes the stores and the `offline-…` states, and plays the scripted feed.
 #[test]
 fn a_rust_program_runs_on_the_stored_files() {
-    let work = with_files();
+    let work = with_files(RELEASE);
     for file in ["store.rec", "snapshot.rec", "day_snapshot.rec"] {
         assert!(String::from_utf8_lossy(&work.bytes(file)).contains("offline-"), "{file}");
     }
@@ -44,7 +33,7 @@ fn a_rust_program_runs_on_the_stored_files() {
 
 #[test]
 fn values_files_give_the_same_lists() {
-    let work = with_files();
+    let work = with_files(RELEASE);
     for file in ["values.ini", "written.values.ini"] {
         let written = work.makesrc(&format!("-O ini --values {file} schemes/trades.ini")).quiet();
         let of_lists = |ini: &str| ini[ini.find("[enum:").unwrap()..].to_owned();
@@ -58,7 +47,7 @@ fn parquet_has_the_same_schema_and_rows() {
     let rows = |file: &SerializedFileReader<File>| -> Vec<_> {
         file.get_row_iter(None).unwrap().map(Result::unwrap).collect()
     };
-    let work = with_files();
+    let work = with_files(RELEASE);
     work.run("schemetool dump store.rec --format parquet -o now").quiet();
     for (name, count) in [("orders_log.parquet", 1), ("deal.parquet", 3)] {
         let (then, now) = (open(&work.path(name)), open(&work.path("now").join(name)));
