@@ -47,6 +47,21 @@ pub(crate) const LASTING_FAILURES: u32 = 4;
 pub(crate) const SEE_THE_LOG: &str =
     "the cause is only in the library's log, which `environment(\"log=std\")` turns on";
 
+/// Whether a stream or a publisher has ever opened. Once it has, a failure is an outage to ride out.
+pub(crate) enum FirstOpening {
+    Awaited { failures: u32 },
+    Done,
+}
+
+impl FirstOpening {
+    /// Tells whether this is the failure to report as a [`refusal`].
+    pub fn count_failure(&mut self) -> bool {
+        let Self::Awaited { failures } = self else { return false };
+        *failures = failures.saturating_add(1);
+        *failures == LASTING_FAILURES
+    }
+}
+
 /// Of a stream or a publisher that has never opened.
 pub(crate) fn refusal() -> Error {
     let cause = format!("it has not opened in {LASTING_FAILURES} tries, and the client keeps trying");

@@ -12,7 +12,7 @@ use super::publisher::Publisher;
 use super::requests::{CommandType, PublisherState};
 use crate::clock;
 use crate::error::{Error, ErrorKind, HandlerResult};
-use crate::event::{LASTING_FAILURES, ListenerId, SessionEvent, refusal};
+use crate::event::{FirstOpening, ListenerId, SessionEvent, refusal};
 use crate::handlers::HandlerRunner;
 use crate::session::Session;
 
@@ -32,8 +32,7 @@ pub struct PublisherDriver<S> {
     pub(super) heartbeat: Option<Heartbeat>,
     pub(super) on_ready: Vec<PublisherHook<S>>,
     pub(super) on_penalty_end: Vec<PublisherHook<S>>,
-    /// How often it has failed to open. `None` once it has opened.
-    refusals: Option<u32>,
+    first_opening: FirstOpening,
     /// As of the last look.
     was_ready: bool,
 }
@@ -46,7 +45,7 @@ impl<S> PublisherDriver<S> {
             heartbeat: None,
             on_ready: Vec::new(),
             on_penalty_end: Vec::new(),
-            refusals: Some(0),
+            first_opening: FirstOpening::Awaited { failures: 0 },
             was_ready: false,
         }
     }
@@ -87,15 +86,13 @@ impl<S> PublisherDriver<S> {
     }
 
     fn count_refusal(&mut self, runner: &mut HandlerRunner<'_, S>) {
-        let Some(refusals) = &mut self.refusals else { return };
-        *refusals = refusals.saturating_add(1);
-        if *refusals == LASTING_FAILURES {
+        if self.first_opening.count_failure() {
             runner.fail(refusal().at(format_args!("publisher {}", Url::address(&self.url))));
         }
     }
 
     fn opened(&mut self, runner: &mut HandlerRunner<'_, S>) {
-        self.refusals = None;
+        self.first_opening = FirstOpening::Done;
         let opened = self.publisher.0.borrow_mut().on_open();
         if let Err(cause) = opened {
             return self.stop(ErrorKind::Stream, cause, runner);

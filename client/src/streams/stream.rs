@@ -13,7 +13,7 @@ use super::start::Start;
 use super::store::SharedStore;
 use super::subscriber::Subscriber;
 use crate::error::{Error, ErrorKind};
-use crate::event::{LASTING_FAILURES, ListenerId, SessionEvent};
+use crate::event::{FirstOpening, ListenerId, SessionEvent};
 use crate::handlers::HandlerRunner;
 use crate::replica::sink::SinkEvent;
 
@@ -22,8 +22,7 @@ pub struct Stream<S> {
     url: String,
     mode: Mode,
     start: Start,
-    /// How often it has failed to open. `None` once it has opened, since a failure is then an outage to ride out.
-    refusals: Option<u32>,
+    first_opening: FirstOpening,
     tracker: ResumeTracker,
     sinks: Sinks<S>,
 }
@@ -88,7 +87,7 @@ impl<S> Stream<S> {
             url: url.clone(),
             mode,
             start: start.clone(),
-            refusals: Some(0),
+            first_opening: FirstOpening::Awaited { failures: 0 },
             tracker,
             sinks: Sinks { fan_out, store: None },
         }
@@ -166,14 +165,9 @@ impl<S> Stream<S> {
     }
 
     pub fn on_event(&mut self, event: SessionEvent<'_>, runner: &mut HandlerRunner<'_, S>) {
-        match (&event, &mut self.refusals) {
-            (SessionEvent::Opened(..), refusals) => *refusals = None,
-            (SessionEvent::Failed(_), Some(refusals)) => {
-                *refusals = refusals.saturating_add(1);
-                if *refusals == LASTING_FAILURES {
-                    self.sinks.fan_out.report_refusal(runner);
-                }
-            }
+        match event {
+            SessionEvent::Opened(..) => self.first_opening = FirstOpening::Done,
+            SessionEvent::Failed(_) if self.first_opening.count_failure() => self.sinks.fan_out.report_refusal(runner),
             _ => {}
         }
         if let Err(error) = self.tracker.on_event(event, &mut |change| self.sinks.apply(change, runner)) {
