@@ -28,6 +28,10 @@ pub enum ValueError {
     },
     /// The character is NUL, or is missing from Windows-1251.
     Unencodable(char),
+    /// The divisor is zero.
+    DivisionByZero,
+    /// The price step is zero or negative.
+    BadStep,
 }
 
 impl fmt::Display for ValueError {
@@ -42,6 +46,8 @@ impl fmt::Display for ValueError {
             Self::TooLong { capacity, length } => write!(f, "the length is {length}, but at most {capacity} fits"),
             Self::Unencodable('\0') => f.write_str("text cannot hold a NUL character"),
             Self::Unencodable(c) => write!(f, "{c:?} is not in Windows-1251"),
+            Self::DivisionByZero => f.write_str("the divisor is zero"),
+            Self::BadStep => f.write_str("the step is not above zero"),
         }
     }
 }

@@ -44,6 +44,7 @@ mod padding;
 mod pattern;
 mod plain;
 mod request;
+pub mod rounding;
 #[cfg(feature = "descriptors")]
 #[doc(hidden)]
 pub mod stream;

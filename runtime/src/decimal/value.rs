@@ -11,6 +11,9 @@ use crate::{Text, ValueError};
 ///
 /// Values compare by what they are worth, whatever their scales.
 ///
+/// `+`, `-` and `*` are exact. At overflow they panic, in every build, and their `checked_` forms give `None`.
+/// There is no `/`, since a quotient needs a scale and a rounding: see [`div_rounded`](Self::div_rounded).
+///
 /// ```
 /// use schemetool_runtime::{Decimal, ValueError};
 ///
@@ -86,13 +89,13 @@ impl Decimal {
         self
     }
 
-    /// The exact sum, at the finer of the two scales; `None` if that overflows.
+    /// The exact sum, at the finer of the two scales; `None` if it or an operand overflows there.
     #[must_use]
     pub fn checked_add(self, other: Self) -> Option<Self> {
         self.combine(other, i128::checked_add)
     }
 
-    /// The exact difference, at the finer of the two scales; `None` if that overflows.
+    /// The exact difference, at the finer of the two scales; `None` if it or an operand overflows there.
     #[must_use]
     pub fn checked_sub(self, other: Self) -> Option<Self> {
         self.combine(other, i128::checked_sub)
@@ -102,6 +105,12 @@ impl Decimal {
     #[must_use]
     pub fn checked_mul(self, other: Self) -> Option<Self> {
         Some(Self::new(self.mantissa.checked_mul(other.mantissa)?, self.scale.checked_add(other.scale)?))
+    }
+
+    /// The number with the other sign; `None` for the mantissa `i128::MIN`.
+    #[must_use]
+    pub fn checked_neg(self) -> Option<Self> {
+        Some(Self::new(self.mantissa.checked_neg()?, self.scale))
     }
 
     fn combine(self, other: Self, operation: fn(i128, i128) -> Option<i128>) -> Option<Self> {
