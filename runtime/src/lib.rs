@@ -43,6 +43,7 @@ mod nulls;
 mod padding;
 mod pattern;
 mod plain;
+pub mod reply_status;
 mod request;
 pub mod rounding;
 #[cfg(feature = "descriptors")]

@@ -69,6 +69,13 @@ impl<'a> TextRef<'a> {
     }
 }
 
+/// Prints the decoded characters.
+impl fmt::Display for TextRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&alloc::format!("{}", Value::Text(*self)))
+    }
+}
+
 pub(crate) const NO_SUCH_FIELD: ValueError =
     ValueError::Syntax { expected: "a valid field type and bytes of its size" };
 

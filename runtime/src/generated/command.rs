@@ -62,5 +62,19 @@ macro_rules! replies {
                 $crate::__by_id!(msg_id, bytes, read_from_bytes, [$($record)*] $($ambiguous)*)
             }
         }
+
+        impl $crate::reply_status::ReplyStatus for $reply {
+            fn code(&self) -> ::core::option::Option<i64> {
+                match *self {
+                    $(Self::$record(ref record) => $crate::reply_status::ReplyStatus::code(record),)*
+                }
+            }
+
+            fn message(&self) -> ::core::option::Option<$crate::TextRef<'_>> {
+                match *self {
+                    $(Self::$record(ref record) => $crate::reply_status::ReplyStatus::message(record),)*
+                }
+            }
+        }
     };
 }
