@@ -24,6 +24,7 @@ compile_error!("Plaza-2 records are little-endian, and are read in place");
 
 mod aligned;
 mod blob;
+mod build_error;
 #[cfg(feature = "descriptors")]
 pub mod cgate;
 mod compare;

@@ -5,6 +5,7 @@
 use core::fmt::{self, Debug, Formatter};
 use core::marker::PhantomData;
 
+use crate::build_error::wrong_offset;
 use crate::plain::{bytes_of, bytes_of_mut, from_wire, zeroed};
 use crate::{Bcd, Blob, Char, Field, FieldType, Padding, Plain, Text, Time, WideText};
 
@@ -87,17 +88,21 @@ impl Member {
 /// Fails the build unless a `T` has this size, no gap, and its fields at these offsets.
 ///
 /// `repr(C)` keeps members in order, so where they fill the struct each starts at the sum of those before it.
-pub const fn assert_layout<T>(mut members: &[Member], size: usize, mut offsets: &[usize]) {
-    assert!(size_of::<T>() == size, "the record's size is not the scheme's");
+/// `names` has the table's name and then its fields', each followed by a space: one literal is quick to check.
+pub const fn assert_layout<T>(mut members: &[Member], size: usize, all_offsets: &[usize], names: &str) {
+    let mut offsets = all_offsets;
     let mut start = 0;
     while let [member, rest @ ..] = members {
         if let (Some(_), [offset, later @ ..]) = (&member.field_type, offsets) {
-            assert!(start == *offset, "a field's offset is not the scheme's");
+            if start != *offset {
+                wrong_offset(names, all_offsets.len() - offsets.len(), start, *offset);
+            }
             offsets = later;
         }
         start += member.size;
         members = rest;
     }
+    assert!(size_of::<T>() == size, "the record's size is not the scheme's");
     assert!(start == size, "the struct has implicit padding");
 }
 

@@ -91,3 +91,17 @@ fn rustfmt_leaves_the_file_alone() {
         }
     }
 }
+
+#[test]
+fn a_wrong_offset_is_a_build_error_that_names_the_field() {
+    let work = Work::new();
+    let fields = "field=first,i4\nfield=dir,i1\nfield=isinId,i4\nfield=text,c99\nfield=last,i8";
+    let code = work.write("s.ini", one_table(fields)).makesrc("-O rust s.ini").quiet();
+    work.write("src/first.rs", code.replace("at = 0", "at = 4"));
+    work.write("src/padded.rs", code.replace("at = 8", "at = 5"));
+    work.write("src/longer.rs", code.replace("Text<100>", "Text<104>"));
+    work.write("src/lib.rs", "mod first; mod padded; mod longer;").make_crate("wrong_offset", 2024, RUNTIME);
+    let errors = work.cargo("check").fails(101, "field `first` of table `t` is at offset 0, but the scheme has it at 4");
+    assert!(errors.contains("field `isinId` of table `t` is at offset 8, but the scheme has it at 5"), "{errors}");
+    assert!(errors.contains("field `last` of table `t` is at offset 116, but the scheme has it at 112"), "{errors}");
+}

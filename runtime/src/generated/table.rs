@@ -117,7 +117,12 @@ macro_rules! table {
 
         $crate::__copy!($record);
 
-        const _: () = $crate::__private::assert_layout::<$record>($record::__MEMBERS, $size, &[$($offset),+]);
+        const _: () = $crate::__private::assert_layout::<$record>(
+            $record::__MEMBERS,
+            $size,
+            &[$($offset),+],
+            ::core::concat!($name, " " $(, $wire_name, " ")+),
+        );
 
         // SAFETY: `Of` takes only plain types, and the assertion above rules out a gap between them.
         unsafe impl $crate::Plain for $record {
