@@ -3,7 +3,7 @@ use std::path::Path;
 
 use schemetool_model::internal::{ValuesFiles, open_file, read_bounded};
 
-use crate::{Diagnostic, Error, Scheme};
+use crate::{Diagnostic, Error, Scheme, ValueList};
 
 const SPECTRA: &str = include_str!("../schemes/spectra.values.ini");
 
@@ -51,6 +51,10 @@ impl Values {
     #[doc(hidden)]
     pub fn is_built_in(path: &Path) -> bool {
         path.as_os_str() == "spectra"
+    }
+
+    pub(crate) fn lists(&self) -> impl Iterator<Item = &ValueList> {
+        self.0.lists()
     }
 
     /// Gives the fields their names, in place of any that a stream reported. Returns a warning for

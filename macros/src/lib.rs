@@ -9,14 +9,17 @@ mod source;
 use proc_macro::TokenStream;
 use schemetool::{Format, Generator};
 use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{LitStr, Token};
 
-use self::source::Source;
+use self::source::{Module, compile_error, read_values, values_dependency};
 
 /// Generates the records of a scheme. Give it a module of its own.
 ///
 /// The scheme's name may be left out where the file has only one. `tables` and `fields` make a
 /// client scheme; open the stream with its `SCHEME_STRING`. `values = "…"` names a values file
 /// or the built-in `spectra`, and may be repeated. `encoding = "windows-1251"` names the file's encoding.
+/// `values_module = "crate::values"` takes the types of those values from [`shared_values!`].
 ///
 /// ```
 /// mod all {
@@ -41,10 +44,43 @@ use self::source::Source;
 #[proc_macro]
 pub fn scheme(input: TokenStream) -> TokenStream {
     let expand = || {
-        let source = Source::parse_arguments.parse(input)?;
-        let code = Generator::new(Format::Rust).generate(&[source.read()?]).map_err(|error| source.error(&error))?;
+        let Module { source, values_module } = Module::parse_arguments.parse(input)?;
+        let generator =
+            values_module.iter().map(LitStr::value).fold(Generator::new(Format::Rust), Generator::values_module);
+        let code = generator.generate(&[source.read()?]).map_err(|error| source.error(&error))?;
         let items = code.parse::<proc_macro2::TokenStream>()?;
         let dependency = source.dependency();
+        Ok(quote::quote!(#dependency #items))
+    };
+    expand().unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Generates a type for every list of these values files, for several modules to share. Give it a module of its own.
+///
+/// `"spectra"` stands for the built-in values. Each [`scheme!`] still names its `values`, which tell the fields that
+/// have each list. If a list there differs from the shared one, the crate does not compile.
+///
+/// ```
+/// mod values {
+///     schemetool_macros::shared_values!("spectra");
+/// }
+/// mod trades {
+///     schemetool_macros::scheme!("../schemes/trades.ini", values = "spectra", values_module = "crate::values");
+/// }
+///
+/// fn main() {
+///     let order = trades::OrdersLog { dir: 1, ..Default::default() };
+///     assert_eq!(order.dir(), values::Side::BUY);
+/// }
+/// ```
+#[proc_macro]
+pub fn shared_values(input: TokenStream) -> TokenStream {
+    let expand = || {
+        let files = Vec::from_iter(Punctuated::<LitStr, Token![,]>::parse_terminated.parse(input)?);
+        let code = Generator::new(Format::Rust).generate_shared_values(&read_values(&files)?);
+        let code = code.map_err(|error| compile_error(proc_macro2::Span::call_site(), &error))?;
+        let items = code.parse::<proc_macro2::TokenStream>()?;
+        let dependency = values_dependency(&files);
         Ok(quote::quote!(#dependency #items))
     };
     expand().unwrap_or_else(syn::Error::into_compile_error).into()

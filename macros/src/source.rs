@@ -9,6 +9,12 @@ use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Ident, LitStr, Token, braced, bracketed};
 
+/// The arguments of `scheme!`.
+pub struct Module {
+    pub source: Source,
+    pub values_module: Option<LitStr>,
+}
+
 pub struct Source {
     pub file: LitStr,
     pub options: Options,
@@ -38,11 +44,12 @@ impl Options {
     }
 }
 
-impl Source {
+impl Module {
     /// `"path"[, "Name"][, key = …]…`
     pub fn parse_arguments(input: ParseStream<'_>) -> syn::Result<Self> {
         let file = input.parse()?;
         let mut options = Options::default();
+        let mut values_module = None::<LitStr>;
         if input.peek2(LitStr) {
             input.parse::<Token![,]>()?;
             options.selection = Selection::new().scheme(input.parse::<LitStr>()?.value());
@@ -50,26 +57,27 @@ impl Source {
         while !input.is_empty() && input.parse::<Token![,]>().map(|_| !input.is_empty())? {
             let key: Ident = input.parse()?;
             input.parse::<Token![=]>()?;
-            if !options.parse(&key.to_string(), input)? {
-                return Err(syn::Error::new(key.span(), format!("expected {}", Options::KEYS)));
+            if key == "values_module" {
+                values_module = Some(input.parse()?);
+            } else if !options.parse(&key.to_string(), input)? {
+                return Err(syn::Error::new(key.span(), format!("expected `values_module`, {}", Options::KEYS)));
             }
         }
-        Ok(Self { file, options })
+        if let Some(path) = values_module.as_ref().filter(|_| options.values.is_empty()) {
+            let message = "`values_module` needs `values`, which tell the fields that have each list";
+            return Err(syn::Error::new(path.span(), message));
+        }
+        Ok(Self { source: Source { file, options }, values_module })
     }
+}
 
+impl Source {
     pub fn read(&self) -> syn::Result<Scheme> {
         let encoding = self.options.encoding.as_ref().map_or("UTF-8".into(), LitStr::value);
         let file = SchemeFile::from_encoded(&self.file.value(), open(&self.file)?, &encoding);
         let selected = file.and_then(|file| file.select(&self.options.selection));
         let mut schemes = selected.map_err(|error| self.error(&error))?.schemes;
-        let mut values = Values::new();
-        for file in &self.options.values {
-            let added = match is_built_in(file) {
-                true => values.file(file.value()),
-                false => values.reader(&file.value(), open(file)?),
-            };
-            values = added.map_err(|error| compile_error(file.span(), &error))?;
-        }
+        let values = read_values(&self.options.values)?;
         let place = self.options.values.last().unwrap_or(&self.file).span();
         values.apply(&mut schemes).map_err(|error| compile_error(place, &error))?;
         Ok(schemes.swap_remove(0))
@@ -79,12 +87,33 @@ impl Source {
         compile_error(self.file.span(), error)
     }
 
-    /// Makes the compiler, and so cargo, watch the files.
     pub fn dependency(&self) -> TokenStream {
-        let files = self.options.values.iter().filter(|file| !is_built_in(file)).chain([&self.file]);
-        let paths = files.map(|file| path(file).display().to_string());
-        quote::quote!(#(const _: &[u8] = ::core::include_bytes!(#paths);)*)
+        TokenStream::from_iter([values_dependency(&self.options.values), dependency(&self.file)])
     }
+}
+
+pub fn read_values(files: &[LitStr]) -> syn::Result<Values> {
+    let mut values = Values::new();
+    for file in files {
+        let added = match is_built_in(file) {
+            true => values.file(file.value()),
+            false => values.reader(&file.value(), open(file)?),
+        };
+        values = added.map_err(|error| compile_error(file.span(), &error))?;
+    }
+    Ok(values)
+}
+
+pub fn values_dependency(files: &[LitStr]) -> TokenStream {
+    files.iter().filter(|file| !is_built_in(file)).map(dependency).collect()
+}
+
+/// Makes the compiler, and so cargo, watch the file.
+fn dependency(file: &LitStr) -> TokenStream {
+    let path = path(file).display().to_string();
+    quote::quote!(
+        const _: &[u8] = ::core::include_bytes!(#path);
+    )
 }
 
 fn is_built_in(file: &LitStr) -> bool {

@@ -95,7 +95,7 @@ pub mod __private {
     pub use crate::interop::serde::byte_array;
     pub use crate::member::{Member, Of, Wire, assert_layout, empty, equal, fields, show, show_variant};
     pub use crate::message::{Table, debug, parse, show_record};
-    pub use crate::named::{Integer, deciding_bits, fit, may_read, narrow, write_flags};
+    pub use crate::named::{Integer, SharedList, deciding_bits, fit, may_read, narrow, write_flags};
     pub use crate::plain::{assert_filled, from_wire, size_of_field};
     pub use crate::verify::verify;
 }

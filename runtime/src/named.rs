@@ -31,6 +31,16 @@ pub fn narrow<T: TryFrom<i128>>(number: impl Into<i128>, field: &str) -> T {
     fit(number).unwrap_or_else(|_| panic!("{number} does not fit the field `{field}`"))
 }
 
+/// A list's type in a module of shared values.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not from a module of shared values",
+    note = "`makesrc --shared-values`, `Build::shared_values` or `shared_values!` makes such a module"
+)]
+pub trait SharedList {
+    /// A hash of the list's name, kind, integer type and values.
+    const FINGERPRINT: u64;
+}
+
 /// A flag that is one of several choices in some bits: its name, its value and those bits.
 pub type Choice = (&'static str, u64, u64);
 

@@ -52,6 +52,27 @@ impl Width {
         Self { is_signed: !is_flags && matches!(field.field_type(), FieldType::Signed(_)), bytes: field.size() }
     }
 
+    /// For a list whose fields are not known: 64 bits, signed unless it is flags or has a value that is too large.
+    pub fn shared(list: &ValueList) -> Self {
+        let fits_signed = list.values().iter().all(|value| i64::try_from(value.number()).is_ok());
+        let has_negative = list.values().iter().any(|value| value.number() < 0);
+        match (list.is_flags(), fits_signed, has_negative) {
+            (true, ..) | (_, false, false) => Self { is_signed: false, bytes: 8 },
+            (_, true, _) => Self { is_signed: true, bytes: 8 },
+            // No field can have such a list, but it may be in a file beside others.
+            (_, false, true) => Self { is_signed: true, bytes: 16 },
+        }
+    }
+
+    /// Whether it holds every number of `other`.
+    pub fn holds(self, other: Self) -> bool {
+        match (self.is_signed, other.is_signed) {
+            (false, true) => false,
+            (true, false) => self.bytes > other.bytes,
+            _ => self.bytes >= other.bytes,
+        }
+    }
+
     /// The narrowest that holds whatever any of the fields holds. For `i8` beside `u8` that has 16 bytes.
     pub fn holding(uses: &ListUses<'_>) -> Self {
         let widths = || uses.fields.iter().map(|(_, field)| Self::of(field));

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use schemetool_model::internal::{Quoted, write_ini};
 
-use crate::{Diagnostic, Error, Scheme};
+use crate::{Diagnostic, Error, Scheme, Values};
 
 /// A language to generate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +54,7 @@ pub struct Generator {
     #[cfg(feature = "templates")]
     templated: templated::Settings,
     derives: Vec<String>,
+    values_module: Option<String>,
     output: Option<PathBuf>,
 }
 
@@ -65,6 +66,7 @@ impl Generator {
             #[cfg(feature = "templates")]
             templated: templated::Settings::default(),
             derives: Vec::new(),
+            values_module: None,
             output: None,
         }
     }
@@ -73,6 +75,17 @@ impl Generator {
     pub fn derive(mut self, path: impl Into<String>) -> Self {
         self.derives.push(path.into());
         self
+    }
+
+    /// Makes Rust take the types of named values from the module at `path`, such as `crate::values`.
+    /// [`generate_shared_values`](Self::generate_shared_values) writes that module.
+    pub fn values_module(mut self, path: impl Into<String>) -> Self {
+        self.values_module = Some(path.into());
+        self
+    }
+
+    pub(crate) fn has_values_module(&self) -> bool {
+        self.values_module.is_some()
     }
 
     /// Tells which file the code is for, since some languages name a unit or class after it.
@@ -87,10 +100,35 @@ impl Generator {
     /// # Errors
     /// If an option has a value that it does not take.
     pub fn check(&self) -> Result<Vec<Diagnostic>, Error> {
+        if self.values_module.is_some() {
+            self.check_shares_values()?;
+        }
         #[cfg(feature = "templates")]
         return Error::unless_warnings(self.templated.check());
         #[cfg(not(feature = "templates"))]
         Ok(Vec::new())
+    }
+
+    fn check_shares_values(&self) -> Result<(), Error> {
+        match self.format {
+            Format::Rust => Ok(()),
+            _ => Err(Error::new("only Rust has a module of shared values")),
+        }
+    }
+
+    /// A Rust module with a type for every list of `values`, for other modules to share;
+    /// see [`values_module`](Self::values_module).
+    ///
+    /// # Errors
+    /// If a setting is invalid, the format is not Rust, there is no list, or two lists have one name in Rust.
+    pub fn generate_shared_values(&self, values: &Values) -> Result<String, Error> {
+        self.check()?;
+        self.check_shares_values()?;
+        let lists = Vec::from_iter(values.lists());
+        if lists.is_empty() {
+            return Err(Error::new("there are no named values to generate code for"));
+        }
+        rust::generate_shared_values(&lists, &self.derives)
     }
 
     /// What the code for these schemes would lack, or clash with, though it can be generated.
@@ -119,7 +157,7 @@ impl Generator {
         match self.format {
             #[cfg(feature = "templates")]
             Format::C | Format::Pascal | Format::Java | Format::CSharp | Format::Json => self.render(schemes),
-            Format::Rust => rust::generate(schemes, &self.derives),
+            Format::Rust => rust::generate(schemes, &self.derives, self.values_module.as_deref()),
             Format::Ini => Ok(write_ini(schemes)),
             #[cfg(feature = "templates")]
             Format::Python | Format::Cpp => self.render(schemes),

@@ -36,6 +36,7 @@ mod releases;
 mod rust;
 mod scenario;
 mod scripts;
+mod shared_values;
 mod support;
 mod targets;
 mod templates;

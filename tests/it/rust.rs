@@ -25,6 +25,7 @@ fn is_quiet_under(tool: &str) {
         work.write("old.ini", SHARED_ID).write("bare.ini", one_table("field=x,f,,3.14159\nrequest=1\nreplies=7"));
         let mixed = "field=a,u8\nfield=b,i1\nmsgid=1\nrequest=1\n[enum:Ok]\nvalue=A,1\nuse=t.*\n";
         work.write("odd.ini", one_table(mixed) + "[dbscheme:rustfmt]\ntable=u\n[table:rustfmt:u]\nfield=c,i1\n");
+        let sharing = format!("--values-module crate::values {}", crate::values::NAMED);
         let sources = [
             "--all --values odd.ini odd.ini",
             "@schemes/every_type.ini",
@@ -34,11 +35,14 @@ fn is_quiet_under(tool: &str) {
             "old.ini",
             "bare.ini",
             crate::values::NAMED,
+            &sharing,
         ];
         let mut lib =
             "//! A crate.\n#![no_std]\n#![forbid(unsafe_code)]\n#![deny(missing_docs, warnings, clippy::pedantic)]\n"
                 .to_owned();
         work.write("src/lib.rs", "").make_crate(&format!("strict_{tool}_{edition}"), edition, RUNTIME);
+        work.makesrc("-O rust -o src/values.rs --shared-values --values @tests/fixtures/values/named.ini").quiet();
+        lib += "/// Shared.\npub mod values;\nmod unused_values { include!(\"values.rs\"); }\n";
         // rustdoc names a file after each item, and one of the keywords' tables has 255 characters.
         for (at, source) in sources.iter().filter(|source| tool != "doc" || !source.contains("keywords")).enumerate() {
             work.makesrc(&format!("-O rust -o src/s{at}.rs {source}")).ok();
@@ -101,7 +105,8 @@ fn a_wrong_offset_is_a_build_error_that_names_the_field() {
     work.write("src/padded.rs", code.replace("at = 8", "at = 5"));
     work.write("src/longer.rs", code.replace("Text<100>", "Text<104>"));
     work.write("src/lib.rs", "mod first; mod padded; mod longer;").make_crate("wrong_offset", 2024, RUNTIME);
-    let errors = work.cargo("check").fails(101, "field `first` of table `t` is at offset 0, but the scheme has it at 4");
+    let errors =
+        work.cargo("check").fails(101, "field `first` of table `t` is at offset 0, but the scheme has it at 4");
     assert!(errors.contains("field `isinId` of table `t` is at offset 8, but the scheme has it at 5"), "{errors}");
     assert!(errors.contains("field `last` of table `t` is at offset 116, but the scheme has it at 112"), "{errors}");
 }

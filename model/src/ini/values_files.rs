@@ -44,6 +44,11 @@ impl ValuesFiles {
         Ok(())
     }
 
+    /// Every list, in the order of the files.
+    pub fn lists(&self) -> impl Iterator<Item = &ValueList> {
+        self.0.iter().flat_map(|file| &file.lists).map(|declared| &*declared.list)
+    }
+
     /// Gives each field its list, in place of any that it had. The warnings are of each `use` that matches nothing.
     pub fn apply(&self, schemes: &mut [Scheme]) -> Result<Vec<Diagnostic>, Error> {
         let mut fields = Vec::new();

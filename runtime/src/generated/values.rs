@@ -6,6 +6,7 @@ macro_rules! values {
         $(#[doc = $doc:tt])+
         $(#[derive $derives:tt])?
         #[list($kind:ident, $list:tt $(, $plain_data:ident)?)]
+        $(#[fingerprint($fingerprint:literal)])?
         pub struct $type:ident(pub $repr:ident) {$(
             $(#[doc = $value_doc:tt])+
             $constant:ident = $number:literal => $label:tt $(under $mask:tt)?,
@@ -31,5 +32,29 @@ macro_rules! values {
                 const TYPE: ::core::option::Option<$crate::FieldType> = <$repr as $crate::__private::Wire>::TYPE;
             }
         )?
+        $(impl $crate::__private::SharedList for $type {
+            const FINGERPRINT: u64 = $fingerprint;
+        })?
     };
+}
+
+/// Takes a list's type from a module of shared values, and proves that it is the list that this module was made for.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! use_values {
+    ($(
+        #[list($type:ident, $list:tt, fingerprint = $fingerprint:literal)]
+        pub use $path:path $(as $alias:ident)?;
+    )+) => {$(
+        #[allow(clippy::pedantic)]
+        pub use $path $(as $alias)?;
+
+        const _: () = ::core::assert!(
+            <$type as $crate::__private::SharedList>::FINGERPRINT == $fingerprint,
+            ::core::concat!(
+                "the shared list `", $list, "` differs from the one that this module was generated with; ",
+                "generate both from the same values files",
+            ),
+        );
+    )+};
 }

@@ -41,7 +41,7 @@ Examples:
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// A scheme file, a recording, `-` for standard input, `|FILE|path|name` or `|STRING|…`
-    #[arg(required_unless_present = "live", conflicts_with = "live")]
+    #[arg(required_unless_present_any = ["live", "shared_values"], conflicts_with = "live")]
     source: Option<PathBuf>,
 
     /// The schemes to take; a file of one scheme needs none
@@ -69,6 +69,14 @@ pub struct Args {
 
     #[command(flatten)]
     values: ValuesFiles,
+
+    /// Rust: write only the types of --values, as a module that others share
+    #[arg(long, requires = "paths", conflicts_with_all = ["source", "live", "all", "tables", "fields", "scheme_name"])]
+    shared_values: bool,
+
+    /// Rust: take the types of --values from this module, such as `crate::values`
+    #[arg(long, value_name = "PATH", requires = "paths", conflicts_with = "shared_values")]
+    values_module: Option<String>,
 
     /// Give the scheme this name
     #[arg(long = "scheme_name", alias = "scheme-name", value_name = "NAME")]
@@ -139,6 +147,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
     report::diagnostics(&generator.check()?);
     args.values.paths.iter().try_for_each(|path| args.keep_from_overwriting(&Source::file(path)))?;
     let values = args.values.read()?;
+    if args.shared_values {
+        return args.deliver(generator.generate_shared_values(&values)?.as_bytes());
+    }
     let mut schemes = args.read_schemes()?;
     values.apply(&mut schemes)?;
     report::diagnostics(&generator.warnings(&schemes));
@@ -185,6 +196,7 @@ impl Args {
             None => self.language(),
         };
         let generator = self.output_file().into_iter().fold(generator, Generator::output_name);
+        let generator = self.values_module.iter().fold(generator, Generator::values_module);
         let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         Ok(defines.fold(generator, |generator, (key, value)| generator.define(key, value)))
     }

@@ -1,6 +1,6 @@
 //! The derives that a user adds to every record.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::quote;
 use schemetool_model::internal::Quoted;
 
@@ -10,11 +10,7 @@ pub(super) struct Derives<'a>(&'a [String]);
 
 impl<'a> Derives<'a> {
     pub fn new(paths: &'a [String]) -> Result<Self, Error> {
-        let is_name = |segment: &str| {
-            let tokens = segment.parse::<TokenStream>().map(Vec::from_iter);
-            matches!(tokens.as_deref(), Ok([TokenTree::Ident(name)]) if name == segment)
-        };
-        match paths.iter().find(|path| !path.strip_prefix("::").unwrap_or(path).split("::").all(is_name)) {
+        match paths.iter().find(|path| !super::path::is_valid(path)) {
             None => Ok(Self(paths)),
             Some(path) => Err(Error::new(format!("{} is not the path of a derive macro", Quoted(path)))),
         }

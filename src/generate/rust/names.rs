@@ -6,7 +6,7 @@ use schemetool_model::internal::ListUses;
 use crate::generate::casing::{camel, snake, upper_snake};
 use crate::generate::lists::{Lists, Width};
 use crate::generate::naming::{Rules, Scope, Words};
-use crate::{Field, NamedValue, Scheme, Table};
+use crate::{Field, NamedValue, Scheme, Table, ValueList};
 
 /// These become raw identifiers.
 static KEYWORDS: Words = Words::new(
@@ -58,7 +58,7 @@ pub(super) struct TableNames<'a> {
 }
 
 impl<'a> SchemeNames<'a> {
-    pub fn new(scheme: &'a Scheme) -> Self {
+    pub fn new(scheme: &'a Scheme, shares_values: bool) -> Self {
         let mut types = Scope::new(TYPE_RULES);
         let mut methods = Scope::new(VALUE_RULES);
         let wire_names = || scheme.tables().map(Table::name);
@@ -79,7 +79,7 @@ impl<'a> SchemeNames<'a> {
         Self {
             scheme,
             tables,
-            lists: Lists::new(std::slice::from_ref(scheme), |uses| ListNames::new(uses, &mut types)),
+            lists: Lists::new(std::slice::from_ref(scheme), |uses| ListNames::new(uses, &mut types, shares_values)),
         }
     }
 }
@@ -88,19 +88,38 @@ pub(super) struct ListNames {
     pub type_name: Ident,
     pub constants: Vec<Ident>,
     pub width: Width,
+    /// Whether its type is in a module of shared values.
+    pub is_shared: bool,
 }
 
 impl ListNames {
-    fn new(uses: &ListUses<'_>, types: &mut Scope) -> Self {
-        let names = uses.list.values().iter().map(NamedValue::name);
-        let constants = Scope::new(CONSTANT_RULES).claim_all(names, upper_snake);
-        let name = camel(uses.list.name());
-        Self {
-            type_name: ident(&types.claim(if VARIANTS.contains(&name) { name + "_" } else { name })),
-            constants: constants.iter().map(|name| ident(name)).collect(),
-            width: Width::holding(uses),
+    fn new(uses: &ListUses<'_>, types: &mut Scope, shares_values: bool) -> Self {
+        let type_name = list_type_name(uses.list, types);
+        // What a stream reported is in no values file.
+        if shares_values && !uses.list.is_reported() {
+            return Self::shared(uses.list, type_name);
         }
+        Self { type_name, constants: constants(uses.list), width: Width::holding(uses), is_shared: false }
     }
+
+    pub fn shared(list: &ValueList, type_name: Ident) -> Self {
+        Self { type_name, constants: constants(list), width: Width::shared(list), is_shared: true }
+    }
+}
+
+fn constants(list: &ValueList) -> Vec<Ident> {
+    let names = list.values().iter().map(NamedValue::name);
+    Scope::new(CONSTANT_RULES).claim_all(names, upper_snake).iter().map(|name| ident(name)).collect()
+}
+
+fn list_type_name(list: &ValueList, types: &mut Scope) -> Ident {
+    let name = camel(list.name());
+    ident(&types.claim(if VARIANTS.contains(&name) { name + "_" } else { name }))
+}
+
+/// Its name in a module of shared values, which depends on no other list and on no table.
+pub(super) fn shared_type_name(list: &ValueList) -> Ident {
+    list_type_name(list, &mut Scope::new(TYPE_RULES))
 }
 
 /// The names of a table's fields, without `r#`.

@@ -10,8 +10,14 @@ use super::types::{integer_type, value_literal};
 use crate::ValueList;
 use crate::generate::documentation;
 
-pub(super) fn item(list: &ValueList, names: &ListNames, derives: &Derives) -> TokenStream {
-    let ListNames { type_name, constants, width } = names;
+/// Only a shared list has a `fingerprint`.
+pub(super) fn item(
+    list: &ValueList,
+    names: &ListNames,
+    derives: &Derives,
+    fingerprint: Option<TokenStream>,
+) -> TokenStream {
+    let ListNames { type_name, constants, width, .. } = names;
     let list_name = list.name();
     let repr = integer_type(*width);
     let own = match list.is_flags() {
@@ -31,11 +37,13 @@ pub(super) fn item(list: &ValueList, names: &ListNames, derives: &Derives) -> To
     let kind = if list.is_flags() { quote!(named_flags) } else { quote!(named_enum) };
     // A list that is both a `u8` and signed is wider than any field.
     let plain_data = (width.bytes <= 8).then(|| quote!(, plain_data));
+    let fingerprint = fingerprint.map(|hash| quote!(#[fingerprint(#hash)]));
     quote! {
         rt::values! {
             #doc
             #derive
             #[list(#kind, #list_name #plain_data)]
+            #fingerprint
             pub struct #type_name(pub #repr) {
                 #(#docs #constants = #numbers => #labels #masks,)*
             }
