@@ -21,6 +21,8 @@ use self::source::{Module, compile_error, read_values, values_dependency};
 /// or the built-in `spectra`, and may be repeated. `encoding = "windows-1251"` names the file's encoding.
 /// `values_module = "crate::values"` takes the types of those values from [`shared_values!`].
 ///
+/// If `tables` leaves out a reply that a command may get, such as 99 or 100, the build prints a warning.
+///
 /// ```
 /// mod all {
 ///     schemetool_macros::scheme!("tests/trades.ini", "FutTrade");
@@ -47,7 +49,11 @@ pub fn scheme(input: TokenStream) -> TokenStream {
         let Module { source, values_module } = Module::parse_arguments.parse(input)?;
         let generator =
             values_module.iter().map(LitStr::value).fold(Generator::new(Format::Rust), Generator::values_module);
-        let code = generator.generate(&[source.read()?]).map_err(|error| source.error(&error))?;
+        let schemes = [source.read()?];
+        for warning in generator.warnings(&schemes) {
+            source.warn(&warning);
+        }
+        let code = generator.generate(&schemes).map_err(|error| source.error(&error))?;
         let items = code.parse::<proc_macro2::TokenStream>()?;
         let dependency = source.dependency();
         Ok(quote::quote!(#dependency #items))

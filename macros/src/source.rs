@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use proc_macro2::{Span, TokenStream};
-use schemetool::{Scheme, SchemeFile, Selection, Values};
+use schemetool::{Diagnostic, Scheme, SchemeFile, Selection, Values};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Ident, LitStr, Token, braced, bracketed};
@@ -85,6 +85,13 @@ impl Source {
 
     pub fn error(&self, error: &schemetool::Error) -> syn::Error {
         compile_error(self.file.span(), error)
+    }
+
+    /// Cargo shows what a macro prints. Stable Rust has only lints besides, and a program that denies them would not compile.
+    pub fn warn(&self, warning: &Diagnostic) {
+        let span = self.file.span().unwrap();
+        let help = warning.help().map(|help| format!("  = help: {help}\n")).unwrap_or_default();
+        eprintln!("warning: {}\n --> {}:{}:{}\n{help}", warning.message(), span.file(), span.line(), span.column());
     }
 
     pub fn dependency(&self) -> TokenStream {

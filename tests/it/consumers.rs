@@ -4,7 +4,7 @@ use std::fs;
 
 use schemetool::{Build, Format, Generator};
 
-use crate::rust::SHARED_ID;
+use crate::rust::{COMMON_REPLIES, SHARED_ID};
 use crate::support::{RUNTIME, Work, parse, project_file, read_project_file};
 
 /// A crate with the example schemes, and `order.bin`, which a C program wrote.
@@ -53,6 +53,30 @@ fn macros() {
     assert_does_without(&work, &["clap", "minijinja", "libloading"]);
     edit_scheme(&work, "field=fee,d26.2\n", "");
     assert_eq!(work.cargo("run").ok(), "77 at -12.34567; a deal has 68 bytes\n");
+}
+
+#[test]
+fn a_macro_warns_of_an_unselected_reply_and_no_lint_level_makes_that_an_error() {
+    let work = Work::new();
+    work.write("old.ini", COMMON_REPLIES).write("new.ini", COMMON_REPLIES.replace("request=1", "replies=101,99,100"));
+    let write_main = |tables| {
+        let module =
+            |name| format!("mod {name} {{ schemetool_macros::scheme!(\"{name}.ini\", tables = [{tables}]); }}\n");
+        let lints = "#![deny(warnings)] #![forbid(deprecated)]";
+        work.write("src/main.rs", format!("{lints}\n{}{}fn main() {{}}", module("old"), module("new")))
+    };
+    write_main("Ask, Done, Flood").make_crate(
+        "macro_warning",
+        2024,
+        &format!("{RUNTIME}\nschemetool-macros = {{ path = '@macros' }}"),
+    );
+    let printed = work.cargo("build --quiet").fails(0, "help: select that too");
+    for line in [2, 3] {
+        let warning =
+            format!("warning: `Ask` may be answered by what is not selected: `Fault`\n --> src/main.rs:{line}:38\n");
+        assert!(printed.replace('\\', "/").contains(&warning), "{printed}");
+    }
+    write_main("Ask, Done, Flood, Fault").cargo("build --quiet").quiet();
 }
 
 #[test]

@@ -110,3 +110,16 @@ fn a_wrong_offset_is_a_build_error_that_names_the_field() {
     assert!(errors.contains("field `isinId` of table `t` is at offset 8, but the scheme has it at 5"), "{errors}");
     assert!(errors.contains("field `last` of table `t` is at offset 116, but the scheme has it at 112"), "{errors}");
 }
+
+/// As the exchange's older files, it does not say which reply answers which request.
+pub const COMMON_REPLIES: &str = "[dbscheme:Old]\ntable=Ask\ntable=Done\ntable=Other\ntable=Flood\ntable=Fault\n\
+    [table:Old:Ask]\nfield=x,i4\nmsgid=1\nrequest=1\n[table:Old:Done]\nfield=x,i4\nmsgid=101\n[table:Old:Other]\nfield=x,i4\nmsgid=102\n\
+    [table:Old:Flood]\nfield=x,i4\nmsgid=99\n[table:Old:Fault]\nfield=x,i4\nmsgid=100\n";
+
+#[test]
+fn replies_99_and_100_are_missed_also_where_no_request_lists_its_replies() {
+    let work = Work::new();
+    work.write("old.ini", COMMON_REPLIES);
+    work.makesrc("-O rust -t Ask,Done old.ini").fails(0, "not selected: `Flood`, `Fault`\n");
+    work.makesrc("-O rust -t Ask,Done,Flood,Fault old.ini").quiet();
+}

@@ -13,6 +13,9 @@ use super::markdown::link;
 use super::names::{SchemeNames, TableNames, ident};
 use crate::{Diagnostic, Scheme, Table};
 
+/// Flood control and a system error, which may answer any command of the exchange.
+const COMMON_REPLIES: [u32; 2] = [99, 100];
+
 pub(super) struct Commands<'a> {
     tables: &'a [TableNames<'a>],
     by_id: HashMap<u32, Vec<&'a TableNames<'a>>>,
@@ -106,7 +109,7 @@ pub(super) fn warnings(scheme: &Scheme) -> Vec<Diagnostic> {
     let warning = |table: &Table| {
         let lacks = |id: u32| match scheme.lists_replies() {
             true => table.replies().any(|reply| reply == id) && !is_selected(id),
-            false => scheme.tables().all(Table::is_request),
+            false => scheme.tables().all(Table::is_request) || (COMMON_REPLIES.contains(&id) && !is_selected(id)),
         };
         let mut missing = scheme.unselected_messages().iter().filter(|(id, _)| lacks(*id)).peekable();
         missing.peek()?;
