@@ -7,7 +7,7 @@ use schemetool_runtime::cgate::url::Url;
 
 use super::run::Run;
 use super::settings::Live;
-use super::watch::{self, Stage};
+use super::supervisor::{self, Stage};
 use crate::{Error, Selected, Selection};
 
 impl Live {
@@ -39,13 +39,13 @@ impl Live {
         let live = self.clone();
         let urls: Vec<_> = streams.iter().map(|stream| Url::complete("p2repl", stream.as_ref())).collect();
         let names: Vec<_> = urls.iter().map(|url| Url::scheme_name(url)).collect();
-        let (layouts, warnings) = watch::run(self.timeout, progress, move |watch| {
-            let mut run = Run::start(&live, watch)?;
+        let (layouts, warnings) = supervisor::run(self.timeout, progress, move |supervisor| {
+            let mut run = Run::start(&live, supervisor)?;
             let mut layouts = Vec::new();
             for url in &urls {
                 run.listen(url, SchemeTaker(None));
                 while run.consumer(0)?.0.is_none() {
-                    watch.check()?;
+                    supervisor.check()?;
                     run.turn()?;
                 }
                 layouts.extend(run.close(0).0);

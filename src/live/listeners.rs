@@ -1,4 +1,4 @@
-//! Hands each of a session's events to the listener that it is for, and tells the watch how far they have come.
+//! Hands each of a session's events to the listener that it is for, and tells the supervisor how far they have come.
 
 use std::ops::ControlFlow;
 use std::time::Instant;
@@ -6,7 +6,7 @@ use std::time::Instant;
 use schemetool_client::LinkEvent;
 use schemetool_client::internal::{ListenerId, Observer, SessionEvent};
 
-use super::watch::{Stage, Watch};
+use super::supervisor::{Stage, Supervisor};
 
 pub(super) struct Listener<C> {
     pub id: ListenerId,
@@ -25,7 +25,7 @@ impl<C> Listener<C> {
 }
 
 pub(super) struct Listeners<'a, C> {
-    pub watch: &'a Watch,
+    pub supervisor: &'a Supervisor,
     pub all: Vec<Listener<C>>,
 }
 
@@ -41,10 +41,10 @@ impl<C: Observer> Listeners<'_, C> {
                 for listener in &mut self.all {
                     listener.waiting_since = None;
                 }
-                self.watch.enter(Stage::Connection(router.clone()));
-                self.watch.note(Stage::Connection(router.clone()), cause);
+                self.supervisor.enter(Stage::Connection(router.clone()));
+                self.supervisor.note(Stage::Connection(router.clone()), cause);
             }
-            LinkEvent::Connecting { router } => self.watch.enter(Stage::Connection(router.clone())),
+            LinkEvent::Connecting { router } => self.supervisor.enter(Stage::Connection(router.clone())),
             _ => {}
         }
         for listener in &mut self.all {
@@ -55,7 +55,7 @@ impl<C: Observer> Listeners<'_, C> {
     /// A timeout is to name a stream that has not opened.
     fn show_first_waiting(&self) {
         if let Some(listener) = self.all.iter().find(|listener| listener.waiting_since.is_some()) {
-            self.watch.enter(listener.stage());
+            self.supervisor.enter(listener.stage());
         }
     }
 }
@@ -86,7 +86,7 @@ impl<C: Observer> Observer for Listeners<'_, C> {
             | SessionEvent::Failed(id)
             | SessionEvent::Stopped(id, _) => *id,
         };
-        let watch = self.watch;
+        let supervisor = self.supervisor;
         let Some(listener) = self.find(id) else { return ControlFlow::Continue(()) };
         match event {
             SessionEvent::Stopped(_, error) => listener.refusal = Some(*error),
@@ -96,7 +96,7 @@ impl<C: Observer> Observer for Listeners<'_, C> {
                 self.show_first_waiting();
             }
             SessionEvent::Down(_, ref cause) => {
-                watch.note(listener.stage(), cause);
+                supervisor.note(listener.stage(), cause);
                 _ = listener.consumer.on_event(event);
             }
             _ => _ = listener.consumer.on_event(event),

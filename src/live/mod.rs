@@ -8,9 +8,9 @@ mod record;
 mod recorders;
 mod run;
 mod settings;
-mod watch;
+mod supervisor;
 
 #[cfg(feature = "recording")]
 pub use record::{Recorded, Until};
 pub use settings::Live;
-pub use watch::Stage;
+pub use supervisor::Stage;

@@ -11,7 +11,7 @@ use schemetool_runtime::stream::Mode;
 
 use super::recorders::Tally;
 use super::settings::Live;
-use super::watch::{self, Stage};
+use super::supervisor::{self, Stage};
 use crate::{Diagnostic, Error};
 
 /// How long [`Live::record`] goes on.
@@ -102,8 +102,8 @@ impl Live {
         }
         let live = self.clone();
         let records = Arc::clone(&tally.total);
-        let work = move |watch: &watch::Watch| tally.record(&live, watch, recorders);
-        let warnings = watch::run(self.timeout, |stage| progress(stage, records.load(Ordering::Relaxed)), work)?;
+        let work = move |supervisor: &supervisor::Supervisor| tally.record(&live, supervisor, recorders);
+        let warnings = supervisor::run(self.timeout, |stage| progress(stage, records.load(Ordering::Relaxed)), work)?;
         Ok(Recorded { records: records.load(Ordering::Relaxed), warnings })
     }
 }

@@ -7,7 +7,7 @@ use schemetool_recording::Recorder;
 
 use super::run::Run;
 use super::settings::Live;
-use super::watch::{Stage, Watch};
+use super::supervisor::{Stage, Supervisor};
 use crate::{Diagnostic, Error};
 
 /// What the recorders that have ended leave behind.
@@ -27,10 +27,10 @@ impl Tally {
     pub fn record(
         mut self,
         live: &Live,
-        watch: &Watch,
+        supervisor: &Supervisor,
         recorders: Vec<(String, Recorder)>,
     ) -> Result<Vec<Diagnostic>, Error> {
-        let mut run = match Run::start(live, watch) {
+        let mut run = match Run::start(live, supervisor) {
             Ok(run) => run,
             Err(error) => return Err(self.refuse(recorders, error)),
         };
@@ -38,7 +38,7 @@ impl Tally {
         for (url, recorder) in recorders {
             run.listen(&url, recorder);
         }
-        let mut failure = self.follow(&mut run, watch).err();
+        let mut failure = self.follow(&mut run, supervisor).err();
         let is_refused = failure.is_some() && !self.has_started;
         while run.consumers().len() > 0 {
             let recorder = run.close(0);
@@ -64,24 +64,24 @@ impl Tally {
     }
 
     /// Its error is one that ends every recorder that is left.
-    fn follow(&mut self, run: &mut Run<'_, Recorder>, watch: &Watch) -> Result<(), Error> {
+    fn follow(&mut self, run: &mut Run<'_, Recorder>, supervisor: &Supervisor) -> Result<(), Error> {
         while run.consumers().len() > 0 {
             run.turn()?;
             self.total.store(self.records + run.consumers().map(Recorder::records).sum::<u64>(), Ordering::Relaxed);
             self.has_started |= run.consumers().all(|recorder| recorder.has_opened);
             if self.has_started {
-                watch.lift_deadline(&Vec::from_iter(run.consumers().map(Recorder::address)).join(", "));
+                supervisor.lift_deadline(&Vec::from_iter(run.consumers().map(Recorder::address)).join(", "));
             }
-            self.end_those_over(run, watch)?;
+            self.end_those_over(run, supervisor)?;
             if !self.has_started {
-                watch.check()?;
+                supervisor.check()?;
             }
         }
         Ok(())
     }
 
-    fn end_those_over(&mut self, run: &mut Run<'_, Recorder>, watch: &Watch) -> Result<(), Error> {
-        let is_stopped = self.has_started && watch.is_cancelled();
+    fn end_those_over(&mut self, run: &mut Run<'_, Recorder>, supervisor: &Supervisor) -> Result<(), Error> {
+        let is_stopped = self.has_started && supervisor.is_cancelled();
         let mut at = 0;
         while at < run.consumers().len() {
             let outcome = match run.consumer(at).and_then(|recorder| is_over(recorder, is_stopped)) {
@@ -96,7 +96,7 @@ impl Tally {
             let address = recorder.address().into();
             let Err(error) = outcome.and(self.finish(recorder, false)) else { continue };
             if !is_stopped && run.consumers().len() > 0 {
-                watch.show_once(Stage::StreamFailed { address, error: error.clone() });
+                supervisor.show_once(Stage::StreamFailed { address, error: error.clone() });
             }
             self.errors.push(error);
         }

@@ -1,4 +1,4 @@
-//! Drives a session under a watch: within the timeout, and telling each stage and failure.
+//! Drives a session under a supervisor: within the timeout, and telling each stage and failure.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -9,7 +9,7 @@ use schemetool_runtime::cgate::url::Url;
 
 use super::listeners::{Listener, Listeners};
 use super::settings::Live;
-use super::watch::{Stage, Watch};
+use super::supervisor::{Stage, Supervisor};
 use crate::{Diagnostic, Error};
 
 const POLL: Duration = Duration::from_millis(20);
@@ -33,7 +33,7 @@ fn fatal(error: &schemetool_client::Error) -> Error {
 }
 
 impl<'a, C: Observer> Run<'a, C> {
-    pub fn start(live: &Live, watch: &'a Watch) -> Result<Self, Error> {
+    pub fn start(live: &Live, supervisor: &'a Supervisor) -> Result<Self, Error> {
         // A loaded library has one environment, so fetches with other keys wait for each other.
         static IN_USE: Mutex<()> = Mutex::new(());
         let mut settings = live.settings.clone();
@@ -41,9 +41,9 @@ impl<'a, C: Observer> Run<'a, C> {
         // Each router gets its share of the timeout, so that a dead one leaves time for the others.
         settings.connect_timeout = live.timeout / u32::try_from(settings.routers.len()).unwrap_or(u32::MAX);
         let share = (settings.routers.len() > 1).then_some(settings.connect_timeout);
-        watch.enter(Stage::Environment);
+        supervisor.enter(Stage::Environment);
         let session = Session::open(settings).map_err(|error| fatal(&error))?;
-        Ok(Self { session, listeners: Listeners { watch, all: Vec::new() }, share, _turn: turn })
+        Ok(Self { session, listeners: Listeners { supervisor, all: Vec::new() }, share, _turn: turn })
     }
 
     pub fn warnings(&self) -> Vec<Diagnostic> {
@@ -74,7 +74,7 @@ impl<'a, C: Observer> Run<'a, C> {
 
     /// Delivers what comes in a moment.
     pub fn turn(&mut self) -> Result<(), Error> {
-        let deadline = self.listeners.watch.deadline();
+        let deadline = self.listeners.supervisor.deadline();
         let is_late = |listener: &Listener<C>| {
             listener.waiting_since.zip(self.share).is_some_and(|(since, share)| since.elapsed() > share)
         };

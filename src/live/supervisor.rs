@@ -79,12 +79,12 @@ struct Status {
 }
 
 /// What the worker and its caller share.
-pub(super) struct Watch {
+pub(super) struct Supervisor {
     timeout: Duration,
     status: Mutex<Status>,
 }
 
-impl Watch {
+impl Supervisor {
     fn status(&self) -> MutexGuard<'_, Status> {
         self.status.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -145,7 +145,7 @@ impl Watch {
 pub(super) fn run<T: Send + 'static>(
     timeout: Duration,
     mut progress: impl FnMut(&Stage) -> ControlFlow<()>,
-    work: impl FnOnce(&Watch) -> Result<T, Error> + Send + 'static,
+    work: impl FnOnce(&Supervisor) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
     let status = Status {
         stage: Stage::Library,
@@ -154,18 +154,18 @@ pub(super) fn run<T: Send + 'static>(
         is_cancelled: false,
         failures: Vec::new(),
     };
-    let watch = Arc::new(Watch { timeout, status: Mutex::new(status) });
+    let supervisor = Arc::new(Supervisor { timeout, status: Mutex::new(status) });
     let (sender, receiver) = mpsc::channel();
-    let shared = Arc::clone(&watch);
+    let shared = Arc::clone(&supervisor);
     let worker = thread::Builder::new().spawn(move || drop(sender.send(work(&shared))));
     let worker = worker.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
     let mut overdue = None;
     let result = loop {
-        let unseen = watch.status().unseen.pop_front();
-        let stage = unseen.unwrap_or_else(|| watch.status().stage.clone());
+        let unseen = supervisor.status().unseen.pop_front();
+        let stage = unseen.unwrap_or_else(|| supervisor.status().stage.clone());
         let is_cancelled = progress(&stage).is_break();
-        watch.status().is_cancelled |= is_cancelled;
-        let wait = match watch.check() {
+        supervisor.status().is_cancelled |= is_cancelled;
+        let wait = match supervisor.check() {
             Ok(()) => TICK,
             Err(error) => {
                 overdue = Some(error);
