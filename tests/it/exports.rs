@@ -336,3 +336,13 @@ fn check_tells_of_revisions_that_do_not_rise() {
     work.run("schemetool check x.rec").fails(2, words);
     assert_eq!(work.run("schemetool dump x.rec").quiet().lines().count(), 3);
 }
+
+#[test]
+fn columns_that_differ_only_in_case_get_a_warning() {
+    let work = Tape::new(&one_table("field=price,i4\nfield=n,i4\nfield=Price,i4")).row(&["1", "2", "3"]).saved();
+    for options in ["parquet -o out", "csv", "tsv"] {
+        dump(&work, &format!("--format {options}")).fails(0, "columns that differ only in case: `price`, `Price`\n");
+    }
+    let changing = Tape::new(&one_table("field=id,i4")).scheme(&one_table("field=ID,i4")).saved();
+    dump(&changing, "--format parquet -o out").fails(0, "`t` has columns that differ only in case: `id`, `ID`\n");
+}

@@ -2,8 +2,7 @@
 
 use std::io::Write;
 
-use indexmap::IndexSet;
-use schemetool_model::{Diagnostic, Error, Field};
+use schemetool_model::{Diagnostic, Error};
 use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
@@ -46,7 +45,7 @@ struct CsvFile<W> {
 
 impl<W: Write> CsvFile<W> {
     fn new(table: &TableVersions<'_>, out: W) -> Self {
-        let names: IndexSet<_> = table.tables.iter().flat_map(|(_, table)| table.fields().map(Field::name)).collect();
+        let names = table.field_names();
         let sources = table.tables.iter().map(|(_, table)| {
             names.iter().map(|name| table.field_index(name).zip(table.field(name).cloned())).collect()
         });

@@ -1,5 +1,6 @@
 //! Printing what is in a recording.
 
+mod case_twins;
 mod csv;
 pub(crate) mod json;
 mod latest;

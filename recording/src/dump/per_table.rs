@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use schemetool_model::{Diagnostic, Error, Field, Scheme, Table};
 use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
+use super::case_twins;
 use super::walk::{Filter, Item, RowMetadata, is_null};
 use crate::file::EntryReader;
 
@@ -24,6 +25,15 @@ pub(super) struct TableVersions<'a> {
 }
 
 impl TableVersions<'_> {
+    /// Those of all versions, each once.
+    pub fn field_names(&self) -> IndexSet<&str> {
+        self.tables.iter().flat_map(|(_, table)| table.fields().map(Field::name)).collect()
+    }
+
+    pub fn warn_of_case_twins(&self) -> Vec<Diagnostic> {
+        case_twins::warnings(&format!("`{}`", self.name), self.field_names().into_iter())
+    }
+
     pub fn changes(&self) -> bool {
         let shape =
             |table: &Table| Vec::from_iter(table.fields().map(|field| (field.name().to_owned(), field.field_type())));
@@ -116,6 +126,7 @@ pub(super) fn walk(
         _ => Ok(true),
     })?;
     for table in versions {
+        warnings.extend(table.warn_of_case_twins());
         if table.changes() {
             let message =
                 format!("the fields of `{}` change midway; a column is empty in the rows that lack it", table.name);

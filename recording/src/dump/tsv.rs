@@ -7,6 +7,7 @@ use schemetool_model::{Diagnostic, Error, Field, FieldType, MAX_FILE_SIZE, Table
 use schemetool_runtime::stream::Row;
 use schemetool_runtime::{TextRef, Value};
 
+use super::case_twins;
 use super::losses::{Loss, Losses};
 use super::output::BufferedOutput;
 use super::text_buffer::{PaddedText, TextBuffer};
@@ -46,7 +47,7 @@ pub(super) fn write(filter: &Filter, reader: &mut EntryReader, out: impl Write) 
     if output.size > MAX_FILE_SIZE {
         losses.add(Loss::Size);
     }
-    Ok(walked?.into_iter().chain(losses.warning()).collect())
+    Ok(walked?.into_iter().chain(columns.warn_of_case_twins()).chain(losses.warning()).collect())
 }
 
 /// Every field name of the tables to be printed, once.
@@ -57,8 +58,16 @@ impl Columns {
         Self(tables.flat_map(Table::fields).map(|field| field.name().into()).collect())
     }
 
+    pub fn warn_of_case_twins(&self) -> Vec<Diagnostic> {
+        case_twins::warnings("the table", self.names().collect::<IndexSet<_>>().into_iter())
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        [TOPIC, TIME].into_iter().chain(self.0.iter().map(String::as_str))
+    }
+
     pub fn header(&self) -> String {
-        [TOPIC, TIME].into_iter().chain(self.0.iter().map(String::as_str)).collect::<Vec<_>>().join("\t") + "\n"
+        Vec::from_iter(self.names()).join("\t") + "\n"
     }
 }
 
