@@ -57,6 +57,11 @@ impl Values {
         self.0.lists()
     }
 
+    #[doc(hidden)]
+    pub fn into_files(self) -> ValuesFiles {
+        self.0
+    }
+
     /// Gives the fields their names, in place of any that a stream reported. Returns a warning for
     /// each `use` that matches nothing, which is usual where one file serves many schemes.
     ///

@@ -15,7 +15,7 @@ const TEN: i64 = 1_709_276_400_000_000_000;
 const SECOND: i64 = 1_000_000_000;
 
 /// Builds a recording, a second for each step.
-struct Tape {
+pub struct Tape {
     encoder: Encoder,
     scheme: Arc<Scheme>,
     time: i64,
@@ -23,26 +23,26 @@ struct Tape {
 }
 
 impl Tape {
-    fn new(ini: &str) -> Self {
+    pub fn new(ini: &str) -> Self {
         let scheme = Arc::new(parse(ini).remove(0));
         let mut encoder = Encoder::with_file_header();
         encoder.push_scheme(TEN, &scheme);
         Self { encoder, scheme, time: TEN, rev: 0 }
     }
 
-    fn scheme(mut self, ini: &str) -> Self {
+    pub fn scheme(mut self, ini: &str) -> Self {
         self.scheme = Arc::new(parse(ini).remove(0));
         self.encoder.push_scheme(self.time, &self.scheme);
         self
     }
 
-    fn event(mut self, event: Event<'_>) -> Self {
+    pub fn event(mut self, event: Event<'_>) -> Self {
         self.encoder.push(self.time, &event);
         self
     }
 
     /// Cells are text, `NULL`, or `BAD` for bytes that are no value.
-    fn row(mut self, cells: &[&str]) -> Self {
+    pub fn row(mut self, cells: &[&str]) -> Self {
         let table = self.scheme.table_at(0).unwrap();
         let mut data = vec![0; table.size()];
         for (field, cell) in table.fields().zip(cells).filter(|(_, cell)| **cell != "NULL") {
@@ -60,18 +60,18 @@ impl Tape {
         self
     }
 
-    fn saved(self) -> Work {
+    pub fn saved(self) -> Work {
         let work = Work::new();
         work.write("x.rec", self.encoder.into_bytes());
         work
     }
 }
 
-fn dump(work: &Work, options: &str) -> crate::support::Ran {
+pub fn dump(work: &Work, options: &str) -> crate::support::Ran {
     work.run(&format!("schemetool dump x.rec {options}"))
 }
 
-fn python(work: &Work) -> Command {
+pub fn python(work: &Work) -> Command {
     let mut command = work.command(&std::env::var("PYTHON").unwrap_or("python3".into()));
     command.env("PYTHONDONTWRITEBYTECODE", "1");
     command

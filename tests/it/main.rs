@@ -12,6 +12,7 @@ mod csharp;
 mod diagnostics;
 mod dotnet;
 mod drop_in;
+mod export_options;
 mod exports;
 mod fuzzed;
 mod gateway;

@@ -9,61 +9,93 @@ use serde_json::{Value, json};
 
 use super::json::JsonRecord;
 use super::output::BufferedOutput;
-use super::text_buffer::{LineWriter, PaddedText};
+use super::style::Style;
+use super::text_buffer::{LineWriter, PaddedText, TextBuffer};
 use super::time_format::{TimeFormatter, ZONE};
 use super::walk::{Filter, Item};
 use crate::file::{EntryReader, ListenerIdentity};
 
-/// For the time, the revision and their keys.
-const METADATA_ROOM: usize = 50 + LineWriter::INTEGER_ROOM;
+/// For the time, the revision, the commit's number and their keys.
+const METADATA_ROOM: usize = 60 + 2 * LineWriter::INTEGER_ROOM;
 
 pub(super) fn write(
     filter: &Filter,
-    has_events: bool,
+    style: &Style,
     reader: &mut EntryReader,
     out: impl Write,
 ) -> Result<Vec<Diagnostic>, Error> {
     let mut output = BufferedOutput::new(out, "");
-    let mut times = TimeFormatter::default();
-    let mut scheme = None::<Arc<Scheme>>;
-    let mut tables = Vec::new();
+    let mut lines = JsonLines::new(style);
     let walked = filter.walk(reader, |item| {
-        let buffer = &mut output.buffer;
-        if let Item::Scheme(_, new) = item {
-            let format = |table: &Table| {
-                (PaddedText::new(&format!("{{\"table\":\"{}\",\"time\":\"", table.name())), JsonRecord::new(table))
-            };
-            tables = new.tables().map(format).collect();
-            scheme = Some(Arc::clone(new));
-        }
         match item {
-            Item::Row(metadata, row) => {
-                let (start, record): &(PaddedText, JsonRecord) = &tables[row.table];
-                buffer.add(start.room() + METADATA_ROOM, |line| {
-                    line.padded(start);
-                    line.put(times.moscow(metadata.time).as_bytes());
-                    line.put(ZONE.as_bytes());
-                    line.put(b"\",\"rev\":");
-                    line.value(schemetool_runtime::Value::Signed(row.rev));
-                    line.put(b",\"fields\":");
-                });
-                record.write(&row, buffer);
-                buffer.push(b"}\n");
-            }
-            Item::Scheme(time, _) if !filter.times.contains(&time) => {}
-            other if has_events => {
-                buffer.push(event_line(&other, scheme.as_deref(), &mut times).unwrap_or_default().as_bytes())
-            }
-            _ => {}
+            Item::Scheme(time, scheme) if !filter.times.contains(&time) => lines.set_scheme(scheme)?,
+            other => lines.print(other, &mut output.buffer)?,
         }
         Ok(output.flush_if_full())
     });
     output.finish().and(walked)
 }
 
-fn event_line(item: &Item<'_>, scheme: Option<&Scheme>, times: &mut TimeFormatter) -> Option<String> {
+pub(super) struct JsonLines {
+    style: Style,
+    times: TimeFormatter,
+    scheme: Option<Arc<Scheme>>,
+    /// Each with the start of its lines.
+    tables: Vec<(PaddedText, JsonRecord)>,
+}
+
+impl JsonLines {
+    pub fn new(style: &Style) -> Self {
+        Self { style: style.clone(), times: TimeFormatter::default(), scheme: None, tables: Vec::new() }
+    }
+
+    fn set_scheme(&mut self, scheme: &Scheme) -> Result<(), Error> {
+        let scheme = self.style.with_names(scheme)?;
+        let format = |table: &Table| {
+            let start = format!("{{\"table\":\"{}\",\"time\":\"", table.name());
+            (PaddedText::new(&start), JsonRecord::in_style(table, &self.style))
+        };
+        self.tables = scheme.tables().map(format).collect();
+        self.scheme = Some(scheme);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn print(&mut self, item: Item<'_>, buffer: &mut TextBuffer) -> Result<(), Error> {
+        if let Item::Scheme(_, scheme) = item {
+            self.set_scheme(scheme)?;
+        }
+        if let Item::Row(metadata, row) = item {
+            let (start, record) = &self.tables[row.table];
+            buffer.add(start.room() + METADATA_ROOM, |line| {
+                line.padded(start);
+                line.put(self.times.moscow(metadata.time).as_bytes());
+                line.put(ZONE.as_bytes());
+                line.put(b"\",\"rev\":");
+                line.value(schemetool_runtime::Value::Signed(row.rev));
+                if self.style.has_commit_numbers {
+                    line.put(b",\"commit\":");
+                    line.value(schemetool_runtime::Value::Unsigned(metadata.commit));
+                }
+                line.put(b",\"fields\":");
+            });
+            record.write(&row, buffer);
+            buffer.push(b"}\n");
+        } else if self.style.has_events
+            && let Some(line) = event_line(&item, &self.style, self.scheme.as_deref(), &mut self.times)
+        {
+            buffer.push(line.as_bytes());
+        }
+        Ok(())
+    }
+}
+
+fn event_line(item: &Item<'_>, style: &Style, scheme: Option<&Scheme>, times: &mut TimeFormatter) -> Option<String> {
     let (name, time, details) = match *item {
-        Item::Event(time, Event::Commit) => ("commit", Some(time), Vec::new()),
+        Item::Commit(time, number) if style.has_commit_numbers => {
+            ("commit", Some(time), vec![("commit", json!(number))])
+        }
+        Item::Commit(time, _) => ("commit", Some(time), Vec::new()),
         Item::Event(time, Event::Online) => ("online", Some(time), Vec::new()),
         Item::Event(time, event @ Event::Life(life, _)) => {
             ("life", Some(time), vec![("life", json!(life)), ("keeps_rows", json!(event.removal().is_none()))])

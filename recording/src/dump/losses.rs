@@ -15,6 +15,8 @@ pub(super) enum Loss {
     NoValue,
     Text,
     Size,
+    Names,
+    CommitNumbers,
 }
 
 impl Loss {
@@ -28,6 +30,8 @@ impl Loss {
             Self::NoValue => "some bytes are no value of their field's type",
             Self::Text => "some text has no room for its NUL, or is in no encoding",
             Self::Size => "it is above a feed's 64 MiB",
+            Self::Names => "it has names of values, and a feed takes numbers",
+            Self::CommitNumbers => "a feed has no column `rec:commit`",
         }
     }
 }

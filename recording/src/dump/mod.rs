@@ -10,18 +10,21 @@ mod output;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod per_table;
+mod style;
 mod text_buffer;
 pub(crate) mod time_format;
 mod tsv;
+mod value_names;
 mod walk;
 
 use std::io::Write;
 use std::path::Path;
 use std::time::SystemTime;
 
-use schemetool_model::internal::list_names;
+use schemetool_model::internal::{ValuesFiles, list_names};
 use schemetool_model::{Diagnostic, Error};
 
+use self::style::Style;
 use self::walk::Filter;
 use crate::file::{AtDamage, EntryReader, Input, open_recording};
 use crate::instant::to_nanos;
@@ -45,7 +48,7 @@ pub enum DumpFormat {
 pub struct Dump {
     format: DumpFormat,
     filter: Filter,
-    has_events: bool,
+    style: Style,
     at_damage: AtDamage,
 }
 
@@ -80,8 +83,36 @@ impl Dump {
     }
 
     /// In JSON, also commits, ONLINE, lives, clears and schemes.
-    pub fn events(self) -> Self {
-        Self { has_events: true, ..self }
+    pub fn events(mut self) -> Self {
+        self.style.has_events = true;
+        self
+    }
+
+    /// Each row also has the number of its transaction in the recording, from 1.
+    pub fn commit_numbers(mut self) -> Self {
+        self.style.has_commit_numbers = true;
+        self
+    }
+
+    /// In JSON, a decimal is a number and not a string.
+    pub fn float_decimals(mut self) -> Self {
+        self.style.has_float_decimals = true;
+        self
+    }
+
+    /// Names in place of numbers.
+    #[doc(hidden)]
+    pub fn values(mut self, values: ValuesFiles) -> Self {
+        self.style.values = values;
+        self
+    }
+
+    /// In Parquet, the time of arrival is in microseconds.
+    #[cfg(feature = "parquet")]
+    #[doc(hidden)]
+    pub fn microseconds(mut self) -> Self {
+        self.style.has_microseconds = true;
+        self
     }
 
     /// Damage is a warning, and what can be trusted beyond it is printed too.
@@ -108,8 +139,8 @@ impl Dump {
     pub fn write_from(&self, mut reader: EntryReader, out: impl Write) -> Result<Vec<Diagnostic>, Error> {
         let stems = self.file_stems(&reader)?;
         match self.format {
-            DumpFormat::JsonLines => lines::write(&self.filter, self.has_events, &mut reader, out),
-            DumpFormat::Tsv => tsv::write(&self.filter, &mut reader, out),
+            DumpFormat::JsonLines => lines::write(&self.filter, &self.style, &mut reader, out),
+            DumpFormat::Tsv => tsv::write(&self.filter, &self.style, &mut reader, out),
             DumpFormat::Csv if stems.len() > 1 => {
                 let help = format!(
                     "name one with -t, or a folder with `-o DIR/`: {}",
@@ -124,20 +155,28 @@ impl Dump {
     /// What to call the file of each table. It also checks the settings.
     #[doc(hidden)]
     pub fn file_stems(&self, reader: &EntryReader) -> Result<Vec<String>, Error> {
-        if self.has_events && (self.format != DumpFormat::JsonLines || self.filter.is_latest) {
+        if self.style.has_events && (self.format != DumpFormat::JsonLines || self.filter.is_latest) {
             return Err(Error::new("events are printed only in JSON, and not among the latest rows"));
         } else if self.filter.times.is_empty() {
             return Err(Error::new("the span of time ends before it starts"));
         }
         self.filter.tables(reader.schemes())?;
+        // A list that does not fit is refused before any row is printed.
+        self.style.all_with_names(reader.schemes())?;
         Ok(per_table::versions(&self.filter, reader.schemes()).into_iter().map(|table| table.file_stem).collect())
     }
 
     /// `outs` follow [`file_stems`](Self::file_stems).
     #[doc(hidden)]
     pub fn write_csv(&self, mut reader: EntryReader, outs: &mut [impl Write]) -> Result<Vec<Diagnostic>, Error> {
-        let schemes = reader.schemes().to_vec();
-        csv::write(&self.filter, &mut reader, &per_table::versions(&self.filter, &schemes), outs.iter_mut())
+        let schemes = self.style.all_with_names(reader.schemes())?;
+        csv::write(
+            &self.filter,
+            &self.style,
+            &mut reader,
+            &per_table::versions(&self.filter, &schemes),
+            outs.iter_mut(),
+        )
     }
 
     /// `outs` follow [`file_stems`](Self::file_stems).
@@ -148,7 +187,8 @@ impl Dump {
         mut reader: EntryReader,
         outs: &mut [impl Write + Send],
     ) -> Result<Vec<Diagnostic>, Error> {
-        let schemes = reader.schemes().to_vec();
-        parquet::write(&self.filter, &mut reader, &per_table::versions(&self.filter, &schemes), outs.iter_mut())
+        let schemes = self.style.all_with_names(reader.schemes())?;
+        let tables = per_table::versions(&self.filter, &schemes);
+        parquet::write(&self.filter, &self.style, &schemes, &mut reader, &tables, outs.iter_mut())
     }
 }

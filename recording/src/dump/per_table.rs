@@ -9,11 +9,18 @@ use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
 use super::case_twins;
+use super::style::Style;
+use super::value_names::ValueNames;
 use super::walk::{Filter, Item, RowMetadata, is_null};
 use crate::file::EntryReader;
 
+pub(super) const COMMIT_COLUMN: &str = "rec:commit";
+
 /// The columns ahead of the fields. No field's name has a colon.
-pub(super) const METADATA_COLUMNS: [&str; 4] = ["rec:time", "rec:life", "rec:seq", "rec:rev"];
+pub(super) fn metadata_columns(style: &Style) -> &'static [&'static str] {
+    const ALL: [&str; 5] = ["rec:time", "rec:life", "rec:seq", "rec:rev", COMMIT_COLUMN];
+    if style.has_commit_numbers { &ALL } else { &ALL[..4] }
+}
 
 /// A table through all of a recording's schemes.
 pub(super) struct TableVersions<'a> {
@@ -56,8 +63,34 @@ pub(super) fn versions<'a>(filter: &Filter, schemes: &'a [Arc<Scheme>]) -> Vec<T
     named.collect()
 }
 
-/// Where one version of a table has each column's field: its position, and the field.
-pub(super) type Sources = Vec<Option<(usize, Field)>>;
+/// The field that fills a column.
+#[derive(Clone)]
+pub(super) struct Source {
+    /// Among its table's fields.
+    pub position: usize,
+    pub field: Field,
+    pub names: Option<Box<ValueNames>>,
+}
+
+impl Source {
+    pub fn new(position: usize, field: &Field) -> Self {
+        Self { position, field: field.clone(), names: ValueNames::of(field) }
+    }
+
+    /// For its longest text.
+    pub fn room(&self) -> usize {
+        self.field.field_type().room_for_text() + self.names.as_deref().map_or(0, ValueNames::room)
+    }
+
+    /// The names, if this row's cell is to be written with them.
+    #[inline(always)]
+    pub fn names_for(&self, row: &Row<'_>) -> Option<&ValueNames> {
+        self.names.as_deref().filter(|_| !is_null(row, self.position))
+    }
+}
+
+/// Each column's field in one version of a table, if that version has it.
+pub(super) type Sources = Vec<Option<Source>>;
 
 /// Counts the bytes that are no value, by column, with the first row that has any.
 #[derive(Default)]
@@ -68,12 +101,12 @@ impl InvalidCells {
     #[inline(always)]
     pub fn with_value(
         &mut self,
-        source: &Option<(usize, Field)>,
+        source: &Option<Source>,
         metadata: &RowMetadata,
         row: &Row<'_>,
         take: impl FnOnce(Option<Value<'_>>),
     ) {
-        let Some((_, field)) = source.as_ref().filter(|(position, _)| !is_null(row, *position)) else {
+        let Some(Source { field, .. }) = source.as_ref().filter(|source| !is_null(row, source.position)) else {
             return take(None);
         };
         field.with_value(

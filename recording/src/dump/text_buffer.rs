@@ -101,6 +101,14 @@ impl LineWriter<'_> {
         }
     }
 
+    /// Lends the rest of the room to code that is not inlined.
+    #[inline(always)]
+    pub fn apart(&mut self, write: impl FnOnce(&mut LineWriter<'_>)) {
+        let mut rest = LineWriter { room: &mut self.room[self.at..], at: 0 };
+        write(&mut rest);
+        self.at += rest.at;
+    }
+
     /// A text value, or what `escape` makes of it if that is anything.
     #[inline(always)]
     pub fn text(&mut self, value: Value<'_>, escape: impl FnOnce(&[u8]) -> Option<String>) {

@@ -10,71 +10,99 @@ use schemetool_runtime::{TextRef, Value};
 use super::case_twins;
 use super::losses::{Loss, Losses};
 use super::output::BufferedOutput;
+use super::per_table::{COMMIT_COLUMN, Source};
+use super::style::Style;
 use super::text_buffer::{PaddedText, TextBuffer};
 use super::time_format::TimeFormatter;
 use super::walk::{Filter, Item, is_null};
 use crate::file::EntryReader;
 use crate::sheet_syntax::{NULL, TIME, TOPIC, needs_guard};
 
-pub(super) fn write(filter: &Filter, reader: &mut EntryReader, out: impl Write) -> Result<Vec<Diagnostic>, Error> {
-    let columns = Columns::new(filter.tables(reader.schemes())?.into_iter());
-    let mut output = BufferedOutput::new(out, &columns.header());
-    let mut times = TimeFormatter::default();
-    let mut losses = Losses::default();
-    let mut tables = Vec::new();
+pub(super) fn write(
+    filter: &Filter,
+    style: &Style,
+    reader: &mut EntryReader,
+    out: impl Write,
+) -> Result<Vec<Diagnostic>, Error> {
+    let mut lines = TsvLines::new(&filter.tables(reader.schemes())?, style);
+    let mut output = BufferedOutput::new(out, &lines.header());
     let walked = filter.walk(reader, |item| {
-        match item {
-            Item::Row(metadata, row) => {
-                let (start, record): &(String, TsvRecord) = &tables[row.table];
-                output.buffer.push(start.as_bytes());
-                output.buffer.push(times.moscow(metadata.time).as_bytes());
-                record.write(&row, &mut output.buffer, &mut losses);
-                output.buffer.push(b"\n");
-            }
-            Item::Scheme(_, scheme) => {
-                losses.scheme(scheme);
-                tables = scheme
-                    .tables()
-                    .map(|table| (format!("{}\t", table.name()), TsvRecord::new(table, &columns)))
-                    .collect();
-            }
-            Item::Event(_, event) => losses.event(&event),
-            Item::Gap(_) => {}
-        }
+        lines.print(item, &mut output.buffer)?;
         Ok(output.flush_if_full())
     });
     output.finish()?;
     if output.size > MAX_FILE_SIZE {
-        losses.add(Loss::Size);
+        lines.losses.add(Loss::Size);
     }
-    Ok(walked?.into_iter().chain(columns.warn_of_case_twins()).chain(losses.warning()).collect())
+    Ok(walked?.into_iter().chain(lines.warn_of_case_twins()).chain(lines.losses.warning()).collect())
+}
+
+pub(super) struct TsvLines {
+    style: Style,
+    columns: Columns,
+    times: TimeFormatter,
+    losses: Losses,
+    /// Each with the start of its lines.
+    tables: Vec<(String, TsvRecord)>,
+}
+
+impl TsvLines {
+    pub fn new(tables: &[&Table], style: &Style) -> Self {
+        let columns =
+            Columns(tables.iter().flat_map(|table| table.fields()).map(|field| field.name().into()).collect());
+        let mut losses = Losses::default();
+        if style.has_commit_numbers {
+            losses.add(Loss::CommitNumbers);
+        }
+        Self { style: style.clone(), columns, times: TimeFormatter::default(), losses, tables: Vec::new() }
+    }
+
+    fn column_names(&self) -> impl Iterator<Item = &str> {
+        let commit = self.style.has_commit_numbers.then_some(COMMIT_COLUMN);
+        [TOPIC, TIME].into_iter().chain(commit).chain(self.columns.0.iter().map(String::as_str))
+    }
+
+    pub fn header(&self) -> String {
+        Vec::from_iter(self.column_names()).join("\t") + "\n"
+    }
+
+    pub fn warn_of_case_twins(&self) -> Vec<Diagnostic> {
+        case_twins::warnings("the table", self.column_names())
+    }
+
+    #[inline(always)]
+    pub fn print(&mut self, item: Item<'_>, buffer: &mut TextBuffer) -> Result<(), Error> {
+        match item {
+            Item::Row(metadata, row) => {
+                let (start, record) = &self.tables[row.table];
+                buffer.push(start.as_bytes());
+                buffer.push(self.times.moscow(metadata.time).as_bytes());
+                if self.style.has_commit_numbers {
+                    buffer.push(b"\t");
+                    buffer.push(itoa::Buffer::new().format(metadata.commit).as_bytes());
+                }
+                record.write(&row, buffer, &mut self.losses);
+                buffer.push(b"\n");
+            }
+            Item::Scheme(_, scheme) => {
+                self.losses.scheme(scheme);
+                let format = |table: &Table| (format!("{}\t", table.name()), TsvRecord::new(table, &self.columns));
+                self.tables = self.style.with_names(scheme)?.tables().map(format).collect();
+            }
+            Item::Event(_, event) => self.losses.event(&event),
+            Item::Commit(..) | Item::Gap(_) => {}
+        }
+        Ok(())
+    }
 }
 
 /// Every field name of the tables to be printed, once.
 struct Columns(IndexSet<String>);
 
-impl Columns {
-    pub fn new<'a>(tables: impl Iterator<Item = &'a Table>) -> Self {
-        Self(tables.flat_map(Table::fields).map(|field| field.name().into()).collect())
-    }
-
-    pub fn warn_of_case_twins(&self) -> Vec<Diagnostic> {
-        case_twins::warnings("the table", self.names().collect::<IndexSet<_>>().into_iter())
-    }
-
-    fn names(&self) -> impl Iterator<Item = &str> {
-        [TOPIC, TIME].into_iter().chain(self.0.iter().map(String::as_str))
-    }
-
-    pub fn header(&self) -> String {
-        Vec::from_iter(self.names()).join("\t") + "\n"
-    }
-}
-
-/// Writes the cells that follow `TOPIC` and `TIME`, for one table.
+/// Writes the cells that hold fields, for one table.
 struct TsvRecord {
-    /// In the order of the columns: each field with the tabs before it and its position in the table.
-    fields: Vec<(PaddedText, usize, Field)>,
+    /// In the order of the columns: each field with the tabs before it.
+    fields: Vec<(PaddedText, Source)>,
     /// The tabs after the last.
     end: PaddedText,
     room: usize,
@@ -85,28 +113,33 @@ impl TsvRecord {
         let placed = table
             .fields()
             .enumerate()
-            .filter_map(|(at, field)| Some((columns.get_index_of(field.name())?, at, field.clone())));
+            .filter_map(|(at, field)| Some((columns.get_index_of(field.name())?, Source::new(at, field))));
         let mut placed: Vec<_> = placed.collect();
         placed.sort_by_key(|&(column, ..)| column);
         let mut started = 0;
         let mut tabs_up_to =
             |columns| PaddedText::new(&"\t".repeat(columns - std::mem::replace(&mut started, columns)));
-        let fields = Vec::from_iter(placed.into_iter().map(|(column, at, field)| (tabs_up_to(column + 1), at, field)));
+        let fields = Vec::from_iter(placed.into_iter().map(|(column, source)| (tabs_up_to(column + 1), source)));
         let end = tabs_up_to(columns.len());
-        let rooms = fields.iter().map(|(tabs, _, field)| tabs.room() + field.field_type().room_for_text());
+        let rooms = fields.iter().map(|(tabs, source)| tabs.room() + source.room());
         Self { room: rooms.sum::<usize>() + end.room(), fields, end }
     }
 
     pub fn write(&self, row: &Row<'_>, buffer: &mut TextBuffer, losses: &mut Losses) {
         losses.printed(row);
         buffer.add(self.room, |line| {
-            for (tabs, position, field) in &self.fields {
+            for (tabs, Source { position, field, names }) in &self.fields {
                 line.padded(tabs);
                 if is_null(row, *position) {
                     // An empty cell would read back as the default, or be filled in.
                     if field.default().is_some() || field.name().starts_with("repl") {
                         line.put(NULL.as_bytes());
                     }
+                    continue;
+                }
+                if let Some(names) = names {
+                    losses.add(Loss::Names);
+                    names.write(row.data, line);
                     continue;
                 }
                 field.with_value(

@@ -24,12 +24,14 @@ impl Default for Filter {
 }
 
 /// What is known of a row beside its fields.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct RowMetadata {
     pub time: i64,
     pub life: Option<u32>,
     /// Its number among all of the file's rows, from 1.
     pub sequence: u64,
+    /// The number of its transaction among all of the file's, from 1.
+    pub commit: u64,
     /// Its scheme's place among the reader's.
     pub scheme: usize,
 }
@@ -38,6 +40,8 @@ pub(super) enum Item<'a> {
     Row(RowMetadata, Row<'a>),
     /// Every scheme comes, whatever the filter.
     Scheme(i64, &'a Arc<Scheme>),
+    /// With its time and number.
+    Commit(i64, u64),
     /// Any other event. None comes among the latest rows.
     Event(i64, Event<'a>),
     Gap(Gap),
@@ -46,6 +50,58 @@ pub(super) enum Item<'a> {
 #[inline]
 pub(super) fn is_null(row: &Row<'_>, field: usize) -> bool {
     row.nulls.get(field).is_some_and(|&flag| flag != 0)
+}
+
+/// Counts a stream's rows and transactions, and gives the items of the tables that are wanted.
+#[derive(Default)]
+pub(super) struct Cursor {
+    /// Of the last row.
+    metadata: RowMetadata,
+    wanted: Vec<bool>,
+    schemes: usize,
+    commits: u64,
+    in_transaction: bool,
+}
+
+impl Cursor {
+    pub fn pass_scheme(&mut self, filter: &Filter, scheme: &Scheme) {
+        self.wanted = scheme.tables().map(|table| filter.selection.takes_table(table.name())).collect();
+        self.metadata.scheme = self.schemes;
+        self.schemes += 1;
+    }
+
+    /// What follows a gap may be the end of a transaction.
+    fn pass_gap(&mut self) {
+        self.metadata.life = None;
+        self.in_transaction = true;
+    }
+
+    #[inline(always)]
+    fn pass_row<'a>(&mut self, time: i64, row: Row<'a>) -> Option<Item<'a>> {
+        self.metadata.time = time;
+        self.metadata.sequence += 1;
+        self.metadata.commit = self.commits + 1;
+        // A row outside a transaction is one by itself.
+        self.commits += u64::from(!self.in_transaction);
+        self.wanted[row.table].then_some(Item::Row(self.metadata, row))
+    }
+
+    #[inline(always)]
+    pub fn pass<'a>(&mut self, time: i64, event: Event<'a>) -> Option<Item<'a>> {
+        match event {
+            Event::Row(row) => return self.pass_row(time, row),
+            Event::Begin => self.in_transaction = true,
+            Event::Commit => {
+                self.in_transaction = false;
+                self.commits += 1;
+                return Some(Item::Commit(time, self.commits));
+            }
+            Event::Life(life, _) => self.metadata.life = Some(life),
+            Event::ClearDeleted(table, _) if !self.wanted[table] => return None,
+            _ => {}
+        }
+        Some(Item::Event(time, event))
+    }
 }
 
 impl Filter {
@@ -67,37 +123,27 @@ impl Filter {
         let latest =
             self.is_latest.then(|| latest::current_rows(reader, &self.selection, *self.times.end())).transpose()?;
         let mut current = latest.as_deref();
-        let mut metadata = RowMetadata { time: 0, life: None, sequence: 0, scheme: 0 };
-        let mut wanted = Vec::new();
-        let mut schemes_seen = 0;
+        let mut cursor = Cursor::default();
         let mut goes_on = true;
         while goes_on && current.is_none_or(|rows| !rows.is_empty()) {
             if let Some(gap) = reader.take_gap()? {
-                metadata.life = None;
+                cursor.pass_gap();
                 goes_on = show(Item::Gap(gap))?;
                 continue;
             }
             let Some((time, entry)) = reader.next_entry()? else { break };
             let item = match entry {
                 Entry::Scheme(ref scheme) => {
-                    wanted = scheme.tables().map(|table| self.selection.takes_table(table.name())).collect();
-                    metadata.scheme = schemes_seen;
-                    schemes_seen += 1;
+                    cursor.pass_scheme(self, scheme);
                     Some(Item::Scheme(time, scheme))
                 }
                 Entry::Event(Event::Row(row)) => {
-                    let is_current = current.is_none_or(|rows| rows[0] == metadata.sequence);
+                    let is_current = current.is_none_or(|rows| rows[0] == cursor.metadata.sequence);
                     current = current.map(|rows| &rows[usize::from(is_current)..]);
-                    metadata.sequence += 1;
-                    metadata.time = time;
-                    (is_current && wanted[row.table] && self.times.contains(&time)).then_some(Item::Row(metadata, row))
+                    cursor.pass_row(time, row).filter(|_| is_current && self.times.contains(&time))
                 }
                 Entry::Event(event) => {
-                    if let Event::Life(life, _) = event {
-                        metadata.life = Some(life);
-                    }
-                    let is_wanted = !matches!(event, Event::ClearDeleted(table, _) if !wanted[table]);
-                    (current.is_none() && is_wanted && self.times.contains(&time)).then_some(Item::Event(time, event))
+                    cursor.pass(time, event).filter(|_| current.is_none() && self.times.contains(&time))
                 }
             };
             goes_on = item.map_or(Ok(true), &mut show)?;

@@ -12,13 +12,15 @@ use schemetool_recording::file::{EntryReader, NewFolders};
 use schemetool_runtime::{Time, UtcOffset};
 
 use crate::output::{Destination, names_folder};
-use crate::source::{self, Source};
+use crate::rows::RowOptions;
+use crate::source::Source;
 use crate::{Outcome, progress, report};
 
 const AFTER_HELP: &str = "\
 Examples:
   schemetool dump trades.rec -t orders_log
   schemetool dump trades.rec --format parquet -o trades/
+  schemetool dump trades.rec --format parquet --values spectra --decimals float --time-unit us -o for_spark/
   schemetool dump trades.rec --format csv -t deal --from 2024-03-01T10:00 --to 2024-03-01T10:05 -o deals.csv
   schemetool dump trades.rec --latest --format tsv > FORTS_TRADE_REPL.tsv";
 
@@ -36,12 +38,15 @@ pub struct Args {
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
 
-    /// Only these tables
-    #[arg(short, long, value_name = "A,B", value_delimiter = ',')]
-    tables: Vec<String>,
+    #[command(flatten)]
+    rows: RowOptions,
+
+    /// The unit of the time of arrival in Parquet [default: ns]
+    #[arg(long, value_name = "UNIT")]
+    time_unit: Option<TimeUnit>,
 
     /// Only the current row for each replID
-    #[arg(long)]
+    #[arg(long, conflicts_with = "events")]
     latest: bool,
 
     /// Only what arrived at this time or later, such as 2024-03-01T10:00:00.250; in Moscow, unless it has a zone
@@ -51,10 +56,6 @@ pub struct Args {
     /// Only what arrived by the end of this millisecond; with --latest, the state at that moment
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     to: Option<SystemTime>,
-
-    /// In JSON, also print commits, ONLINE, lives, clears and schemes
-    #[arg(long, conflicts_with = "latest")]
-    events: bool,
 
     /// Go on past damage, with a warning that the result is incomplete
     #[arg(long)]
@@ -74,6 +75,14 @@ enum RecordFormat {
     Parquet,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum TimeUnit {
+    /// Nanoseconds
+    Ns,
+    /// Microseconds, which Spark reads
+    Us,
+}
+
 fn parse_time(text: &str) -> Result<SystemTime, String> {
     let millis = Time::parse_at(text, UtcOffset::MOSCOW).and_then(|time| time.to_unix_millis(UtcOffset::MOSCOW));
     let millis = millis.map_err(|cause| cause.to_string())?.ok_or("expected a time such as 2024-03-01T10:00")?;
@@ -87,10 +96,11 @@ fn parse_time(text: &str) -> Result<SystemTime, String> {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let dump = args.dump();
+    let dump = args.dump()?;
     let output = args.output.as_deref().filter(|path| *path != Path::new("-"));
     let is_parquet = args.format == RecordFormat::Parquet;
     ensure!(output.is_some() || !is_parquet, "Parquet is a file for each table: name their folder with -o DIR");
+    ensure!(is_parquet || args.time_unit.is_none(), "--time-unit is for Parquet; the other formats have milliseconds");
     if output.is_some() {
         // So that no draft is left behind.
         progress::catch_interrupt()?;
@@ -114,29 +124,30 @@ pub fn run(args: &Args) -> Result<Outcome> {
 }
 
 impl Args {
-    fn dump(&self) -> Dump {
-        let mut dump = Dump::new(match self.format {
+    fn dump(&self) -> Result<Dump> {
+        let mut dump = self.rows.dump(match self.format {
             RecordFormat::Json => DumpFormat::JsonLines,
             RecordFormat::Tsv => DumpFormat::Tsv,
             RecordFormat::Csv | RecordFormat::Parquet => DumpFormat::Csv,
-        });
-        if !self.tables.is_empty() {
-            dump = dump.tables(source::names(self.tables.iter().map(String::as_str)));
+        })?;
+        if self.latest {
+            dump = dump.latest();
         }
-        let flags =
-            [(self.latest, Dump::latest as fn(_) -> _), (self.events, Dump::events), (self.salvage, Dump::salvage)];
-        let dump = flags.into_iter().fold(dump, |dump, (is_set, set)| if is_set { set(dump) } else { dump });
+        if self.salvage {
+            dump = dump.salvage();
+        }
+        if self.time_unit == Some(TimeUnit::Us) {
+            dump = dump.microseconds();
+        }
         // Times are printed to the millisecond, and a printed time must find its own row.
         let end = self.to.map(|time| time + Duration::from_nanos(999_999));
-        end.into_iter().fold(self.from.into_iter().fold(dump, Dump::since), Dump::until)
+        Ok(end.into_iter().fold(self.from.into_iter().fold(dump, Dump::since), Dump::until))
     }
 
     fn destination(&self, path: &Path) -> Result<Destination> {
-        ensure!(
-            !Source::file(&self.file).is_same_file(path),
-            "{} is the input; it is not written over",
-            path.display()
-        );
+        for input in self.rows.values.paths.iter().chain([&self.file]) {
+            ensure!(!Source::file(input).is_same_file(path), "{} is the input; it is not written over", path.display());
+        }
         Destination::open(path)
     }
 

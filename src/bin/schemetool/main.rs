@@ -12,6 +12,7 @@ mod output;
 mod progress;
 mod record;
 mod report;
+mod rows;
 mod show;
 mod source;
 mod summary;

@@ -10,6 +10,7 @@ use schemetool_runtime::{FieldType, UtcOffset, Value};
 
 use super::kind::ColumnKind;
 use crate::dump::text_buffer::TextBuffer;
+use crate::dump::value_names::ValueNames;
 
 /// So many rows at a time take the form that the library wants, which is several times as large.
 const BATCH: usize = 4096;
@@ -33,12 +34,18 @@ impl Column {
         self.present.len() + size_of_val(&self.numbers[..]) + self.bytes.text().len()
     }
 
-    /// The value is one that the column's kind holds exactly.
+    /// The value is one that the column's kind holds: exactly, but for a decimal as a float.
     #[inline(always)]
     pub fn push(&mut self, value: Option<Value<'_>>) {
         let number = value.and_then(|value| self.encode(value));
         self.present.push(number.is_some());
         self.numbers.extend(number);
+    }
+
+    pub fn push_name(&mut self, names: &ValueNames, record: &[u8]) {
+        self.bytes.add(names.room(), |line| names.write(record, line));
+        self.present.push(true);
+        self.numbers.push(self.bytes.text().len() as i64);
     }
 
     #[inline(always)]
@@ -48,6 +55,13 @@ impl Column {
             (Value::Unsigned(number), _) => return Some(number.cast_signed()),
             (Value::Float(number), _) => return Some(number.to_bits().cast_signed()),
             (Value::Time(time), _) => return time.to_unix_millis(UtcOffset::UTC).ok()?,
+            (Value::Decimal(decimal), ColumnKind::Float) => {
+                let nearest = match decimal.to_decimal() {
+                    Ok(decimal) => decimal.to_f64(),
+                    Err(_) => value.to_string().parse().ok()?,
+                };
+                return Some(nearest.to_bits().cast_signed());
+            }
             (Value::Decimal(decimal), ColumnKind::Decimal { scale, .. }) => {
                 let decimal = decimal.to_decimal().ok()?;
                 let mantissa = if decimal.scale() == scale { decimal } else { decimal.rescale(scale).ok()? }.mantissa();

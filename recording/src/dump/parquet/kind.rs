@@ -4,6 +4,9 @@ use parquet::basic::{LogicalType, Repetition, TimeUnit, Type as Physical};
 use parquet::schema::types::Type;
 use schemetool_model::FieldType;
 
+use crate::dump::per_table::Source;
+use crate::dump::style::Style;
+
 /// The most that pandas, polars and DuckDB all read.
 pub const MAX_DIGITS: u8 = 38;
 
@@ -23,14 +26,19 @@ pub enum ColumnKind {
     /// Milliseconds, with no zone.
     Time,
     /// Nanoseconds, in UTC.
-    Instant,
+    InstantNanos,
+    /// Microseconds, in UTC.
+    InstantMicros,
     Text,
     Bytes,
 }
 
 impl ColumnKind {
-    pub fn of(field_type: FieldType) -> Self {
+    pub fn of(source: &Source, style: &Style) -> Self {
+        let field_type = source.field.field_type();
         match (field_type, field_type.decimal()) {
+            _ if source.names.is_some() => Self::Text,
+            (_, Some(_)) if style.has_float_decimals => Self::Float,
             (_, Some((digits, _))) if digits > MAX_DIGITS => Self::LongDecimal,
             (_, Some((digits, scale))) => Self::Decimal { whole: digits - scale, scale },
             (FieldType::Signed(bytes), _) => Self::Integer { bytes, is_signed: true },
@@ -64,7 +72,9 @@ impl ColumnKind {
             Self::Integer { bytes: ..=4, .. } => Physical::INT32,
             Self::Decimal { whole, scale } if whole + scale <= 9 => Physical::INT32,
             Self::Decimal { whole, scale } if whole + scale > 18 => Physical::FIXED_LEN_BYTE_ARRAY,
-            Self::Integer { .. } | Self::Decimal { .. } | Self::Time | Self::Instant => Physical::INT64,
+            Self::Integer { .. } | Self::Decimal { .. } | Self::Time | Self::InstantNanos | Self::InstantMicros => {
+                Physical::INT64
+            }
             Self::Float => Physical::DOUBLE,
             Self::LongDecimal | Self::Text | Self::Bytes => Physical::BYTE_ARRAY,
         }
@@ -82,7 +92,8 @@ impl ColumnKind {
                 return column.with_logical_type(Some(LogicalType::decimal(scale, digits))).build();
             }
             Self::Time => Some(LogicalType::timestamp(false, TimeUnit::MILLIS)),
-            Self::Instant => Some(LogicalType::timestamp(true, TimeUnit::NANOS)),
+            Self::InstantMicros => Some(LogicalType::timestamp(true, TimeUnit::MICROS)),
+            Self::InstantNanos => Some(LogicalType::timestamp(true, TimeUnit::NANOS)),
             Self::Text | Self::LongDecimal => Some(LogicalType::String),
             Self::Float | Self::Bytes => None,
         };

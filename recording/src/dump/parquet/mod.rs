@@ -14,13 +14,14 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 use schemetool_model::internal::write_ini;
-use schemetool_model::{Diagnostic, Error, Field, Scheme};
+use schemetool_model::{Diagnostic, Error, Scheme};
 use schemetool_runtime::Value;
 use schemetool_runtime::stream::Row;
 
 use self::column::Column;
 use self::kind::{ColumnKind, MAX_DIGITS};
-use super::per_table::{self, InvalidCells, METADATA_COLUMNS, Sources, TableVersions};
+use super::per_table::{self, InvalidCells, Source, Sources, TableVersions, metadata_columns};
+use super::style::Style;
 use super::walk::{Filter, RowMetadata};
 use crate::file::{EntryReader, ListenerIdentity};
 
@@ -29,21 +30,24 @@ const FORMAT_VERSION: &str = "1";
 /// When all tables together hold this much, the largest is written as a row group.
 const MOST_HELD: usize = 64 << 20;
 
-const METADATA_KINDS: [ColumnKind; 4] = {
+/// In the order of [`metadata_columns`].
+fn metadata_kinds(style: &Style) -> [ColumnKind; 5] {
+    let time = if style.has_microseconds { ColumnKind::InstantMicros } else { ColumnKind::InstantNanos };
     let number = ColumnKind::Integer { bytes: 8, is_signed: true };
-    [ColumnKind::Instant, ColumnKind::Integer { bytes: 4, is_signed: false }, number, number]
-};
+    [time, ColumnKind::Integer { bytes: 4, is_signed: false }, number, number, number]
+}
 
 /// `outs` has one for each of `tables`.
 pub(super) fn write(
     filter: &Filter,
+    style: &Style,
+    schemes: &[Arc<Scheme>],
     reader: &mut EntryReader,
     tables: &[TableVersions<'_>],
     outs: impl Iterator<Item = impl Write + Send>,
 ) -> Result<Vec<Diagnostic>, Error> {
     let mut remarks = Vec::new();
-    let files =
-        tables.iter().zip(outs).map(|(table, out)| ParquetFile::new(table, reader.schemes(), out, &mut remarks));
+    let files = tables.iter().zip(outs).map(|(table, out)| ParquetFile::new(table, style, schemes, out, &mut remarks));
     let mut files = files.collect::<Result<Vec<_>, _>>().map_err(failed)?;
     let mut held = 0;
     let mut warnings = per_table::walk(filter, reader, tables, |file, version, metadata, row| {
@@ -78,16 +82,24 @@ fn failed(cause: ParquetError) -> Error {
 struct ParquetFile<W: Write + Send> {
     writer: SerializedFileWriter<W>,
     columns: Vec<Column>,
+    /// How many of them come ahead of the fields.
+    leading: usize,
+    has_microseconds: bool,
     versions: Vec<Sources>,
     invalid: InvalidCells,
     memory: usize,
 }
 
 /// The columns of a table's fields, by name, and where each version has them.
-fn lay_out(table: &TableVersions<'_>, remarks: &mut Vec<Diagnostic>) -> (IndexMap<String, ColumnKind>, Vec<Sources>) {
+fn lay_out(
+    table: &TableVersions<'_>,
+    style: &Style,
+    remarks: &mut Vec<Diagnostic>,
+) -> (IndexMap<String, ColumnKind>, Vec<Sources>) {
     let mut kinds = IndexMap::<String, ColumnKind>::new();
-    let mut place = |field: &Field| {
-        let kind = ColumnKind::of(field.field_type());
+    let mut place = |source: Source| {
+        let field = &source.field;
+        let kind = ColumnKind::of(&source, style);
         let (name, kind) = match kinds.get(field.name()).map_or(Some(kind), |known| known.with(kind)) {
             Some(wider) => (field.name().to_owned(), wider),
             None => (format!("{}:{}", field.name(), field.field_type()), kind),
@@ -102,13 +114,19 @@ fn lay_out(table: &TableVersions<'_>, remarks: &mut Vec<Diagnostic>) -> (IndexMa
         if earlier.is_none() && kind == ColumnKind::LongDecimal {
             remark(format!("has more than {MAX_DIGITS} digits, so it is written as text"));
         }
-        column
+        (column, source)
     };
-    let places: Vec<Vec<_>> = table.tables.iter().map(|(_, table)| table.fields().map(&mut place).collect()).collect();
-    let sources = table.tables.iter().zip(places).map(|((_, table), places)| {
+    let places: Vec<Vec<_>> = table
+        .tables
+        .iter()
+        .map(|(_, table)| {
+            table.fields().enumerate().map(|(position, field)| place(Source::new(position, field))).collect()
+        })
+        .collect();
+    let sources = places.into_iter().map(|places| {
         let mut sources = vec![None; kinds.len()];
-        for ((position, field), column) in table.fields().enumerate().zip(places) {
-            sources[column] = Some((position, field.clone()));
+        for (column, source) in places {
+            sources[column] = Some(source);
         }
         sources
     });
@@ -129,15 +147,17 @@ fn file_metadata(table: &TableVersions<'_>, schemes: &[Arc<Scheme>]) -> Vec<KeyV
 impl<W: Write + Send> ParquetFile<W> {
     fn new(
         table: &TableVersions<'_>,
+        style: &Style,
         schemes: &[Arc<Scheme>],
         out: W,
         remarks: &mut Vec<Diagnostic>,
     ) -> Result<Self, ParquetError> {
-        let (kinds, versions) = lay_out(table, remarks);
+        let (kinds, versions) = lay_out(table, style, remarks);
         let all = || {
-            METADATA_COLUMNS
-                .into_iter()
-                .zip(METADATA_KINDS)
+            metadata_columns(style)
+                .iter()
+                .copied()
+                .zip(metadata_kinds(style))
                 .chain(kinds.iter().map(|(name, kind)| (name.as_str(), *kind)))
         };
         let fields = all().map(|(name, kind)| kind.column(name).map(Arc::new)).collect::<Result<_, _>>()?;
@@ -152,6 +172,8 @@ impl<W: Write + Send> ParquetFile<W> {
         Ok(Self {
             writer: SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build()))?,
             columns: all().map(|(_, kind)| Column::new(kind)).collect(),
+            leading: metadata_columns(style).len(),
+            has_microseconds: style.has_microseconds,
             versions,
             invalid: InvalidCells::default(),
             memory: 0,
@@ -160,13 +182,23 @@ impl<W: Write + Send> ParquetFile<W> {
 
     /// Gives how much more memory it holds.
     fn push(&mut self, version: usize, metadata: &RowMetadata, row: &Row<'_>) -> usize {
-        let (leading, fields) = self.columns.split_at_mut(METADATA_COLUMNS.len());
-        let numbers =
-            [Some(metadata.time), metadata.life.map(i64::from), Some(metadata.sequence.cast_signed()), Some(row.rev)];
+        let (leading, fields) = self.columns.split_at_mut(self.leading);
+        let time = if self.has_microseconds { metadata.time.div_euclid(1000) } else { metadata.time };
+        let numbers = [
+            Some(time),
+            metadata.life.map(i64::from),
+            Some(metadata.sequence.cast_signed()),
+            Some(row.rev),
+            Some(metadata.commit.cast_signed()),
+        ];
         for (column, number) in leading.iter_mut().zip(numbers) {
             column.push(number.map(Value::Signed));
         }
         for (column, source) in fields.iter_mut().zip(&self.versions[version]) {
+            if let Some(names) = source.as_ref().and_then(|source| source.names_for(row)) {
+                column.push_name(names, row.data);
+                continue;
+            }
             self.invalid.with_value(
                 source,
                 metadata,
