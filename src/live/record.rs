@@ -1,11 +1,12 @@
 use std::collections::HashMap;
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use schemetool_recording::file::NewFolders;
-use schemetool_recording::{ArrivalClock, Recorder};
+use schemetool_recording::{ArrivalClock, Dump, Recorder};
 use schemetool_runtime::cgate::url::Url;
 use schemetool_runtime::stream::Mode;
 
@@ -22,6 +23,12 @@ pub enum Until {
     SnapshotEnds,
     /// Until `progress` breaks.
     Stopped,
+}
+
+impl Until {
+    fn mode(self) -> Mode {
+        if self == Self::SnapshotEnds { Mode::Snapshot } else { Mode::Both }
+    }
 }
 
 /// What [`Live::record`] did.
@@ -79,27 +86,55 @@ impl Live {
         self.record_files(files, &ArrivalClock::rising(), until, progress)
     }
 
+    /// Like [`record`](Self::record), but each transaction is printed to `out` as it commits.
+    #[doc(hidden)]
+    pub fn watch(
+        &self,
+        stream: &str,
+        dump: &Dump,
+        out: impl Write + Send + 'static,
+        until: Until,
+        progress: impl FnMut(&Stage, u64) -> ControlFlow<()>,
+    ) -> Result<Recorded, Error> {
+        self.require_real_time()?;
+        let url = Url::complete("p2repl", stream);
+        let recorder = Recorder::printing(dump, Box::new(out), &url, until.mode())?;
+        self.run_recorders(vec![(url, recorder)], progress)
+    }
+
     fn record_files(
         &self,
         files: Vec<(String, PathBuf)>,
         clock: &ArrivalClock,
         until: Until,
-        mut progress: impl FnMut(&Stage, u64) -> ControlFlow<()>,
+        progress: impl FnMut(&Stage, u64) -> ControlFlow<()>,
     ) -> Result<Recorded, Error> {
+        self.require_real_time()?;
+        let mut recorders = Vec::new();
+        for (url, path) in files {
+            match Recorder::with_clock(&path, &url, until.mode(), clock.clone()) {
+                Ok(recorder) => recorders.push((url, recorder)),
+                Err(error) => return Err(Tally::default().refuse(recorders, error)),
+            }
+        }
+        self.run_recorders(recorders, progress)
+    }
+
+    fn require_real_time(&self) -> Result<(), Error> {
         if self.settings.library.clock().is_some() {
             let refusal = Diagnostic::error("cannot record from a gateway in virtual time");
             let help = "a recording has the real times of arrival; open the gateway without `virtual_time`";
             return Err(refusal.with_help(help.to_owned()).into());
         }
-        let mode = if until == Until::SnapshotEnds { Mode::Snapshot } else { Mode::Both };
+        Ok(())
+    }
+
+    fn run_recorders(
+        &self,
+        recorders: Vec<(String, Recorder)>,
+        mut progress: impl FnMut(&Stage, u64) -> ControlFlow<()>,
+    ) -> Result<Recorded, Error> {
         let tally = Tally::default();
-        let mut recorders = Vec::new();
-        for (url, path) in files {
-            match Recorder::with_clock(&path, &url, mode, clock.clone()) {
-                Ok(recorder) => recorders.push((url, recorder)),
-                Err(error) => return Err(tally.refuse(recorders, error)),
-            }
-        }
         let live = self.clone();
         let records = Arc::clone(&tally.total);
         let work = move |supervisor: &supervisor::Supervisor| tally.record(&live, supervisor, recorders);

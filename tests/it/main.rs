@@ -43,5 +43,6 @@ mod targets;
 mod templates;
 mod values;
 mod virtual_time;
+mod watch;
 #[cfg(windows)]
 mod windows;

@@ -2,6 +2,7 @@
 
 mod case_twins;
 mod csv;
+mod format;
 pub(crate) mod json;
 mod latest;
 mod lines;
@@ -10,6 +11,7 @@ mod output;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod per_table;
+pub(crate) mod printer;
 mod style;
 mod text_buffer;
 pub(crate) mod time_format;
@@ -24,23 +26,12 @@ use std::time::SystemTime;
 use schemetool_model::internal::{ValuesFiles, list_names};
 use schemetool_model::{Diagnostic, Error};
 
+pub use self::format::DumpFormat;
+use self::printer::Printer;
 use self::style::Style;
 use self::walk::Filter;
 use crate::file::{AtDamage, EntryReader, Input, open_recording};
 use crate::instant::to_nanos;
-
-/// How [`Dump`] prints records.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DumpFormat {
-    /// One JSON object on each line.
-    #[default]
-    JsonLines,
-    /// One table, which the offline gateway takes as a feed.
-    Tsv,
-    /// One of the recording's tables, as RFC 4180 has it.
-    Csv,
-}
 
 /// Prints the committed records of a recording.
 #[derive(Clone, Debug, Default)]
@@ -152,14 +143,25 @@ impl Dump {
         }
     }
 
-    /// What to call the file of each table. It also checks the settings.
-    #[doc(hidden)]
-    pub fn file_stems(&self, reader: &EntryReader) -> Result<Vec<String>, Error> {
+    /// For a live stream. It takes no account of times, nor of `latest`.
+    pub(crate) fn printer(&self, out: Box<dyn Write + Send>) -> Result<Printer, Error> {
+        self.check()?;
+        Ok(Printer::new(self.format, self.filter.clone(), self.style.clone(), out))
+    }
+
+    fn check(&self) -> Result<(), Error> {
         if self.style.has_events && (self.format != DumpFormat::JsonLines || self.filter.is_latest) {
             return Err(Error::new("events are printed only in JSON, and not among the latest rows"));
         } else if self.filter.times.is_empty() {
             return Err(Error::new("the span of time ends before it starts"));
         }
+        Ok(())
+    }
+
+    /// What to call the file of each table. It also checks the settings.
+    #[doc(hidden)]
+    pub fn file_stems(&self, reader: &EntryReader) -> Result<Vec<String>, Error> {
+        self.check()?;
         self.filter.tables(reader.schemes())?;
         // A list that does not fit is refused before any row is printed.
         self.style.all_with_names(reader.schemes())?;

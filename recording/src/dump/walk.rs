@@ -57,6 +57,8 @@ pub(super) fn is_null(row: &Row<'_>, field: usize) -> bool {
 pub(super) struct Cursor {
     /// Of the last row.
     metadata: RowMetadata,
+    /// The same, before the open transaction.
+    at_begin: RowMetadata,
     wanted: Vec<bool>,
     schemes: usize,
     commits: u64,
@@ -68,6 +70,17 @@ impl Cursor {
         self.wanted = scheme.tables().map(|table| filter.selection.takes_table(table.name())).collect();
         self.metadata.scheme = self.schemes;
         self.schemes += 1;
+    }
+
+    pub fn in_transaction(&self) -> bool {
+        self.in_transaction
+    }
+
+    /// As if the open transaction had not begun.
+    pub fn abort(&mut self) {
+        if std::mem::take(&mut self.in_transaction) {
+            self.metadata = self.at_begin;
+        }
     }
 
     /// What follows a gap may be the end of a transaction.
@@ -90,7 +103,7 @@ impl Cursor {
     pub fn pass<'a>(&mut self, time: i64, event: Event<'a>) -> Option<Item<'a>> {
         match event {
             Event::Row(row) => return self.pass_row(time, row),
-            Event::Begin => self.in_transaction = true,
+            Event::Begin => (self.in_transaction, self.at_begin) = (true, self.metadata),
             Event::Commit => {
                 self.in_transaction = false;
                 self.commits += 1;

@@ -2,8 +2,10 @@
 
 pub(crate) mod clock;
 pub(crate) mod output;
+mod sink;
 pub(crate) mod tail;
 
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -13,10 +15,12 @@ use schemetool_client::internal::{ListenerId, Observer, ResumeTracker, SessionEv
 use schemetool_model::{Diagnostic, Error};
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::Url;
-use schemetool_runtime::stream::{Event, Mode};
+use schemetool_runtime::stream::{Event, Mode, Position};
 
 use self::clock::ArrivalClock;
 use self::output::Output;
+use self::sink::Sink;
+use crate::dump::Dump;
 use crate::file::{EntryWriter, ListenerIdentity};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(100);
@@ -45,14 +49,25 @@ impl Recorder {
         let (writer, position, cut_tail) = EntryWriter::open(path, &subscription)?;
         let mut output = Output::new(writer, subscription, clock);
         output.warnings.extend(cut_tail);
-        Ok(Self {
+        Ok(Self::new(url, mode, position, output))
+    }
+
+    /// With no file: it prints to `out` what `dump` would print of one.
+    pub fn printing(dump: &Dump, out: Box<dyn Write + Send>, url: &str, mode: Mode) -> Result<Self, Error> {
+        let sink = Sink::Printer(dump.printer(out)?.into());
+        let output = Output::with_sink(sink, ListenerIdentity::of_url(url), ArrivalClock::default());
+        Ok(Self::new(url, mode, Position::default(), output))
+    }
+
+    fn new(url: &str, mode: Mode, position: Position, output: Output) -> Self {
+        Self {
             address: Url::address(url).into(),
             tracker: ResumeTracker::new(url, mode, position),
             output,
             flushed: Instant::now(),
             has_opened: false,
             outage: String::new(),
-        })
+        }
     }
 
     /// The listener's URL without its settings.
@@ -85,7 +100,8 @@ impl Recorder {
 
     fn shortfall(&self, cause: &str) -> Error {
         let help = "what was committed is in the file; record to it again to go on from there";
-        Diagnostic::error(format!("stream {}: {cause}", self.address)).with_help(help.to_owned()).into()
+        let help = self.output.is_file().then(|| help.to_owned());
+        Diagnostic::error(format!("stream {}: {cause}", self.address)).with_help(help).into()
     }
 
     /// Ends the file at its last commit. It gives the warnings, also with a failure.
@@ -131,7 +147,11 @@ impl Recorder {
 
     fn warn_of_lower_life(&mut self, life: u32) {
         if let Some(saved) = self.tracker.position().life().filter(|&saved| life < saved) {
-            let remark = format!("the file has life {saved}, above the stream's {life}, so all rows are recorded anew");
+            let remark = if self.output.is_file() {
+                format!("the file has life {saved}, above the stream's {life}, so all rows are recorded anew")
+            } else {
+                format!("its life fell from {saved} to {life}, so all rows were printed anew")
+            };
             self.output.warnings.push(Diagnostic::warning(format!("stream {}: {remark}", self.address)));
         }
     }

@@ -8,11 +8,11 @@ use schemetool_runtime::Layout;
 use schemetool_runtime::stream::{Event, RESTART, Row};
 
 use super::clock::ArrivalClock;
-use super::tail;
+use super::sink::Sink;
 use crate::file::{EntryWriter, ListenerIdentity};
 
 pub(crate) struct Output {
-    writer: EntryWriter,
+    sink: Sink,
     listener: ListenerIdentity,
     clock: ArrivalClock,
     /// The committed records that it has added.
@@ -25,7 +25,11 @@ pub(crate) struct Output {
 impl Output {
     pub fn new(writer: EntryWriter, listener: ListenerIdentity, clock: ArrivalClock) -> Self {
         clock.pass(writer.latest_found);
-        Self { writer, listener, clock, records: 0, uncommitted: 0, warnings: Vec::new(), failure: None }
+        Self::with_sink(Sink::File(writer.into()), listener, clock)
+    }
+
+    pub fn with_sink(sink: Sink, listener: ListenerIdentity, clock: ArrivalClock) -> Self {
+        Self { sink, listener, clock, records: 0, uncommitted: 0, warnings: Vec::new(), failure: None }
     }
 
     #[inline]
@@ -47,7 +51,7 @@ impl Output {
         self.attempt(|this| match change {
             Change::Event(Event::Row(row)) => this.row(row),
             Change::Event(event) => {
-                this.writer.push(this.clock.now(), &event)?;
+                this.sink.push(this.clock.now(), &event)?;
                 if let Event::Commit = event {
                     this.records += std::mem::take(&mut this.uncommitted);
                 }
@@ -55,26 +59,26 @@ impl Output {
             }
             Change::Abort => {
                 this.uncommitted = 0;
-                this.writer.abort()
+                this.sink.abort()
             }
             Change::Reset => this.reset(),
             Change::Opened(layout) => this.set_scheme(layout),
-            Change::Closed => this.writer.flush(),
+            Change::Closed => this.sink.flush(),
         });
     }
 
     /// Empties every table, in one transaction.
     fn reset(&mut self) -> Result<(), Error> {
-        let Some(tables) = self.writer.scheme.as_ref().map(|scheme| scheme.tables().len()) else { return Ok(()) };
-        self.writer.push(self.clock.now(), &Event::Begin)?;
+        let Some(tables) = self.sink.scheme().map(|scheme| scheme.tables().len()) else { return Ok(()) };
+        self.sink.push(self.clock.now(), &Event::Begin)?;
         for table in 0..tables {
-            self.writer.push(self.clock.now(), &Event::ClearDeleted(table, RESTART))?;
+            self.sink.push(self.clock.now(), &Event::ClearDeleted(table, RESTART))?;
         }
-        self.writer.push(self.clock.now(), &Event::Commit)
+        self.sink.push(self.clock.now(), &Event::Commit)
     }
 
     fn row(&mut self, row: Row<'_>) -> Result<(), Error> {
-        let table = self.writer.scheme.as_ref().and_then(|scheme| scheme.table_at(row.table));
+        let table = self.sink.scheme().and_then(|scheme| scheme.table_at(row.table));
         let table = table.ok_or_else(|| Error::new("a record came before its scheme"))?;
         let size = table.size();
         let fields = table.fields().len();
@@ -88,9 +92,9 @@ impl Output {
         }
         self.uncommitted += 1;
         if row.data.len() == size {
-            return self.writer.push(self.clock.now(), &Event::Row(row));
+            return self.sink.push(self.clock.now(), &Event::Row(row));
         }
-        self.writer.push(
+        self.sink.push(
             self.clock.now(),
             &Event::Row(Row { data: &[row.data, &[0; 3][..size - row.data.len()]].concat(), ..row }),
         )
@@ -99,42 +103,37 @@ impl Output {
     /// Writes it, unless it is the file's last.
     fn set_scheme(&mut self, layout: &Layout) -> Result<(), Error> {
         let (scheme, warnings) = self.listener.scheme(layout)?;
-        if self.writer.scheme.as_deref() != Some(&scheme) {
-            self.writer.push_scheme(self.clock.now(), scheme)?;
+        if self.sink.scheme().is_none_or(|last| **last != scheme) {
+            self.sink.push_scheme(self.clock.now(), scheme)?;
             self.warnings.extend(warnings);
         }
         Ok(())
     }
 
+    pub fn is_file(&self) -> bool {
+        matches!(self.sink, Sink::File(_))
+    }
+
     pub fn in_transaction(&self) -> bool {
-        self.writer.in_transaction()
+        self.sink.in_transaction()
     }
 
     pub fn flush(&mut self) {
-        self.attempt(|this| this.writer.flush());
+        self.attempt(|this| this.sink.flush());
     }
 
     /// What a stream that resumes at these revisions may send again.
     pub fn stored_after(&mut self, life: Option<u32>, revisions: &BTreeMap<String, i64>) -> Option<StoredTail> {
-        // Without a restart, only the file's end has them.
-        if !self.writer.has_restarts {
-            return None;
-        }
-        self.flush();
-        self.attempt(|this| tail::find(this.writer.path(), life, revisions))?
+        self.attempt(|this| this.sink.stored_after(life, revisions))?
     }
 
     /// As if no stream had come, so that `finish` removes a new file.
     pub fn forget_scheme(&mut self) {
-        self.writer.scheme = None;
+        self.sink.forget_scheme();
     }
 
     pub fn finish(&mut self) -> Result<(), Error> {
-        let finished = self.writer.finish();
-        if self.writer.is_moved() {
-            let path = self.writer.path().display();
-            self.warnings.push(Diagnostic::warning(format!("{path} was renamed, and its rows are under the new name")));
-        }
+        let finished = self.sink.finish(&mut self.warnings);
         self.failure.take().map_or(finished, Err)
     }
 }

@@ -7,6 +7,7 @@ mod dump;
 mod grid;
 mod isolation;
 mod library_log;
+mod live_output;
 mod makesrc;
 mod output;
 mod progress;
@@ -16,6 +17,7 @@ mod rows;
 mod show;
 mod source;
 mod summary;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -51,6 +53,8 @@ enum Command {
     Record(record::Args),
     /// Print a recording's rows, or write them as CSV or Parquet
     Dump(dump::Args),
+    /// Print a live stream's rows as they commit
+    Watch(watch::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  schemetool completions bash > ~/.local/share/bash-completion/completions/schemetool"
@@ -80,6 +84,7 @@ fn main() -> ExitCode {
         Command::Diff(args) => diff::run(&args),
         Command::Record(args) => record::run(&args),
         Command::Dump(args) => dump::run(&args),
+        Command::Watch(args) => watch::run(&args),
         Command::Completions { shell } => completions(shell),
     };
     let outcome = outcome.unwrap_or_else(|error| {

@@ -44,6 +44,11 @@ impl Progress {
         Ok(Self { verbose, spinner: bar(!verbose, "{spinner} {wide_msg}")?, stage: String::new() })
     }
 
+    /// For when rows may go to the same terminal.
+    pub fn without_spinner(verbose: bool) -> Result<Self> {
+        Ok(Self { spinner: ProgressBar::hidden(), ..Self::start(verbose)? })
+    }
+
     /// Prints above the spinner.
     pub fn warn(&self, message: &str) {
         self.spinner.suspend(|| report::warning(message));
