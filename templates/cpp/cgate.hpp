@@ -166,7 +166,7 @@ bool post(cg_publisher_t* publisher, const Command& command, std::uint32_t user_
     if (!detail::check_call(cg_pub_msgnew(publisher, CG_KEY_NAME, Command::table_name, &message), "cg_pub_msgnew", why))
         return false;
     const std::size_t size = message->data_size;
-    if (size != sizeof command) {
+    if (!detail::is_size_of<Command>(size)) {
         cg_pub_msgfree(publisher, message);
         return detail::refuse_size(why, "a new message", Command::table_name, sizeof command, size);
     }

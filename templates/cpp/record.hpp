@@ -43,6 +43,16 @@ template <class Record>
 inline constexpr table_info info_of = {Record::table_name, id_of<Record>, sizeof(Record), Record::table_fields,
                                        std::extent_v<decltype(Record::table_fields)>};
 
+/** Where a record's last field ends. The library may leave out the padding after that. */
+template <class Record>
+inline constexpr std::size_t unpadded_size = Record::table_fields[info_of<Record>.field_count - 1].offset +
+                                             Record::table_fields[info_of<Record>.field_count - 1].size;
+
+template <class Record>
+constexpr bool is_size_of(std::size_t size) noexcept {
+    return unpadded_size<Record> <= size && size <= sizeof(Record);
+}
+
 inline bool refuse_size(error* why, const char* what, const char* table, std::size_t expected, std::size_t actual) {
     return refuse(why, errc::wrong_size,
                   std::string(what) + " of " + table + " has " + std::to_string(actual) + " bytes, not " +
@@ -63,8 +73,15 @@ inline bool refuse_shared_id(error* why, std::uint32_t id) {
 
 template <class Record, class Visitor>
 bool deliver(const void* data, std::size_t size, Visitor&& visitor, error* why) {
-    if (!data || size != sizeof(Record)) {
+    if (!data || !is_size_of<Record>(size)) {
         return refuse_size(why, "a record", Record::table_name, sizeof(Record), data ? size : 0);
+    }
+    [[maybe_unused]] unsigned char padded[unpadded_size<Record> < sizeof(Record) ? sizeof(Record) : 1];
+    if constexpr (unpadded_size<Record> < sizeof(Record)) {
+        if (size < sizeof(Record)) {
+            std::memset(padded, 0, sizeof padded);
+            data = std::memcpy(padded, data, unpadded_size<Record>);
+        }
     }
     visitor(*static_cast<const Record*>(data));
     return true;

@@ -114,6 +114,8 @@ fn a_listener_finds_tables_by_name_verifies_them_and_keeps_exceptions_in() {
     let gateway = Gateway::new();
     gateway.0.makesrc("-O cpp -o reordered.hpp -t deal,orders_log TRADES.ini").quiet();
     gateway.0.makesrc("-O cpp -o changed.hpp -t orders_log --fields orders_log=replID,price TRADES.ini").quiet();
+    gateway.0.write("padded.ini", one_table("field=code,c4\nmsgid=1\nrequest=1"));
+    gateway.0.makesrc("-O cpp -o padded.hpp padded.ini").quiet();
     build(&gateway, "tests/fixtures/cpp/listeners.cpp");
     insta::assert_snapshot!(gateway.run("", "./program").ok());
 }
