@@ -1,8 +1,21 @@
 
+namespace detail {
+
+/** A character is left out, since '5' would be 53. */
+template <class T, class = void>
+inline constexpr bool is_integer = false;
+
+template <class T>
+inline constexpr bool is_integer<T, std::enable_if_t<std::is_integral_v<T>>> =
+    sizeof(T) <= 8 && !std::is_same_v<T, char> && !std::is_same_v<T, wchar_t> && !std::is_same_v<T, decltype(u8'5')> &&
+    !std::is_same_v<T, char16_t> && !std::is_same_v<T, char32_t>;
+
+} // namespace detail
+
 /** An argument of any integer type, so that a setter sees the value before it is narrowed. */
 class integer {
 public:
-    template <class T, std::enable_if_t<std::is_integral_v<T> && sizeof(T) <= 8, int> = 0>
+    template <class T, std::enable_if_t<detail::is_integer<T>, int> = 0>
     constexpr integer(T value) noexcept : bits_(static_cast<std::uint64_t>(value)) {
         if constexpr (std::is_signed_v<T>) is_negative_ = value < 0;
     }
@@ -41,7 +54,7 @@ public:
     exact_number(const std::string& text) noexcept : exact_number(std::string_view(text)) {}
     exact_number(const char* text) noexcept : exact_number(std::string_view(text ? text : "")) {}
 
-    template <class T, std::enable_if_t<std::is_integral_v<T> && sizeof(T) <= 8, int> = 0>
+    template <class T, std::enable_if_t<detail::is_integer<T> && !std::is_same_v<T, bool>, int> = 0>
     exact_number(T whole) noexcept : exact_number(integer(whole), 0) {}
 
     template <int Digits, int Scale>
