@@ -93,9 +93,10 @@ public:
         return errc::ok;
     }
 
-    /** The value times 10^scale, less any digits after those. Nothing if it is no number, or needs over 64 bits. */
+    /** The value times 10^scale. Nothing unless that is a whole number of 64 bits. */
     std::optional<std::int64_t> mantissa(int scale) const noexcept {
-        if (fault_ != errc::ok) return std::nullopt;
+        if (fault_ != errc::ok || scale < 0 || scale > point) return std::nullopt;
+        if (has_digit(point + scale, 2 * point)) return std::nullopt;
         const std::uint64_t limit = (std::uint64_t{1} << 63) - (is_negative_ ? 0 : 1);
         std::uint64_t magnitude = 0;
         for (int at = 0; at < point + scale; ++at) {
@@ -105,13 +106,15 @@ public:
         return static_cast<std::int64_t>(is_negative_ ? 0 - magnitude : magnitude);
     }
 
-    /** With `scale` digits after the point. */
+    /** With `scale` digits after the point, or with more if the value has more. */
     std::string text(int scale) const {
         if (fault_ != errc::ok) return "<bad decimal>";
         std::string out = is_negative_ ? "-" : "";
         int at = 0;
         while (at < point - 1 && !digits_[at]) ++at;
-        for (; at < point + scale; ++at) {
+        int end = 2 * point;
+        while (end > point && end - point > scale && !digits_[end - 1]) --end;
+        for (; at < end; ++at) {
             if (at == point) out += '.';
             out += static_cast<char>('0' + digits_[at]);
         }
