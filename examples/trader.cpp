@@ -31,7 +31,7 @@ int main() {
         bid.set_isin_id(row.isin_id());
         bid.set_dir(1);
         bid.set_amount(1);
-        bid.set_price(to_string(row.price()));
+        bid.set_price(row.price());
         order = bid;
     }, [&](const cg_msg_t& event) {
         if (event.type == CG_MSG_P2REPL_ONLINE) is_live = true;

@@ -1,4 +1,34 @@
 
+/** An argument that is UTF-8, or a decimal, since the exchange's commands have their prices as text. */
+class text_argument {
+public:
+    /** A template, so that the number 0 is not taken for a null pointer. */
+    template <class T,
+              std::enable_if_t<std::is_convertible_v<const T&, std::string_view> && !std::is_null_pointer_v<T>, int> = 0>
+    text_argument(const T& text) {
+        if constexpr (std::is_pointer_v<T>) {
+            if (!text) {
+                fault_ = errc::bad_text;
+                return;
+            }
+        }
+        borrowed_ = text;
+    }
+
+    template <int Digits, int Scale>
+    text_argument(const decimal<Digits, Scale>& value)
+        : digits_(to_string(value)), fault_(value.is_valid() ? errc::ok : errc::bad_decimal) {}
+
+    /** Why it is no text, or `errc::ok`. */
+    errc fault() const noexcept { return fault_; }
+    std::string_view view() const noexcept { return digits_.empty() ? borrowed_ : digits_; }
+
+private:
+    std::string_view borrowed_;
+    std::string digits_;
+    errc fault_ = errc::ok;
+};
+
 namespace detail {
 
 /** The bytes 0x80 to 0xbf of Windows-1251. The alphabet follows them. */

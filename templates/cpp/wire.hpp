@@ -98,8 +98,9 @@ struct text : storage<Size> {
     std::string get() const { return detail::read_text(this->data, Size); }
     std::string_view raw() const noexcept { return detail::raw_text(this->data, Size); }
 
-    bool set(std::string_view value, const detail::target& target) {
-        const errc fault = detail::write_text(this->data, Size, Length, value);
+    bool set(const text_argument& value, const detail::target& target) {
+        if (value.fault() != errc::ok) return target.refuse(value.fault());
+        const errc fault = detail::write_text(this->data, Size, Length, value.view());
         return fault == errc::ok || target.refuse(fault);
     }
 };
@@ -112,8 +113,9 @@ struct wide_text : storage<2 * Length + 2> {
 
     std::string get() const { return detail::read_wide_text(this->data, sizeof this->data); }
 
-    bool set(std::string_view value, const detail::target& target) {
-        const errc fault = detail::write_wide_text(this->data, sizeof this->data, value);
+    bool set(const text_argument& value, const detail::target& target) {
+        if (value.fault() != errc::ok) return target.refuse(value.fault());
+        const errc fault = detail::write_wide_text(this->data, sizeof this->data, value.view());
         return fault == errc::ok || target.refuse(fault);
     }
 };

@@ -48,7 +48,7 @@ impl Member<'_> {
             FieldType::Float => ("double".into(), "double".into()),
             FieldType::Time => ("schemetool::timestamp".into(), "const schemetool::timestamp&".into()),
             FieldType::Char | FieldType::Text(_) | FieldType::WideText(_) => {
-                ("std::string".into(), "std::string_view".into())
+                ("std::string".into(), "const schemetool::text_argument&".into())
             }
             FieldType::Decimal(digits, scale) | FieldType::SDecimal(digits, scale) => {
                 (format!("schemetool::decimal<{digits}, {scale}>").into(), "const schemetool::exact_number&".into())
