@@ -59,6 +59,8 @@ public:
     friend constexpr flags operator^(flags a, flags b) noexcept { return static_cast<Enum>(a.bits_ ^ b.bits_); }
     friend constexpr bool operator==(flags a, flags b) noexcept { return a.bits_ == b.bits_; }
     friend constexpr bool operator!=(flags a, flags b) noexcept { return a.bits_ != b.bits_; }
+    /** By the bits as a number, so that flags can be the key of a map. */
+    friend constexpr bool operator<(flags a, flags b) noexcept { return a.bits_ < b.bits_; }
 
 private:
     static constexpr bool has_choices() noexcept {
