@@ -223,6 +223,8 @@ class _Float(_Field):
 
     def encode(self, value: Any) -> float:
         _check_type(value, float, int)
+        if isinstance(value, int) and float(value) != value:
+            raise ValueError(f"a float would round {value}")
         return float(value)
 
 
@@ -337,7 +339,8 @@ class _Time(_Field):
         _check_type(value, datetime)
         time = value if value.utcoffset() is None else value.astimezone(MOSCOW)
         millisecond, rest = divmod(time.microsecond, 1000)
-        if rest:
+        # The times of pandas have nanoseconds too.
+        if rest or getattr(time, "nanosecond", 0):
             raise ValueError(f"{value} is not a whole number of milliseconds")
         return self.PARTS.pack(time.year, time.month, time.day, time.hour, time.minute, time.second, millisecond)
 
