@@ -487,6 +487,11 @@ class _Flags(IntFlag):
         mask = self._masks().get(other.name or "", other.value)
         return self.value & mask == other.value
 
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: object, **options: object) -> Any:
+        """Act as a plain `int` in NumPy, which has no `&` between a column of `uint64` and a subclass."""
+        plain = [each.value if isinstance(each, _Flags) else each for each in inputs]
+        return getattr(ufunc, method)(*plain, **options)
+
     def _split(self) -> tuple[list[str], int]:
         """Return the names of the flags that are set, and the other bits."""
         names, named_bits, masks = [], 0, self._masks()

@@ -25,6 +25,7 @@ fn records_refuse_what_does_not_fit_and_columns_agree_with_them() {
     let work = Work::new();
     work.makesrc("-O python -o every.py @schemes/every_type.ini").ok();
     work.makesrc("-O python -o commands.py @schemes/commands.ini").quiet();
+    work.makesrc(&format!("-O python -o named.py {NAMED}")).quiet();
     work.run(&script(&work, "tests/fixtures/python/records.py")).ok();
 }
 
