@@ -82,6 +82,11 @@ class Record:
         return cls._LAYOUT.column(rows, name, _Decimal, _Decimal.mantissas)
 
     @classmethod
+    def mantissa_scale(cls, name: str) -> int:
+        """Return how many digits of a decimal's mantissa are after the point."""
+        return cls._LAYOUT.field(name, _Decimal).scale
+
+    @classmethod
     def float_column(cls, rows: NDArray[np.void], name: str) -> NDArray[np.float64]:
         """Return a decimal column as floats, which keep about 15 digits."""
         return cls._LAYOUT.column(rows, name, _Decimal, _Decimal.floats)
@@ -147,6 +152,12 @@ class _Layout:
                 raise ValueError(f"{self.name}.{name}: {error}") from None
         return self.struct.pack(*values)
 
+    def field(self, name: str, kind: type[_F]) -> _F:
+        field = self.fields.get(name)
+        if not isinstance(field, kind):
+            raise TypeError(f"{self.name} has no {kind.__name__[1:].lower()} field {name!r}")
+        return field
+
     def column(
         self,
         rows: NDArray[np.void],
@@ -156,9 +167,7 @@ class _Layout:
     ) -> NDArray[Any]:
         import numpy as np
 
-        field = self.fields.get(name)
-        if not isinstance(field, kind):
-            raise TypeError(f"{self.name} has no {kind.__name__[1:].lower()} field {name!r}")
+        field = self.field(name, kind)
         column = rows[name]
         if column.dtype != np.dtype(field.dtype):
             raise TypeError(f"{self.name}.{name}: the rows have another type for it")

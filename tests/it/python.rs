@@ -33,7 +33,8 @@ fn records_refuse_what_does_not_fit_and_columns_agree_with_them() {
 #[ignore = "needs numpy, ruff and mypy"]
 fn any_name_or_comment_runs_and_passes_the_linter_and_the_type_checker() {
     let work = Work::new();
-    let fields = "int str bytes float datetime dtype from_bytes time_column SIZE _LAYOUT __init__ l mro lambda self np";
+    let fields = "int str bytes float datetime dtype from_bytes time_column SIZE _LAYOUT __init__ l mro lambda self np \
+        mantissa_scale";
     let tables = "Record Decimal ClassVar True value_error type_var I S_I_Z_E _Layout Side";
     let mut ini = format!("; {} # mypy: starts-a-line-once-wrapped\n[dbscheme:S]\n", "x".repeat(100));
     ini.extend(tables.split(' ').map(|table| format!("table={table}\n")));

@@ -15,7 +15,8 @@ static KEYWORDS: Words = Words::new(
 
 /// A record's methods, the types that its annotations name, and a letter that linters refuse.
 static MEMBERS: Words = Words::new(
-    "dtype float_column from_bytes mantissa_column null_fields text_column time_column bytes datetime float int str l",
+    "dtype float_column from_bytes mantissa_column mantissa_scale null_fields text_column time_column \
+    bytes datetime float int str l",
 );
 
 /// Keywords, what the module defines or refers to, and the letters that linters refuse.
