@@ -105,6 +105,12 @@ private:
             const std::optional<std::size_t> index = detail::find_table(detail::info_of<Record>, live, why);
             if (!index) return false;
             routes_[*index] = &stream_listener::deliver<Record>;
+        } else {
+            // Its rows would be skipped in silence.
+            static_assert(
+                !std::is_invocable_v<OnRow&, Record&> && !std::is_invocable_v<OnRow&, Record&, null_map<Record>> &&
+                    !std::is_invocable_v<OnRow&, const Record&, null_map<Record>&>,
+                "a handler must take its record, and its null_map, by value or by const reference");
         }
         return true;
     }

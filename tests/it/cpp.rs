@@ -121,6 +121,19 @@ fn a_listener_finds_tables_by_name_verifies_them_and_keeps_exceptions_in() {
 }
 
 #[test]
+#[ignore = "needs g++"]
+fn a_handler_that_would_never_be_called_does_not_compile() {
+    let work = Work::new();
+    work.makesrc("-O cpp -o trades.hpp @schemes/trades.ini").quiet();
+    let source = "#include \"trades.hpp\"\n\
+        schemetool::stream_listener handlers(trades::scheme(), schemetool::overloaded{\n\
+        [](const trades::deal&) {}, [](trades::orders_log&) {}});\n\
+        auto callback = handlers.callback;\n";
+    work.write("a.cpp", source);
+    work.run("g++ -std=c++17 -I@gateway/include -fsyntax-only a.cpp").fails(1, "by const reference");
+}
+
+#[test]
 fn the_namespace_is_the_option_or_the_stem_or_the_scheme() {
     let work = Work::new();
     work.write("s.ini", one_table("field=x,i1"));
