@@ -8,6 +8,38 @@ use crate::measure::{Folder, medians};
 const BUILD_USER: &str =
     "fn main() { schemetool::Build::new(\"in.ini\").all_schemes().out_dir(\"out\").write(\"all\").unwrap() }";
 
+/// A label, the ini, and how many rounds to time.
+fn inputs(file: Option<&Path>) -> Vec<(String, Vec<u8>, usize)> {
+    match file {
+        Some(path) => vec![(path.file_name().unwrap().display().to_string(), std::fs::read(path).unwrap(), 21)],
+        None => [(1, 21), (10, 5), (100, 3)]
+            .map(|(scale, rounds)| (format!("{scale}×"), input::release(scale).into(), rounds))
+            .into(),
+    }
+}
+
+/// The same tables as `in.ini` and `in.fbs`.
+pub fn write_for_both(folder: &Folder, ini: &[u8]) {
+    folder.write("in.ini", ini).write("in.fbs", input::flatbuffers(&input::schemes(ini)));
+}
+
+/// A language that both tools call `language`, in processor time.
+pub fn language_against_flatc(folder: &Folder, language: &str, file: Option<&Path>) {
+    let lines = [
+        format!("schemetool makesrc --all -O {language} -o out/all in.ini"),
+        format!("flatc --{language} -o out in.fbs"),
+    ];
+    println!("\n| input | makesrc -O {language}, ms | flatc --{language}, ms | ratio |\n| --- | --: | --: | --: |");
+    for (label, ini, rounds) in inputs(file) {
+        write_for_both(folder, &ini);
+        let times = medians(2, rounds, |at| {
+            folder.clear_output();
+            folder.processor_time(&lines[at])
+        });
+        println!("| {label} | {:.0} | {:.0} | {:.2} |", times[0] * 1e3, times[1] * 1e3, times[0] / times[1]);
+    }
+}
+
 pub fn against_flatc(file: Option<&Path>) {
     let folder = Folder::new("generate");
     folder
@@ -22,21 +54,12 @@ pub fn against_flatc(file: Option<&Path>) {
         ("Build", "env target/release/user", 2),
         ("Build, unoptimised", "env target/debug/user", 2),
         ("makesrc -O rust", "schemetool makesrc --all -O rust -o out/all.rs in.ini", 2),
-        ("flatc --python", "flatc --python -o out in.fbs", 6),
-        ("makesrc -O python", "schemetool makesrc --all -O python -o out/all.py in.ini", 6),
-        ("makesrc -O cpp", "schemetool makesrc --all -O cpp -o out/all.hpp in.ini", 0),
     ];
-    let inputs = match file {
-        Some(path) => vec![(path.file_name().unwrap().display().to_string(), std::fs::read(path).unwrap(), 21)],
-        None => [(1, 21), (10, 5), (100, 3)]
-            .map(|(scale, rounds)| (format!("{scale}×"), input::release(scale).into(), rounds))
-            .into(),
-    };
     println!(
         "| input | command | ms | time against flatc | peak MiB | output KiB |\n| --- | --- | --: | --: | --: | --: |"
     );
-    for (label, ini, rounds) in inputs {
-        folder.write("in.ini", &ini).write("in.fbs", input::flatbuffers(&input::schemes(&ini)));
+    for (label, ini, rounds) in inputs(file) {
+        write_for_both(&folder, &ini);
         let times = medians(contenders.len(), rounds, |at| {
             folder.clear_output();
             folder.time(contenders[at].1, 0)

@@ -1,6 +1,7 @@
 // The C++ getters, beside a cast to the C struct and the C getter of a decimal.
 #include <algorithm>
 #include <cassert>
+#include <ctime>
 
 #include "trades.h"
 #include "trades.hpp"
@@ -42,10 +43,9 @@ static void race(const char* what, long long (*ours)(), long long (*peer)()) {
     assert(sides[0]() == sides[1]());
     for (int round = 0; round < rounds; ++round) {
         for (int side = 0; side < 2; ++side) {
-            const auto started = std::chrono::steady_clock::now();
+            const std::clock_t started = std::clock();
             for (int pass = 0; pass < passes; ++pass) sides[side]();
-            const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - started;
-            times[side][round] = taken.count() / passes / count;
+            times[side][round] = 1e9 * (std::clock() - started) / CLOCKS_PER_SEC / passes / count;
         }
     }
     for (auto& side : times) std::sort(side, side + rounds);

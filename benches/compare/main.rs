@@ -29,9 +29,9 @@ fn main() {
         ("compile", &compile::run),
         ("runtime", &runtime::run),
         ("mantissas", &mantissas::run),
-        ("cpp", &cpp::run),
+        ("cpp", &|| cpp::run(file)),
         ("dotnet", &dotnet::run),
-        ("python", &python::run),
+        ("python", &|| python::run(file)),
         ("gateway", &gateway::run),
         ("client", &client::run),
     ];

@@ -75,6 +75,13 @@ impl Folder {
         started.elapsed().as_secs_f64()
     }
 
+    /// Seconds of processor time, on all cores and with the kernel's. A busy machine changes them little.
+    pub fn processor_time(&self, line: &str) -> f64 {
+        self.write("timed.sh", "TIMEFORMAT='%3U %3S'\n{ time \"$@\" &>/dev/null; } 2>&1\n");
+        let printed = self.run(&format!("env LC_ALL=C bash timed.sh {line}"));
+        printed.split_whitespace().map(|seconds| seconds.parse::<f64>().unwrap()).sum()
+    }
+
     /// The peak resident size in MiB, by GNU time.
     pub fn memory(&self, line: &str) -> f64 {
         self.time(&format!("/usr/bin/time -f %M -o memory {line}"), 0);
