@@ -8,15 +8,14 @@ set(SCHEME "${ROOT}/schemes/feeds/TRADES.ini" CACHE FILEPATH "The stream's schem
 find_program(SCHEMETOOL schemetool HINTS "${ROOT}/bin" "${ROOT}/target/release" REQUIRED)
 find_library(CGATE cgate HINTS "${ROOT}/gateway" "${ROOT}/target/release" REQUIRED)
 
-# schemetool leaves an unchanged file's time alone, so without `touch` this rule could stay out of date for ever.
-add_custom_command(
-    OUTPUT trades.h
+# This runs at every build, since a new scheme may have an old date. An unchanged header keeps its time.
+add_custom_target(trades_header
     COMMAND "${SCHEMETOOL}" makesrc -o trades.h --scheme_name Trades -Dgen-namespaces=1 -Dgen-helpers=1 --values spectra "${SCHEME}"
-    COMMAND "${CMAKE_COMMAND}" -E touch trades.h
-    DEPENDS "${SCHEME}" "${SCHEMETOOL}"
+    BYPRODUCTS trades.h
     VERBATIM)
 
-add_executable(best_prices best_prices.cpp trades.h)
+add_executable(best_prices best_prices.cpp)
+add_dependencies(best_prices trades_header)
 target_compile_features(best_prices PRIVATE cxx_std_11)
 target_include_directories(best_prices PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" "${ROOT}/gateway/include")
 target_link_libraries(best_prices PRIVATE "${CGATE}")

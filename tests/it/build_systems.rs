@@ -20,17 +20,18 @@ fn run_with_schemetool_on_the_path(work: &Work, line: &str) -> String {
     run(work.command(line).env("PATH", path)).ok()
 }
 
-/// `build` prints `mark` if it runs the generator, which writes `output`.
-fn regenerates_exactly_when_the_scheme_changes(work: &Work, build: &str, mark: &str, output: &str) {
-    let generates = || run_with_schemetool_on_the_path(work, build).contains(mark);
-    assert_eq!([generates(), generates()], [true, false]);
-    for edit in ["; This changes no code.\n", "field=lag,i4\n"] {
-        // Some of these tools see only whole seconds.
-        let before_the_edit = SystemTime::now() - Duration::from_secs(2);
-        File::options().write(true).open(work.path(output)).unwrap().set_modified(before_the_edit).unwrap();
-        work.write("trades.ini", work.read("trades.ini") + edit);
-        assert_eq!([generates(), generates()], [true, false], "{edit}");
-    }
+/// As when a release is unzipped, the file gets a date long before the last build.
+fn replace_with_an_old_file(work: &Work, name: &str, text: String) {
+    let file = File::options().write(true).open(work.write(name, text).path(name)).unwrap();
+    file.set_modified(SystemTime::now() - Duration::from_secs(2 * 86_400)).unwrap();
+}
+
+fn add_to_the_scheme(work: &Work, line: &str) {
+    replace_with_an_old_file(work, "trades.ini", work.read("trades.ini") + line);
+}
+
+fn modified(work: &Work, name: &str) -> SystemTime {
+    work.path(name).metadata().unwrap().modified().unwrap()
 }
 
 fn with_scheme(work: Work) -> Work {
@@ -42,9 +43,20 @@ fn with_scheme(work: Work) -> Work {
 #[ignore = "needs make"]
 fn make() {
     let work = with_scheme(Work::new());
-    work.write("Makefile", manual_s("make"));
-    regenerates_exactly_when_the_scheme_changes(&work, "make", "makesrc", "trades.h");
-    assert!(work.read("trades.h").contains("namespace Trades"));
+    let rules = format!("copy.h: trades.h\n\tcp trades.h copy.h\n{}", manual_s("make"));
+    let copies = || run_with_schemetool_on_the_path(&work, "make").contains("cp trades.h");
+    work.write("Makefile", &rules);
+    assert_eq!([copies(), copies()], [true, false]);
+    add_to_the_scheme(&work, "; This changes no code.\n");
+    assert!(!copies());
+
+    replace_with_an_old_file(&work, "copy.h", String::new());
+    add_to_the_scheme(&work, "field=lag,i4\n");
+    work.write("Makefile", rules.replace("makesrc", "makesrc --values spectra"));
+    assert_eq!([copies(), copies()], [true, false]);
+    for expected in ["namespace Trades", "signed int lag;", "enum Side"] {
+        assert!(work.read("copy.h").contains(expected), "{expected}");
+    }
 }
 
 #[test]
@@ -56,8 +68,11 @@ fn cmake() {
     work.run(&format!("cmake -S @examples/cmake -B build -DCMAKE_CXX_FLAGS=-Werror {tools} -DSCHEME={scheme}")).ok();
     work.run("cmake --build build").ok();
     assert!(work.run("ctest --test-dir build").ok().contains("100% tests passed"));
-    std::fs::remove_file(work.path("build/trades.h")).unwrap();
-    regenerates_exactly_when_the_scheme_changes(&work, "cmake --build build", "Generating trades.h", "build/trades.h");
+    let compiles = || work.run("cmake --build build").ok().contains("Building CXX");
+    add_to_the_scheme(&work, "; This changes no code.\n");
+    assert!(!compiles());
+    add_to_the_scheme(&work, "field=lag,i4\n");
+    assert!(compiles());
     assert!(work.run("ctest --test-dir build --output-on-failure").stdout.contains("the feed has no field"));
 }
 
@@ -70,7 +85,23 @@ fn msbuild() {
     // The target alone, since each run of the compiler takes seconds.
     let target =
         "dotnet msbuild -nodeReuse:false -verbosity:normal -target:Schemetool -property:IntermediateOutputPath=obj/";
-    regenerates_exactly_when_the_scheme_changes(&work, target, "schemetool makesrc", "obj/Trades.cs");
+    run_with_schemetool_on_the_path(&work, target);
+    let first = modified(&work, "obj/Trades.cs");
+    run_with_schemetool_on_the_path(&work, target);
+    assert_eq!(modified(&work, "obj/Trades.cs"), first);
+
+    work.write("Program.csproj", work.read("Program.csproj").replace("makesrc", "makesrc --values spectra"));
+    run_with_schemetool_on_the_path(&work, target);
+    assert!(work.read("obj/Trades.cs").contains("enum Side"));
+    add_to_the_scheme(&work, "field=lag,i4\n");
+    run_with_schemetool_on_the_path(&work, target);
+    assert!(work.read("obj/Trades.cs").contains("int lag"));
+
+    std::fs::remove_file(work.path("obj/Trades.cs")).unwrap();
     run_with_schemetool_on_the_path(&work, "dotnet build --nologo --disable-build-servers -o out");
     assert_eq!(work.run("dotnet out/Program.dll").ok(), "40");
+    let generated = work.path("obj/Debug").read_dir().unwrap().next().unwrap().unwrap().path().join("Trades.cs");
+    assert!(generated.exists());
+    work.run("dotnet msbuild -nodeReuse:false -target:Clean").ok();
+    assert!(!generated.exists());
 }
