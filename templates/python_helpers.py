@@ -507,7 +507,7 @@ class _Flags(IntFlag):
         for name, flag in type(self).__members__.items():
             # A flag of no bits names only the value zero.
             mask = masks.get(name, flag.value) or -1
-            if self.value & mask == flag.value and not mask & named_bits:
+            if self.value & mask == flag.value:
                 names.append(name)
                 named_bits |= mask
         return names, self.value & ~named_bits

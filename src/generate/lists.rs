@@ -38,6 +38,29 @@ fn address(list: &ValueList) -> usize {
     std::ptr::from_ref(list).addr()
 }
 
+/// For a language that has only signed 64-bit numbers: what a negative one means in a list's fields.
+#[cfg(feature = "templates")]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum TopBit {
+    Sign,
+    /// The list has a `u8`, and no signed field.
+    Digit,
+    /// The list has both, so only the caller knows.
+    Either,
+}
+
+#[cfg(feature = "templates")]
+impl TopBit {
+    pub fn of(uses: &ListUses<'_>) -> Self {
+        match Width::holding(uses) {
+            _ if uses.list.is_flags() => Self::Sign,
+            Width { bytes: 16, .. } => Self::Either,
+            Width { bytes: 8, is_signed: false } => Self::Digit,
+            _ => Self::Sign,
+        }
+    }
+}
+
 /// An integer type.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Width {

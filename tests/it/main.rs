@@ -24,6 +24,7 @@ mod live;
 mod mantissas;
 mod one_market;
 mod pascal;
+mod printing;
 mod python;
 mod random;
 mod reading;

@@ -1,13 +1,13 @@
 //! A unit for Free Pascal, in syntax that Delphi shares.
 
 use minijinja::{Value, context};
-use schemetool_model::internal::Quoted;
 use schemetool_model::internal::is_identifier;
+use schemetool_model::internal::{ListUses, Quoted};
 
 use super::template::{Template, origin, scheme_string_lines};
 use crate::generate::Generator;
 use crate::generate::documentation::{self, Answers};
-use crate::generate::lists::Lists;
+use crate::generate::lists::{Lists, TopBit};
 use crate::generate::naming::{Rules, Scope, Words};
 use crate::generate::templated::comments::xml_summary;
 use crate::generate::templated::scopes::tables_clash;
@@ -64,7 +64,8 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
         (tables, scope.claim(format!("{}_scheme_string", scheme.name())))
     };
     let names: Vec<_> = schemes.iter().map(name_scheme).collect();
-    let lists = Lists::new(schemes, |uses| ListNames::new(uses.list, &mut scope));
+    let lists = Lists::new(schemes, |uses| ListNames::new(uses, &mut scope));
+    let list_views = Value::from_iter(lists.iter().map(|(list, names)| list_view(list, names, &mut scope)));
     let views = schemes.iter().zip(names).map(|(scheme, (tables, string_name))| {
         let answers = Answers::new(scheme);
         context! {
@@ -79,7 +80,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
         origin => origin(schemes),
         unit => unit.split('.').map(escaped).collect::<Vec<_>>().join("."),
         schemes => Value::from_iter(views),
-        lists => Value::from_iter(lists.iter().map(|(list, names)| list_view(list, names))),
+        lists => list_views,
         has_flags => lists.iter().any(|(list, _)| list.is_flags()),
     })
 }
@@ -87,16 +88,19 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
 struct ListNames {
     constants: Vec<String>,
     to_string: String,
+    top_bit: TopBit,
 }
 
 impl ListNames {
-    fn new(list: &ValueList, globals: &mut Scope) -> Self {
-        let mut claim = |suffix: &str| globals.claim(format!("{}_{suffix}", list.name()));
-        Self { constants: list.values().iter().map(|value| claim(value.name())).collect(), to_string: claim("ToStr") }
+    fn new(uses: &ListUses<'_>, globals: &mut Scope) -> Self {
+        let mut claim = |suffix: &str| globals.claim(format!("{}_{suffix}", uses.list.name()));
+        let constants = uses.list.values().iter().map(|value| claim(value.name())).collect();
+        Self { constants, to_string: claim("ToStr"), top_bit: TopBit::of(uses) }
     }
 }
 
-fn list_view(list: &ValueList, names: &ListNames) -> Value {
+/// The names that this takes from `globals` give way to those of all lists, which were released first.
+fn list_view(list: &ValueList, names: &ListNames, globals: &mut Scope) -> Value {
     // Every flag has 64 bits, or `not` would clear the upper ones.
     let literal = |number: i128| match list.is_flags() || number == i64::MIN.into() {
         true => format!("Int64(${:X})", number as u64),
@@ -111,13 +115,13 @@ fn list_view(list: &ValueList, names: &ListNames) -> Value {
             doc => xml_summary(&documentation::value(value)),
         }
     });
-    let is_huge = !list.is_flags() && list.values().iter().any(|value| value.number() > i64::MAX.into());
     context! {
         name => list.name(),
         doc => documentation::lines(list.doc()),
         is_flags => list.is_flags(),
         to_string => &names.to_string,
-        number_type => if is_huge { "UInt64" } else { "Int64" },
+        number_type => if names.top_bit == TopBit::Digit { "UInt64" } else { "Int64" },
+        unsigned_to_string => (names.top_bit == TopBit::Either).then(|| globals.claim(format!("{}_UnsignedToStr", list.name()))),
         values => Value::from_iter(values),
     }
 }

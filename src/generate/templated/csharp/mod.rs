@@ -26,6 +26,8 @@ struct Space<'a> {
     /// Those of each scheme.
     classes: Vec<Vec<String>>,
     lists: Lists<'a, ListNames>,
+    /// One for each list.
+    text_classes: Vec<String>,
 }
 
 fn spaces<'a>(schemes: &'a [Scheme], generator: &Generator) -> Vec<Space<'a>> {
@@ -37,14 +39,17 @@ fn spaces<'a>(schemes: &'a [Scheme], generator: &Generator) -> Vec<Space<'a>> {
         let own = are_apart.then(|| escaped(&namespaces.claim(schemes[0].name())));
         let mut types = Scope::new(CLASSES);
         let classes = schemes.iter().map(|scheme| types.claim_all(scheme.tables().map(Table::name), str::to_owned));
+        let classes = classes.collect();
+        let lists = Lists::new(schemes, |uses| {
+            types.reserve("View");
+            ListNames::new(uses, &mut types)
+        });
         Space {
             name: Vec::from_iter(user_namespace.clone().chain(own)).join("."),
             schemes,
-            classes: classes.collect(),
-            lists: Lists::new(schemes, |uses| {
-                types.reserve("View");
-                ListNames::new(uses, &mut types)
-            }),
+            classes,
+            text_classes: lists.iter().map(|(_, names)| values::text_class(names, &mut types)).collect(),
+            lists,
         }
     };
     schemes.chunks(if are_apart { 1 } else { schemes.len() }).map(space).collect()
@@ -72,7 +77,7 @@ pub(super) fn generate(schemes: &[Scheme], generator: &Generator) -> Result<Stri
         context! {
             name => &space.name,
             pad => if space.name.is_empty() { "" } else { "    " },
-            lists => Value::from_iter(space.lists.iter().map(|(list, names)| values::view(list, names))),
+            lists => Value::from_iter(space.lists.iter().zip(&space.text_classes).map(|((list, names), class)| values::view(list, names, class))),
             schemes => Value::from_iter(schemes),
         }
     };

@@ -31,18 +31,27 @@ impl ListNames {
     }
 }
 
-pub(super) fn view(list: &ValueList, names: &ListNames) -> Value {
+/// The class that has the list's `ToText`. It gives way to the classes and lists, which were released first.
+pub(super) fn text_class(names: &ListNames, types: &mut Scope) -> String {
+    types.claim(format!("{}_Text", names.type_name.trim_start_matches('@')))
+}
+
+pub(super) fn view(list: &ValueList, names: &ListNames, text_class: &str) -> Value {
     let summary =
         |lines: Vec<String>, name: &str| xml_summary(&if lines.is_empty() { vec![format!("{name}.")] } else { lines });
     let values = list.values().iter().zip(&names.constants).map(|(value, constant)| {
         context! {
             constant,
+            name => value.name(),
+            mask => format!("{:#x}", value.mask().unwrap_or(value.number() as u64)),
             literal => if list.is_flags() { format!("{:#x}", value.number()) } else { value.number().to_string() },
             doc => summary(documentation::value(value), value.name()),
         }
     });
     context! {
         name => &names.type_name,
+        text_class,
+        wide_type => integer_type(Width { bytes: 8, ..names.width }),
         net_type => integer_type(names.width),
         is_flags => list.is_flags(),
         doc => summary(documentation::lines(list.doc()), list.name()),

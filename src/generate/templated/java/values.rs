@@ -9,6 +9,7 @@ use schemetool_model::internal::ListUses;
 use super::access::{integer_bytes, literal};
 use super::javadoc::javadoc;
 use crate::generate::documentation;
+use crate::generate::lists::TopBit;
 use crate::generate::naming::{Rules, Scope};
 use crate::{NamedValue, ValueList};
 
@@ -16,6 +17,7 @@ pub(super) struct ListNames {
     pub class: String,
     pub constants: Vec<String>,
     bytes: usize,
+    top_bit: TopBit,
     /// Those of its fields' types that are below `long`.
     narrow_sizes: BTreeSet<usize>,
 }
@@ -36,6 +38,7 @@ impl ListNames {
             class,
             constants: Scope::new(Rules::reserving(|_| false)).claim_all(names, shouted),
             bytes,
+            top_bit: TopBit::of(uses),
             narrow_sizes: sizes.filter(|&size| size < 8).collect(),
         }
     }
@@ -61,6 +64,8 @@ pub(super) fn view(list: &ValueList, names: &ListNames) -> Value {
         class => &names.class,
         java_type => java_type(names.bytes),
         narrow_types => Value::from_iter(names.narrow_sizes.iter().map(|&size| (java_type(size), bits((1 << (8 * size)) - 1)))),
+        is_unsigned => names.top_bit == TopBit::Digit,
+        has_unsigned_name => names.top_bit == TopBit::Either,
         is_flags => list.is_flags(),
         doc => javadoc(&documentation::paragraphs([documentation::lines(list.doc()), vec![own]]), &[]),
         values => Value::from_iter(values),
