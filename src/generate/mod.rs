@@ -1,6 +1,7 @@
 //! The model to text: one module per language.
 
 mod casing;
+mod clashes;
 mod documentation;
 mod lists;
 mod naming;
@@ -134,9 +135,10 @@ impl Generator {
     /// What the code for these schemes would lack, or clash with, though it can be generated.
     pub fn warnings(&self, schemes: &[Scheme]) -> Vec<Diagnostic> {
         match self.format {
+            Format::Rust => [rust::warnings(schemes), clashes::warnings(schemes, rust::constant)].concat(),
             #[cfg(feature = "templates")]
-            Format::C | Format::Java => self.templated_warnings(schemes),
-            Format::Rust => rust::warnings(schemes),
+            _ => self.templated_warnings(schemes),
+            #[cfg(not(feature = "templates"))]
             _ => Vec::new(),
         }
     }

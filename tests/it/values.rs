@@ -122,6 +122,31 @@ fn faults_have_their_position() {
 }
 
 #[test]
+fn two_values_that_want_one_constant_are_a_warning_where_they_do() {
+    let work = Work::new();
+    work.write("s.ini", one_table("field=a,i1\nfield=b,i1"));
+    for (older, newer, formats) in [
+        ("Buy,1", "value=BUY,3", "rust java python pas"),
+        ("Buy,1", "value=BUY,1", ""),
+        ("FillOrKill,1", "value=Fill_Or_Kill,3", "rust java python"),
+        ("class,1", "value=class_,3", "rust java python cpp"),
+        ("value__,1", "value=value___,3", "rust java python cs"),
+        ("Far_Buy,1", "[enum:Side_Far]\nuse=t.b\nvalue=Buy,3", "c pas"),
+        ("Buy,1", "[enum:side]\nuse=t.b\nvalue=Buy,3", "rust python pas"),
+    ] {
+        work.write("v.ini", format!("[enum:Side]\nuse=t.a\nvalue={older}\n{newer}\n"));
+        for format in ["rust", "java", "python", "c", "cpp", "pas", "cs", "json"] {
+            let ran = work.makesrc(&format!("-O {format} --values v.ini s.ini"));
+            let is_warned = ran.stderr.contains("both want the constant");
+            let is_expected = formats.split(' ').any(|warned| warned == format);
+            assert_eq!((ran.status, is_warned), (0, is_expected), "{format}: {older} and {newer}");
+        }
+    }
+    work.makesrc("-O rust --values v.ini s.ini")
+        .fails(0, "`Buy` of `Side` and value `Buy` of `side` both want the constant `Side::BUY`");
+}
+
+#[test]
 fn only_check_reports_a_use_that_matches_nothing_in_any_file() {
     let work = Work::new();
     work.write("v.ini", "[enum:A]\nvalue=X,1\nuse=orders_log.dir\nuse=PlaceOrder.dir\nuse=gone.dir\n");

@@ -18,6 +18,7 @@ use quote::quote;
 
 use self::derives::Derives;
 use self::names::SchemeNames;
+pub(super) use self::names::constant;
 use self::print::Printer;
 use self::shared::ValuesModule;
 use super::documentation::Answers;

@@ -4,6 +4,7 @@ use proc_macro2::{Ident, Span};
 use schemetool_model::internal::ListUses;
 
 use crate::generate::casing::{camel, snake, upper_snake};
+use crate::generate::clashes::alone;
 use crate::generate::lists::{Lists, Width};
 use crate::generate::naming::{Rules, Scope, Words};
 use crate::{Field, NamedValue, Scheme, Table, ValueList};
@@ -131,4 +132,8 @@ pub(crate) fn members(table: &Table) -> Vec<String> {
 pub(super) fn variants(members: &[String]) -> Vec<String> {
     let variant = |member: &str| camel(member) + if member.ends_with('_') { "_" } else { "" };
     Scope::new(VALUE_RULES).claim_all(members.iter().map(String::as_str), variant)
+}
+
+pub(in crate::generate) fn constant(list: &str, value: &str) -> String {
+    format!("{}::{}", alone(TYPE_RULES, camel(list)), alone(CONSTANT_RULES, upper_snake(value)))
 }

@@ -20,6 +20,7 @@ use std::path::Path;
 use self::defines::Defines;
 use self::document::Document;
 use self::user_template::UserTemplate;
+use super::clashes::{self, Constant};
 use super::{Format, Generator};
 use crate::{Diagnostic, Error, Scheme};
 
@@ -58,11 +59,17 @@ impl Generator {
     }
 
     pub(super) fn templated_warnings(&self, schemes: &[Scheme]) -> Vec<Diagnostic> {
-        match self.format {
-            Format::C => c::warnings(schemes, &self.templated.defines),
-            Format::Java => java::warnings(schemes),
-            _ => Vec::new(),
-        }
+        let (constant, mut warnings): (Constant, _) = match self.format {
+            Format::C => (c::constant, c::warnings(schemes, &self.templated.defines)),
+            Format::Cpp => (cpp::constant, Vec::new()),
+            Format::Pascal => (pascal::constant, Vec::new()),
+            Format::Java => (java::constant, java::warnings(schemes)),
+            Format::CSharp => (csharp::constant, Vec::new()),
+            Format::Python => (python::constant, Vec::new()),
+            _ => return Vec::new(),
+        };
+        warnings.extend(clashes::warnings(schemes, constant));
+        warnings
     }
 
     pub(super) fn render(&self, schemes: &[Scheme]) -> Result<String, Error> {

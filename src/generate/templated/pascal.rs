@@ -6,6 +6,7 @@ use schemetool_model::internal::{ListUses, Quoted};
 
 use super::template::{Template, origin, scheme_string_lines};
 use crate::generate::Generator;
+use crate::generate::clashes::alone;
 use crate::generate::documentation::{self, Answers};
 use crate::generate::lists::{Lists, TopBit};
 use crate::generate::naming::{Rules, Scope, Words};
@@ -217,4 +218,8 @@ fn initialisation(field: &Field, name: &str) -> Option<String> {
             Some(format!("SetBytes(Rec.{name}, [{}]);", lines.collect::<Vec<_>>().join(",\n    ")))
         }
     }
+}
+
+pub(in crate::generate) fn constant(list: &str, value: &str) -> String {
+    alone(GLOBALS, format!("{list}_{value}"))
 }

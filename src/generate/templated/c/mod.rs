@@ -13,6 +13,7 @@ use schemetool_model::internal::list_names;
 
 use self::names::{SchemeNames, Style};
 use self::values::ListNames;
+pub(super) use self::values::constant;
 use self::view::Viewer;
 use super::defines::Defines;
 use super::template::{Template, origin};

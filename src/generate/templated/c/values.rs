@@ -4,8 +4,9 @@ use minijinja::{Value, context};
 use schemetool_model::internal::ListUses;
 
 use super::comment::comment;
-use super::names::own;
+use super::names::{ORDINARY_GLOBALS, own};
 use crate::ValueList;
+use crate::generate::clashes::alone;
 use crate::generate::documentation;
 use crate::generate::naming::Scope;
 use crate::generate::templated::scopes::fingerprint;
@@ -65,4 +66,8 @@ pub(super) fn view(list: &ValueList, names: &ListNames) -> Value {
         is_flags => list.is_flags(),
         values => Value::from_iter(values),
     }
+}
+
+pub(in crate::generate) fn constant(list: &str, value: &str) -> String {
+    alone(ORDINARY_GLOBALS, own(&format!("{}_{value}", own(list).trim_end_matches('_'))))
 }

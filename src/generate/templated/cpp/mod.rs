@@ -8,6 +8,7 @@ mod view;
 use indexmap::IndexSet;
 use minijinja::{Value, context};
 
+pub(super) use self::values::constant;
 use super::scopes::fingerprint;
 use super::template::{Template, origin};
 use crate::generate::Generator;

@@ -5,6 +5,7 @@ use schemetool_model::NamedValue;
 use schemetool_model::internal::ListUses;
 
 use super::names::MEMBERS;
+use crate::generate::clashes::alone;
 use crate::generate::documentation;
 use crate::generate::lists::Width;
 use crate::generate::naming::Scope;
@@ -70,4 +71,8 @@ pub(super) fn view(list: &ValueList, names: &ListNames) -> Value {
         is_flags => list.is_flags(),
         values => Value::from_iter(values),
     }
+}
+
+pub(in crate::generate) fn constant(list: &str, value: &str) -> String {
+    format!("{}::{}", alone(MEMBERS, own(list)), alone(MEMBERS, own(value)))
 }

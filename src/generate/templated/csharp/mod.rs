@@ -9,6 +9,7 @@ use minijinja::{Value, context};
 use self::access::{Access, Accessor};
 use self::names::{CLASSES, Members, escaped};
 use self::values::ListNames;
+pub(super) use self::values::constant;
 use super::initial;
 use super::template::{Template, origin, scheme_string_lines};
 use crate::generate::Generator;

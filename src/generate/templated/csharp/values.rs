@@ -4,12 +4,15 @@ use minijinja::{Value, context};
 use schemetool_model::internal::ListUses;
 
 use super::access::integer_type;
-use super::names::escaped;
+use super::names::{CLASSES, escaped};
+use crate::generate::clashes::alone;
 use crate::generate::documentation;
 use crate::generate::lists::Width;
 use crate::generate::naming::{Rules, Scope};
 use crate::generate::templated::comments::xml_summary;
 use crate::{NamedValue, ValueList};
+
+const CONSTANTS: Rules = Rules::reserving(|name| name == "value__");
 
 pub(super) struct ListNames {
     pub type_name: String,
@@ -20,7 +23,7 @@ pub(super) struct ListNames {
 impl ListNames {
     pub fn new(uses: &ListUses<'_>, types: &mut Scope) -> Self {
         let names = uses.list.values().iter().map(NamedValue::name);
-        let constants = Scope::new(Rules::reserving(|name| name == "value__")).claim_all(names, str::to_owned);
+        let constants = Scope::new(CONSTANTS).claim_all(names, str::to_owned);
         let width = Width::holding(uses);
         Self {
             type_name: escaped(&types.claim(uses.list.name())),
@@ -57,4 +60,8 @@ pub(super) fn view(list: &ValueList, names: &ListNames, text_class: &str) -> Val
         doc => summary(documentation::lines(list.doc()), list.name()),
         values => Value::from_iter(values),
     }
+}
+
+pub(in crate::generate) fn constant(list: &str, value: &str) -> String {
+    format!("{}.{}", alone(CLASSES, list), alone(CONSTANTS, value))
 }

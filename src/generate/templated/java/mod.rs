@@ -17,6 +17,7 @@ use super::defines::Accessors;
 use super::initial;
 use super::template::{Template, origin, scheme_string_lines};
 use crate::generate::Generator;
+use crate::generate::clashes::alone;
 use crate::generate::documentation::{self, Answers};
 use crate::generate::lists::Lists;
 use crate::generate::naming::{Rules, Scope, Words};
@@ -210,4 +211,8 @@ pub(super) fn warnings(schemes: &[Scheme]) -> Vec<Diagnostic> {
         .with_help("generate them apart, with -t".to_owned())
     };
     twins.map(warning).collect()
+}
+
+pub(in crate::generate) fn constant(list: &str, value: &str) -> String {
+    format!("{}.{}", alone(LISTS, list), values::shouted(value))
 }

@@ -24,10 +24,6 @@ pub(super) struct ListNames {
 
 impl ListNames {
     pub fn new(uses: &ListUses<'_>, class: String) -> Self {
-        let shouted = |name: &str| match name.to_shouty_snake_case() {
-            word if word.starts_with(char::is_alphabetic) => word,
-            other => format!("X{other}"),
-        };
         let names = uses.list.values().iter().map(NamedValue::name);
         let sizes = uses.fields.iter().map(|(_, field)| integer_bytes(field));
         let narrowest = sizes.clone().min().unwrap_or(8);
@@ -69,5 +65,12 @@ pub(super) fn view(list: &ValueList, names: &ListNames) -> Value {
         is_flags => list.is_flags(),
         doc => javadoc(&documentation::paragraphs([documentation::lines(list.doc()), vec![own]]), &[]),
         values => Value::from_iter(values),
+    }
+}
+
+pub(super) fn shouted(name: &str) -> String {
+    match name.to_shouty_snake_case() {
+        word if word.starts_with(char::is_alphabetic) => word,
+        other => format!("X{other}"),
     }
 }

@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use minijinja::{Value, context};
 
 use self::literals::docstring;
+pub(super) use self::names::constant;
 use self::names::{ListNames, ModuleNames, SchemeNames};
 use super::comments;
 use super::defines::Defines;

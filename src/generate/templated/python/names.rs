@@ -3,6 +3,7 @@
 use schemetool_model::internal::ListUses;
 
 use crate::generate::casing::{camel, snake, upper_snake};
+use crate::generate::clashes::alone;
 use crate::generate::lists::{Lists, Width};
 use crate::generate::naming::{Rules, Scope, Words};
 use crate::generate::templated::scopes::tables_clash;
@@ -82,4 +83,8 @@ impl ListNames {
 
 pub(super) fn attributes(table: &Table) -> Vec<String> {
     Scope::new(FIELD_RULES).claim_all(table.fields().map(Field::name), snake)
+}
+
+pub(in crate::generate) fn constant(list: &str, value: &str) -> String {
+    format!("{}.{}", alone(GLOBAL_RULES, camel(list)), alone(CONSTANT_RULES, upper_snake(value)))
 }
