@@ -3,6 +3,7 @@
 
 mod build_systems;
 mod c;
+mod c_values;
 mod cli;
 mod client;
 mod comments;

@@ -19,6 +19,7 @@ Options for -D:
   gen-scheme-string=0       leave out the scheme string (not in Rust)
   gen-standalone=1          Java, C#: carry own helpers, and need no SDK
   c-wchar-type=TYPE         C: the element type of wN fields
+  c-values-namespace=NAME   C: a prefix for named values, and in C++ their namespace
   cpp-namespace=A::B        -O cpp: by default the output file's stem
   java-class-name=NAME      by default the output file's
   java-user-package=NAME

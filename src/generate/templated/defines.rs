@@ -32,6 +32,7 @@ const KNOWN: &[(&str, Takes)] = &[
     ("net-bcd-format", Takes::OneOf(&["decimal", "long"])),
     ("net-span", FLAG),
     ("c-wchar-type", Takes::Words(" ", "the name of a 16-bit C type")),
+    ("c-values-namespace", Takes::Words("\0", "an identifier")),
     ("cpp-namespace", Takes::Words("::", "a namespace such as `a::b`")),
 ];
 

@@ -2,13 +2,12 @@
 
 use minijinja::{Value, context};
 
+use super::lists::{HeaderLists, Place};
 use super::names::HelperNames;
-use super::values::ListNames;
-use crate::generate::lists::Lists;
 use crate::{DefaultValue, Field, Table, ValueList};
 
 /// `members` are the C names of the table's fields.
-pub(super) fn view(table: &Table, members: &[String], names: &HelperNames, lists: &Lists<'_, ListNames>) -> Value {
+pub(super) fn view(table: &Table, members: &[String], names: &HelperNames, lists: &HeaderLists<'_>) -> Value {
     let fields = || table.fields().zip(members);
     let decimals =
         fields().filter_map(|(field, member)| Some((member, field.field_type().decimal()?))).zip(&names.decimals);
@@ -19,19 +18,24 @@ pub(super) fn view(table: &Table, members: &[String], names: &HelperNames, lists
         init => &names.init,
         print => &names.print,
         print_name => format!("schemetool_names_of_{}", names.print),
-        named => Value::from_iter(fields().enumerate().filter_map(|(at, (field, member))| Some((at, print_name(field, member, lists.of(field)?))))),
+        named => Value::from_iter(fields().enumerate().filter_map(|(at, (field, member))| Some((at, print_name(field, member, lists)?)))),
         fields => Value::from_iter(table.fields().map(|field| (field.name(), field.field_type().to_string(), field.offset(), field.size()))),
         defaults => Value::from_iter(fields().filter_map(|(field, member)| initialisation(field, member))),
         decimals => Value::from_iter(decimals.map(|((member, (digits, scale)), [get, set])| context! { member, digits, scale, get, set })),
     }
 }
 
-fn print_name(field: &Field, member: &str, names: &ListNames) -> String {
+fn print_name(field: &Field, member: &str, lists: &HeaderLists<'_>) -> Option<String> {
+    let name = &lists.own.of(field)?.function;
+    let function = match lists.place {
+        Place::Global { .. } => name.clone(),
+        Place::Namespace(_) => format!("SCHEMETOOL_NAMED({name})"),
+    };
     let unsigned = ["char", "short", "int", "long long"][field.size().ilog2() as usize];
-    match field.values().is_some_and(ValueList::is_flags) {
-        true => format!("{}((unsigned {unsigned})record->{member}, out); return 1;", names.print),
-        false => format!("return schemetool_print_name(out, {}((long long)record->{member}));", names.name_function),
-    }
+    Some(match field.values().is_some_and(ValueList::is_flags) {
+        true => format!("{function}((unsigned {unsigned})record->{member}, out); return 1;"),
+        false => format!("return schemetool_print_name(out, {function}((long long)record->{member}));"),
+    })
 }
 
 fn initialisation(field: &Field, member: &str) -> Option<String> {

@@ -2,6 +2,7 @@
 
 pub(super) mod comment;
 pub(super) mod helpers;
+mod lists;
 pub(super) mod names;
 pub(super) mod system;
 mod values;
@@ -11,14 +12,12 @@ use indexmap::IndexSet;
 use minijinja::{Value, context};
 use schemetool_model::internal::list_names;
 
+pub(super) use self::lists::constant;
+use self::lists::{HeaderLists, Place};
 use self::names::{SchemeNames, Style};
-use self::values::ListNames;
-pub(super) use self::values::constant;
 use self::view::Viewer;
 use super::defines::Defines;
 use super::template::{Template, origin};
-use crate::generate::lists::Lists;
-use crate::generate::naming::Scope;
 use crate::generate::templated::scopes;
 use crate::{Diagnostic, Error, Field, FieldType, Scheme, Table, parallel};
 
@@ -64,7 +63,7 @@ fn fields(schemes: &[Scheme]) -> impl Iterator<Item = &Field> {
 
 pub(super) fn generate(schemes: &[Scheme], defines: &Defines) -> Result<String, Error> {
     let parts = parts(schemes, defines);
-    let lists = name_lists(schemes, &parts);
+    let lists = name_lists(schemes, &parts, defines)?;
     let viewer = Viewer::new(schemes, defines, &lists);
     let template = Template::new(include_str!("../../../../templates/c_scheme.j2"))?;
     let mut text = String::new();
@@ -75,51 +74,60 @@ pub(super) fn generate(schemes: &[Scheme], defines: &Defines) -> Result<String, 
     }
 
     let has_helpers = parts[0].style.helpers;
-    let values = values_text(&lists, has_helpers)?;
+    let values = values::text(&lists, has_helpers)?;
     let tags =
         parts.iter().flat_map(|part| &part.names).flat_map(|names| &names.tables).map(|table| table.tag.as_str());
     // Any other reserved name is changed, and so must keep its macro.
     let members = fields(schemes).map(Field::name).filter(|name| system::may_be_macro(name) && names::stays(name));
-    let shielded: IndexSet<_> = members.chain(tags.filter(|tag| system::is_windows_name(tag))).collect();
+    let windows_tags = tags.filter(|tag| system::is_windows_name(tag));
+    let shielded: IndexSet<_> = members.chain(windows_tags).chain(values::foreign_macros(&lists)).collect();
     let frame = context! {
         origin => origin(schemes),
         guard => format!("SCHEMETOOL_{}_{:016X}_H", schemes[0].name().to_ascii_uppercase(), scopes::fingerprint(&text)),
         wide_header => fields(schemes).any(|field| matches!(field.field_type(), FieldType::WideText(_))).then(|| viewer.wide_header()).flatten(),
         helpers => if has_helpers { include_str!("../../../../templates/c_helpers.h") } else { "" },
+        has_values_namespace => !values.is_empty() && matches!(lists.place, Place::Namespace(_)),
         values,
         shielded => Value::from_iter(shielded),
     };
     Template::new(include_str!("../../../../templates/c_header.j2"))?.render_around(text, frame)
 }
 
-/// A constant may be a macro, so it keeps clear of the members too.
-fn name_lists<'a>(schemes: &'a [Scheme], parts: &[Part<'_>]) -> Lists<'a, ListNames> {
-    let taken = || {
-        let mut scope = Scope::new(names::ORDINARY_GLOBALS);
-        parts.iter().flat_map(|part| &part.names).flat_map(SchemeNames::all).for_each(|name| scope.reserve(name));
-        fields(schemes).filter(|field| field.name().contains('_')).for_each(|field| scope.reserve(field.name()));
-        scope
-    };
-    let mut scope = None;
-    Lists::new(schemes, |uses| ListNames::new(uses, scope.get_or_insert_with(taken)))
-}
-
-fn values_text(lists: &Lists<'_, ListNames>, helpers: bool) -> Result<String, Error> {
-    let views: Vec<_> = lists.iter().map(|(list, names)| values::view(list, names)).collect();
-    if views.is_empty() {
-        return Ok(String::new());
+fn name_lists<'a>(schemes: &'a [Scheme], parts: &[Part<'_>], defines: &'a Defines) -> Result<HeaderLists<'a>, Error> {
+    let named = || parts.iter().flat_map(|part| &part.names);
+    let globals = Vec::from_iter(named().flat_map(SchemeNames::all).map(String::as_str));
+    match defines.get("c-values-namespace") {
+        None => Ok(HeaderLists::global(schemes, &globals)),
+        Some(namespace) => {
+            let is_reopened = named().any(|names| names.namespace.as_deref() == Some(namespace));
+            HeaderLists::in_namespace(schemes, &globals, namespace, is_reopened)
+        }
     }
-    let shared = if helpers { include_str!("../../../../templates/c_names.h") } else { "" };
-    let template = Template::new(include_str!("../../../../templates/c_values.j2"))?;
-    Ok(shared.to_owned() + &template.render(context! { lists => views, helpers })?)
 }
 
+/// The names that cannot be used beside `windows.h`.
 pub(super) fn warnings(schemes: &[Scheme], defines: &Defines) -> Vec<Diagnostic> {
+    [table_warning(schemes, defines), values_warning(schemes, defines)].into_iter().flatten().collect()
+}
+
+fn table_warning(schemes: &[Scheme], defines: &Defines) -> Option<Diagnostic> {
     let tables = schemes.iter().flat_map(Scheme::tables).map(Table::name);
     let clashing: IndexSet<_> = tables.filter(|name| system::is_windows_name(name)).collect();
     if clashing.is_empty() || parts(schemes, defines)[0].style.prefix {
-        return Vec::new();
+        return None;
     }
     let message = format!("windows.h also has the name of table {}", list_names(clashing.into_iter()));
-    vec![Diagnostic::warning(message).with_help("to use both, add -Dgen-table-prefix=1".to_owned())]
+    Some(Diagnostic::warning(message).with_help("to use both, add -Dgen-table-prefix=1".to_owned()))
+}
+
+fn values_warning(schemes: &[Scheme], defines: &Defines) -> Option<Diagnostic> {
+    let namespace = defines.get("c-values-namespace");
+    let names = lists::like_windows_names(schemes, namespace);
+    if names.is_empty() {
+        return None;
+    }
+    let message =
+        format!("windows.h may also have these names of values: {}", list_names(names.iter().map(String::as_str)));
+    let help = if namespace.is_some() { "choose another namespace" } else { "add -Dc-values-namespace=NAME" };
+    Some(Diagnostic::warning(message).with_help(format!("to use both, {help}")))
 }

@@ -19,13 +19,26 @@ static WINDOWS: Words = Words::new(
     boolean byte",
 );
 
+/// How the 20,000 macros of MinGW's `windows.h` that have an inner `_` start. An entry is one word if its family is large,
+/// goes on in capitals, and is unlikely to name a list. Any other has two.
+static WINDOWS_MACROS: Words = Words::new(include_str!("windows_macros.txt"));
+
+/// Whether a name such as `List_Value` starts as a macro of `windows.h` does.
+pub(super) fn is_like_windows_macro(name: &str) -> bool {
+    let Some((first, rest)) = name.split_once('_') else { return false };
+    let two_words = &name[..first.len() + 1 + rest.find('_').unwrap_or(rest.len())];
+    WINDOWS_MACROS.contains(two_words) || (is_in_capitals(rest) && WINDOWS_MACROS.contains(first))
+}
+
+fn is_in_capitals(name: &str) -> bool {
+    !name.bytes().any(|byte| byte.is_ascii_lowercase())
+}
+
 pub(in crate::generate) fn is_windows_name(name: &str) -> bool {
     WINDOWS.contains(name)
 }
 
 /// Whether a member of this name may meet a macro. Nearly all macros are in capitals.
 pub(in crate::generate) fn may_be_macro(name: &str) -> bool {
-    !name.bytes().any(|byte| byte.is_ascii_lowercase())
-        || MACROS.contains(name)
-        || MACRO_FAMILIES.iter().any(|family| name.starts_with(family))
+    is_in_capitals(name) || MACROS.contains(name) || MACRO_FAMILIES.iter().any(|family| name.starts_with(family))
 }

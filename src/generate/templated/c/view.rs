@@ -6,10 +6,9 @@ use std::fmt::{self, Write};
 use minijinja::{Value, context};
 
 use super::comment::comment;
+use super::lists::HeaderLists;
 use super::names::{self, SchemeNames, Style, TableNames};
-use super::values::ListNames;
 use crate::generate::documentation::{self, Answers};
-use crate::generate::lists::Lists;
 use crate::generate::naming::Scope;
 use crate::generate::templated::defines::Defines;
 use crate::generate::templated::template::scheme_string_lines;
@@ -20,11 +19,11 @@ pub(super) struct Viewer<'a> {
     scheme_string: bool,
     /// Members that are spelt like a constant, which then must not be a macro.
     constant_like_members: HashSet<String>,
-    lists: &'a Lists<'a, ListNames>,
+    lists: &'a HeaderLists<'a>,
 }
 
 impl<'a> Viewer<'a> {
-    pub fn new(schemes: &[Scheme], defines: &'a Defines, lists: &'a Lists<'a, ListNames>) -> Self {
+    pub fn new(schemes: &[Scheme], defines: &'a Defines, lists: &'a HeaderLists<'a>) -> Self {
         let fields = schemes.iter().flat_map(Scheme::tables).flat_map(Table::fields).map(Field::name);
         let alike =
             fields.filter(|name| name.starts_with("sizeof_") || name.contains("_index") || name.contains("_msgid"));
@@ -108,7 +107,7 @@ impl<'a> Viewer<'a> {
         comment(documentation::lines(field.doc())).iter().try_for_each(|line| writeln!(out, "    {line}"))?;
         *out += "    ";
         self.declaration(field, name, out)?;
-        if let Some(list) = self.lists.of(field) {
+        if let Some(list) = self.lists.own.of(field) {
             write!(out, " /* {} */", list.family())?;
         }
         writeln!(out)
