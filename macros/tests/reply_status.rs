@@ -14,9 +14,7 @@ fn status(reply: &impl ReplyStatus) -> (Option<i64>, Option<String>) {
 
 #[test]
 fn a_reply_gives_the_fields_that_its_record_has() {
-    let done = Done {
-        code: Code::NO_MONEY, message: "Нет средств".parse().unwrap(), order_id: 7, ..Done::default()
-    };
+    let done = Done { code: Code::NO_MONEY, message: "Нет средств".parse().unwrap(), order_id: 7 };
     assert_eq!(status(&done), (Some(332), Some("Нет средств".into())));
     assert_eq!(status(&AskReply::Done(done)), status(&done));
     assert_eq!(done.code(), Code::NO_MONEY);
