@@ -134,3 +134,11 @@ fn what_it_cannot_print_is_refused_before_any_row() {
     }
     work.run("schemetool watch").fails(2, "needs --conn");
 }
+
+#[test]
+fn its_help_leaves_parquet_to_dump() {
+    let work = Work::new();
+    let help = work.run("schemetool watch --help").quiet();
+    assert!(help.contains("--decimals") && !help.contains("Parquet"), "{help}");
+    assert!(work.run("schemetool dump --help").quiet().contains("exact is DECIMAL"));
+}

@@ -24,8 +24,11 @@ Examples:
   schemetool dump trades.rec --format csv -t deal --from 2024-03-01T10:00 --to 2024-03-01T10:05 -o deals.csv
   schemetool dump trades.rec --latest --format tsv > FORTS_TRADE_REPL.tsv";
 
+const DECIMALS_HELP: &str =
+    "The type of decimals in JSON and Parquet. In Parquet, exact is DECIMAL and float is the nearest DOUBLE";
+
 #[derive(clap::Args)]
-#[command(after_help = AFTER_HELP)]
+#[command(after_help = AFTER_HELP, mut_arg("decimals", |arg| arg.help(DECIMALS_HELP)))]
 pub struct Args {
     /// A recording
     file: PathBuf,

@@ -14,7 +14,7 @@ pub struct RowOptions {
     #[command(flatten)]
     pub values: ValuesFiles,
 
-    /// The type of decimals in JSON and Parquet
+    /// The type of decimals in JSON
     #[arg(long, value_name = "TYPE", default_value = "exact")]
     decimals: Decimals,
 
@@ -29,9 +29,9 @@ pub struct RowOptions {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Decimals {
-    /// A string in JSON, and DECIMAL in Parquet
+    /// A string in JSON
     Exact,
-    /// A number in JSON, and the nearest DOUBLE in Parquet
+    /// A number in JSON
     Float,
 }
 
