@@ -60,6 +60,11 @@ impl<'a> Locator<'a> {
         Self { file, text, offset: 0, line: 1, column: 1 }
     }
 
+    /// For a text that is a part of its file, and starts on this line.
+    pub fn starting_on(self, line: usize) -> Self {
+        Self { line, ..self }
+    }
+
     /// `offset` is no earlier than the last one, or the last span's start.
     pub fn line_at(&mut self, offset: usize) -> usize {
         for (at, c) in self.text[self.offset..offset].char_indices() {

@@ -51,6 +51,11 @@ impl Encoding {
         self.0.name()
     }
 
+    /// For a reader that decodes as it goes.
+    pub fn codec(self) -> &'static encoding_rs::Encoding {
+        self.0
+    }
+
     /// A byte order mark overrides it. Bytes that are no text become U+FFFD.
     pub fn decode(self, name: &str, bytes: &[u8]) -> Result<String, Error> {
         if bytes.len() > MAX_FILE_SIZE {

@@ -2,12 +2,13 @@
 
 mod cell;
 mod directive;
+mod lines;
 mod number;
 mod replies;
 mod sheet;
 mod stream;
 
 pub use cell::arrival as parse_time;
+pub use lines::Text;
 pub use replies::{Answer, Replies};
-pub use sheet::Text;
 pub use stream::{Action, Feed, ScriptStep};

@@ -16,17 +16,31 @@ fn is_ambiguous(text: &str) -> bool {
     })
 }
 
-/// Whether a table's numbers show a decimal comma, and never a decimal point.
-pub(super) fn show_commas(numbers: impl Iterator<Item = impl AsRef<str>>) -> bool {
-    let mut has_comma = false;
-    for number in numbers {
-        let number = number.as_ref().trim();
+pub(super) fn has_fraction(kind: FieldType) -> bool {
+    kind == FieldType::Float || kind.decimal().is_some()
+}
+
+/// Whether only the table's other numbers can tell what it means.
+pub(super) fn needs_table(text: &str, kind: FieldType) -> bool {
+    has_fraction(kind) && is_ambiguous(text)
+}
+
+/// What a table's numbers have shown before their fractions. One point outweighs any commas.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Separators {
+    Unknown,
+    Comma,
+    Point,
+}
+
+impl Separators {
+    pub fn see(&mut self, number: &str) {
         if number.contains('.') {
-            return false;
+            *self = Self::Point;
+        } else if *self == Self::Unknown && number.contains(',') && !is_ambiguous(number.trim()) {
+            *self = Self::Comma;
         }
-        has_comma |= number.contains(',') && !is_ambiguous(number);
     }
-    has_comma
 }
 
 /// The number with a point, and with nothing between its thousands.
@@ -35,7 +49,7 @@ pub(super) fn plain(text: &str, kind: FieldType, has_commas: bool) -> Result<Str
         let fault =
             Diagnostic::error(format!("{} is in exponent form, so digits may have been rounded away", Quoted(text)));
         return Err(fault.with_help("format the spreadsheet's column as text, and enter the number in full".to_owned()));
-    } else if kind != FieldType::Float && kind.decimal().is_none() {
+    } else if !has_fraction(kind) {
         return Ok(ungrouped(text));
     } else if is_ambiguous(text) && !has_commas {
         let help = format!("write `{}` or `{}`", text.replace(',', "."), text.replace(',', ""));

@@ -9,7 +9,8 @@ use schemetool_model::internal::Quoted;
 use schemetool_model::{Diagnostic, Error, Field, FieldType, Scheme, Table};
 
 use super::directive::{ForService, echoed_field};
-use super::sheet::{MAX_RECORDS_SIZE, Sheet, Text, find_table};
+use super::lines::{TableText, Text};
+use super::sheet::{MAX_RECORDS_SIZE, Sheet, find_table};
 use crate::sheet_syntax::REQUEST;
 
 /// What a request gets.
@@ -106,7 +107,7 @@ impl Replies {
             let reply = record.map(|(table, data, _)| (table.index(), data));
             size += size_of::<Answer>() + reply.as_ref().map_or(0, |(_, data)| data.len());
             if size > MAX_RECORDS_SIZE {
-                return Err(Error::new(format!("{}: a service's replies are limited to 256 MiB", text.name)));
+                return Err(Error::new(format!("{}: a service's replies are limited to 256 MiB", text.name())));
             }
             let answer = Answer { reply, delay: sheet.delay_cell(&line, delay)?, echoes };
             replies.answers.entry(request.name().into()).or_default().push(answer);

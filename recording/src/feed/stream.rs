@@ -10,7 +10,8 @@ use schemetool_runtime::stream::{Event, RESTART, Row};
 
 use super::cell;
 use super::directive::ForStream;
-use super::sheet::{Line, MAX_RECORDS_SIZE, Sheet, Text};
+use super::lines::{Line, TableText, Text};
+use super::sheet::{MAX_RECORDS_SIZE, Sheet};
 use crate::file::{Encoder, EntryReader};
 use crate::sheet_syntax::TIME;
 
@@ -47,42 +48,20 @@ pub struct Feed {
 
 impl Feed {
     pub fn parse(scheme: &Scheme, text: &Text) -> Result<Self, Error> {
+        let name = text.name();
         let mut sheet = Sheet::new(text, scheme, TIME)?;
         let mut script = Script::new(scheme);
         while let Some(line) = sheet.next_line()? {
-            let time = sheet.own_cell(&line, |text| (!text.is_empty()).then(|| cell::arrival(text)).transpose())?;
-            match sheet.topic_cell(&line, |cell| ForStream::parse(cell, scheme))? {
-                Some(directive) => {
-                    if script.steps.len() + script.unplaced.len() >= MAX_STEPS
-                        && matches!(directive, ForStream::Drop(_) | ForStream::Wait(_))
-                    {
-                        return Err(Error::new(format!(
-                            "{}: a script is limited to {MAX_STEPS} drops and waits",
-                            text.name
-                        )));
-                    }
-                    script.line = sheet.line_number(&line);
-                    if !matches!(directive, ForStream::Online) {
-                        sheet.check_no_fields(&line)?;
-                    } else if sheet.has_fields(&line) {
-                        script.warn("`[online]` takes no fields, so they have no effect");
-                    }
-                    sheet.topic_cell(&line, |_| script.direct(directive, time))?;
-                }
-                None => script.row(&sheet, &line, time)?,
-            }
-            if script.encoder.size() > MAX_RECORDS_SIZE {
-                return Err(Error::new(format!(
-                    "{}: a feed's records are limited to 256 MiB; use a recording",
-                    text.name
-                )));
+            script.read(&sheet, &line)?;
+            if script.steps.len() + script.unplaced.len() > MAX_STEPS {
+                return Err(Error::new(format!("{name}: a script is limited to {MAX_STEPS} drops and waits")));
+            } else if script.encoder.size() > MAX_RECORDS_SIZE {
+                return Err(Error::new(format!("{name}: a feed's records are limited to 256 MiB; use a recording")));
             }
         }
-        script.finish();
-        let warnings =
-            script.warnings.iter().map(|(remark, line)| format!("{}: line {line}: {remark}", text.name)).collect();
+        let warnings = script.finish(name);
         Ok(Self {
-            name: text.name.clone(),
+            name: name.into(),
             recording: script.encoder.into_bytes().into(),
             steps: script.steps.into(),
             warnings,
@@ -153,6 +132,20 @@ impl<'a> Script<'a> {
             warnings: IndexMap::new(),
             steps: Vec::new(),
         }
+    }
+
+    fn read(&mut self, sheet: &Sheet<'_>, line: &Line) -> Result<(), Error> {
+        let time = sheet.own_cell(line, |text| (!text.is_empty()).then(|| cell::arrival(text)).transpose())?;
+        let Some(directive) = sheet.topic_cell(line, |cell| ForStream::parse(cell, self.scheme))? else {
+            return self.row(sheet, line, time);
+        };
+        self.line = line.number as u64;
+        if !matches!(directive, ForStream::Online) {
+            sheet.check_no_fields(line)?;
+        } else if sheet.has_fields(line) {
+            self.warn("`[online]` takes no fields, so they have no effect");
+        }
+        sheet.topic_cell(line, |_| self.direct(directive, time))
     }
 
     fn warn(&mut self, remark: &'static str) {
@@ -291,10 +284,12 @@ impl<'a> Script<'a> {
         Ok(())
     }
 
-    fn finish(&mut self) {
+    /// Gives the warnings.
+    fn finish(&mut self, name: &str) -> Vec<String> {
         self.start(1);
         self.commit();
         self.place_steps(i64::MAX);
+        self.warnings.iter().map(|(remark, line)| format!("{name}: line {line}: {remark}")).collect()
     }
 }
 
