@@ -7,6 +7,9 @@ mod dump;
 pub mod feed;
 #[doc(hidden)]
 pub mod file;
+#[cfg(feature = "import")]
+#[doc(hidden)]
+pub mod import;
 #[doc(hidden)]
 pub mod instant;
 mod recorder;

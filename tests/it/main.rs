@@ -18,6 +18,7 @@ mod exports;
 mod fuzzed;
 mod gateway;
 mod golden;
+mod import;
 mod in_process;
 mod interop;
 mod java;

@@ -12,3 +12,5 @@ pub use cell::arrival as parse_time;
 pub use lines::Text;
 pub use replies::{Answer, Replies};
 pub use stream::{Action, Feed, ScriptStep};
+#[cfg(feature = "import")]
+pub(crate) use {lines::TableText, stream::record_table};

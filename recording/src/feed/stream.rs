@@ -73,6 +73,28 @@ impl Feed {
     }
 }
 
+/// Gives a table's recording to `write` in pieces, so that neither is held whole. Returns the warnings.
+#[cfg(feature = "import")]
+pub(crate) fn record_table(
+    scheme: &Scheme,
+    text: &dyn TableText,
+    mut write: impl FnMut(&[u8]) -> Result<(), Error>,
+) -> Result<Vec<String>, Error> {
+    let mut sheet = Sheet::new(text, scheme, TIME)?;
+    let mut script = Script::new(scheme);
+    while let Some(line) = sheet.next_line()? {
+        script.read(&sheet, &line)?;
+        if !script.unplaced.is_empty() {
+            let fault = Diagnostic::error("a recording cannot hold a `[drop]` or a `[wait]`");
+            let help = "remove the row, or give the table itself to the gateway".to_owned();
+            return sheet.topic_cell(&line, |_| Err(fault.with_help(help)));
+        }
+        script.encoder.drain_when_large(&mut write)?;
+    }
+    let warnings = script.finish(text.name());
+    write(&script.encoder.into_bytes()).map(|()| warnings)
+}
+
 /// A table's highest key and revision so far.
 #[derive(Clone, Copy, Default)]
 struct Highest {

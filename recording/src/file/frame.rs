@@ -102,6 +102,16 @@ impl Encoder {
         self.bytes.len()
     }
 
+    /// Hands over the whole frames and forgets them, once they are worth a call to the system.
+    #[cfg(feature = "import")]
+    pub(crate) fn drain_when_large<E>(&mut self, write: impl FnOnce(&[u8]) -> Result<(), E>) -> Result<(), E> {
+        if self.complete >= USUAL_PAYLOAD {
+            write(&self.bytes[..self.complete])?;
+            self.bytes.drain(..std::mem::take(&mut self.complete));
+        }
+        Ok(())
+    }
+
     /// The bytes so far.
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes

@@ -45,6 +45,13 @@ macro_rules! getters {
 }
 
 impl Time {
+    /// As a record has it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn as_bytes(&self) -> &[u8] {
+        crate::plain::bytes_of(self)
+    }
+
     /// The all-zero time, which stands for no time.
     pub const NONE: Self =
         Self { year: 0, month: 0, day: 0, hour: 0, minute: 0, second: 0, padding: Padding([0]), millisecond: 0 };

@@ -5,6 +5,7 @@ mod connect;
 mod diff;
 mod dump;
 mod grid;
+mod import;
 mod isolation;
 mod library_log;
 mod live_output;
@@ -51,6 +52,8 @@ enum Command {
     Diff(diff::Args),
     /// Append the events of live streams to recordings
     Record(record::Args),
+    /// Turn QScalp order logs and feed tables into recordings, with their own times
+    Import(import::Args),
     /// Print a recording's rows, or write them as CSV or Parquet
     Dump(dump::Args),
     /// Print a live stream's rows as they commit
@@ -83,6 +86,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Record(args) => record::run(&args),
+        Command::Import(args) => import::run(&args),
         Command::Dump(args) => dump::run(&args),
         Command::Watch(args) => watch::run(&args),
         Command::Completions { shell } => completions(shell),

@@ -15,7 +15,7 @@ use crate::{Outcome, report};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  schemetool record --conn 'p2tcp://127.0.0.1:4001;app_name=rec' --stream FORTS_TRADE_REPL -o trades.rec\n  schemetool record --conn 'p2tcp://127.0.0.1:4001;app_name=rec' --stream FORTS_TRADE_REPL --stream FORTS_POS_REPL -o day/"
+    after_help = "Examples:\n  schemetool record --conn 'p2tcp://127.0.0.1:4001;app_name=rec' --stream FORTS_TRADE_REPL -o trades.rec\n  schemetool record --conn 'p2tcp://127.0.0.1:4001;app_name=rec' --stream FORTS_TRADE_REPL --stream FORTS_POS_REPL -o day/\n\nRows get the time at which they arrive. To keep a feed table's own times, use `schemetool import`."
 )]
 pub struct Args {
     /// The recording, or a folder with NAME.rec for each stream; one that exists is resumed

@@ -15,6 +15,7 @@ fn kept_inputs_pass() {
         ("salvage", targets::salvage),
         ("feed", targets::feed),
         ("script", targets::script),
+        ("qscalp", targets::qscalp),
         ("values", targets::values),
     ];
     for (name, target) in all {

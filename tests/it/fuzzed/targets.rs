@@ -7,6 +7,7 @@ use base64::Engine;
 use schemetool::{Diff, Dump, DumpFormat, Format, Generator, Scheme, SchemeFile, Selection, Severity, Values};
 use schemetool_recording::feed::{Feed, Replies, Text};
 use schemetool_recording::file::EntryReader;
+use schemetool_recording::import::{Input, Output, import_table, qscalp};
 use schemetool_runtime::stream::Position;
 
 fn select_all(bytes: &[u8]) -> Result<Vec<Scheme>, schemetool::Error> {
@@ -180,6 +181,42 @@ pub fn feed(bytes: &[u8]) {
         Ok((dumped, warnings)) => assert!(!warnings.is_empty() || tsv(&dumped).unwrap().0 == dumped),
         Err(error) => assert!(!error.to_string().is_empty()),
     }
+    let mut file = Vec::new();
+    let imported =
+        import_table(&SCHEME, &("in.tsv", bytes), Default::default(), Output { name: "out.rec", file: &mut file });
+    match (imported, Feed::parse(&SCHEME, &text(bytes).unwrap())) {
+        (Ok(_), Ok(feed)) => {
+            let events = |reader: Result<_, _>| dump(&Dump::default().events(), reader.unwrap());
+            assert_eq!(events(EntryReader::from_bytes("out.rec", file)), events(feed.reader()));
+        }
+        (Err(error), parsed) => assert!(error.to_string().contains("cannot hold") || parsed.err() == Some(error)),
+        (Ok(_), Err(error)) => assert!(error.to_string().contains("limited"), "{error}"),
+    }
     let replies = text(bytes).and_then(|text| Replies::parse(&SCHEME, &text));
     assert!(replies.err().is_none_or(|error| !error.to_string().is_empty()));
+}
+
+/// Each `QScalp` starts a file, so that merges are reached too.
+pub fn qscalp(bytes: &[u8]) {
+    let mut files = Vec::new();
+    let mut rest = bytes;
+    while let Some(at) = rest.windows(6).skip(1).position(|word| word == b"QScalp") {
+        files.push(("in.qsh", rest.split_off(..=at).unwrap()));
+    }
+    files.push(("in.qsh", rest));
+    let inputs = Vec::from_iter(files.iter().map(|file| file as &dyn Input));
+    let mut file = Vec::new();
+    let settings = match qscalp::import(&inputs, Output { name: "out.rec", file: &mut file }) {
+        Ok(imported) => imported.settings,
+        Err(error) => return assert!(!error.to_string().is_empty()),
+    };
+    let ini = settings.to_ini();
+    assert!(settings.compare("exchange.ini", &ini).is_empty());
+    assert_eq!(ini.matches(']').count(), 1 + ini.matches("\nmin_step=").count());
+    let open = || EntryReader::from_bytes("out.rec", file.clone()).unwrap();
+    assert!(Dump::default().write_from(open(), std::io::sink()).unwrap().is_empty());
+    let (mut reader, mut last) = (open(), 0);
+    while let Some((time, _)) = reader.next_entry().unwrap() {
+        assert!(std::mem::replace(&mut last, time) <= time);
+    }
 }
