@@ -9,7 +9,7 @@ use crate::decimal::codec::Shape;
 use crate::plain::bytes_of;
 use crate::text::{cp1251, wide};
 use crate::value::NO_SUCH_FIELD;
-use crate::{FieldType, Time, ValueError, blob};
+use crate::{Decimal, FieldType, Time, ValueError, blob};
 
 const HEX: ValueError = ValueError::Syntax { expected: "bytes in hex, such as 0x01ff" };
 
@@ -54,6 +54,21 @@ impl FieldType {
                 Shape { digits, scale }.encode_text(text, &mut bytes).map(|()| bytes)
             }
         }
+    }
+
+    /// Fills a whole field of a valid decimal type.
+    #[doc(hidden)]
+    #[inline]
+    pub fn write_decimal(self, value: Decimal, field: &mut [u8]) -> Result<(), ValueError> {
+        let (digits, scale) = self.decimal().ok_or(NO_SUCH_FIELD)?;
+        Shape { digits, scale }.encode_mantissa(value.mantissa(), value.scale(), field)
+    }
+
+    /// Fills a whole field of the type `t`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn write_time(time: Time, field: &mut [u8]) {
+        field.copy_from_slice(bytes_of(&time));
     }
 
     /// Appends the value in `bytes`, a whole field, to `out`, in the form that [`encode`](Self::encode) takes.

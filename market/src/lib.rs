@@ -1,0 +1,50 @@
+//! Books, matching and positions of SPECTRA, the Moscow Exchange's derivatives market. Nothing here reads a file or a clock.
+//!
+//! The simulated exchange and the trader are built on it. What is hidden from the documentation is for
+//! the other crates of this project, and may change.
+
+// A part uses only the parts below it.
+//
+// spectra/       the names of SPECTRA's streams, tables and fields, and its records bound by those names
+// history/       order logs that no exchange wrote: a made-up market, and an estimate from price levels and deals
+// market/        the exchange: matching.rs trades, commands.rs takes users' commands, rematch.rs takes history's
+// slots.rs       `orders_aggr`, written from a book and read into one
+// book.rs        orders in their queues; depth.rs has only the volume of each price
+// the rest       plain values: prices, instruments, orders, commands, positions, and what a step did
+
+#[doc(hidden)]
+pub mod book;
+#[doc(hidden)]
+pub mod command;
+#[doc(hidden)]
+pub mod depth;
+#[doc(hidden)]
+pub mod history;
+#[doc(hidden)]
+pub mod id_map;
+#[doc(hidden)]
+pub mod instrument;
+mod ladder;
+#[doc(hidden)]
+pub mod market;
+#[doc(hidden)]
+pub mod order;
+#[doc(hidden)]
+pub mod position;
+mod price;
+#[doc(hidden)]
+pub mod random;
+mod side;
+#[doc(hidden)]
+pub mod slots;
+#[doc(hidden)]
+pub mod spectra;
+#[doc(hidden)]
+pub mod statistics;
+#[doc(hidden)]
+pub mod step;
+#[doc(hidden)]
+pub mod time;
+
+pub use price::Price;
+pub use side::Side;
