@@ -15,7 +15,7 @@ use crate::revisions::RevisionOrder;
 pub struct Summary {
     /// The stream, with its listener's options.
     pub stream: Option<String>,
-    /// The earliest time and the latest.
+    /// The earliest time and the latest. An entry at 0 has no time, as in a feed table.
     pub span: Option<(i64, i64)>,
     /// By table.
     pub rows: IndexMap<String, u64>,
@@ -51,7 +51,10 @@ impl Summary {
                 continue;
             }
             let Some((time, entry)) = reader.next_entry()? else { return Ok(summary) };
-            summary.span = Some(summary.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
+            if time != 0 {
+                let (first, last) = summary.span.unwrap_or((time, time));
+                summary.span = Some((first.min(time), last.max(time)));
+            }
             if let (Entry::Event(event), false) = (&entry, is_book) {
                 summary.check_revision(&revisions, time, event);
                 revisions.pass(event);

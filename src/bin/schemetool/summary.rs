@@ -22,6 +22,7 @@ pub fn read(path: &Path, at_damage: AtDamage) -> Result<Summary> {
 pub fn show(path: &Path) -> Result<Outcome> {
     let summary = read(path, AtDamage::Salvage)?;
     let time = Summary::time_text;
+    let from = |since| if since == 0 { String::new() } else { format!(", from {}", time(since)) };
     let mut text = format!("{BOLD}{}{BOLD:#}\n", summary.stream.as_deref().unwrap_or("no stream yet"));
     let mut fact = |label: &str, mut lines: Vec<String>| {
         let more = lines.len().saturating_sub(SHOWN);
@@ -38,10 +39,10 @@ pub fn show(path: &Path) -> Result<Outcome> {
     }
     let rows: u64 = summary.rows.values().sum();
     fact("size", vec![format!("{}: {rows} rows, {} commits", HumanBytes(summary.size), summary.commits)]);
-    fact("lives", summary.lives.iter().map(|&(since, life)| format!("{life}, from {}", time(since))).collect());
+    fact("lives", summary.lives.iter().map(|&(since, life)| format!("{life}{}", from(since))).collect());
     let schemes = summary.schemes.iter().map(|(since, scheme)| {
         let tables = scheme.tables().len();
-        format!("{tables} table{}, from {}", if tables == 1 { "" } else { "s" }, time(*since))
+        format!("{tables} table{}{}", if tables == 1 { "" } else { "s" }, from(*since))
     });
     fact("schemes", schemes.collect());
     fact("snapshot", vec![if summary.is_online { "whole" } else { "unfinished" }.into()]);

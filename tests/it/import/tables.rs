@@ -26,6 +26,8 @@ fn a_table_keeps_its_times_and_the_gateway_plays_the_recording() {
     work.run("schemetool import T.tsv -o out").quiet();
     let rows = work.run("schemetool dump out/T.rec").quiet();
     assert!(rows.contains("2024-03-01T10:00:00.000+03:00") && rows.contains("2024-03-01T18:00:00.000+03:00"), "{rows}");
+    let summary = work.run("schemetool show out/T.rec").quiet();
+    assert!(summary.contains("(8:00:00)") && !summary.contains("1970"), "{summary}");
     let mut snapshot = work.command("schemetool watch --feeds out --stream T --snapshot");
     let played = run(snapshot.env("SCHEMETOOL_START", "2024-03-01T12:00")).ok();
     assert!(played.contains("\"n\":1") && !played.contains("\"n\":2"), "{played}");
