@@ -91,7 +91,11 @@ pub(crate) fn record_table(
         }
         script.encoder.drain_when_large(&mut write)?;
     }
-    let warnings = script.finish(text.name());
+    let is_empty = script.entries == 0;
+    let mut warnings = script.finish(text.name());
+    if is_empty {
+        warnings.push(format!("{} has no rows", text.name()));
+    }
     write(&script.encoder.into_bytes()).map(|()| warnings)
 }
 

@@ -34,6 +34,13 @@ fn a_table_keeps_its_times_and_the_gateway_plays_the_recording() {
 }
 
 #[test]
+fn an_empty_table_gets_a_warning() {
+    for table in ["", "TOPIC\tn\n"] {
+        with_table("T", table).run("schemetool import T.tsv -o out").fails(0, "warning: T.tsv has no rows");
+    }
+}
+
+#[test]
 fn the_encoding_is_named_by_an_option_a_variable_or_a_byte_order_mark() {
     let work = with_table("T", b"TOPIC\tnote\nt\t\xe4\xe0\n");
     work.run("schemetool import T.tsv -o out").fails(2, "line 2: the text is not valid UTF-8");
