@@ -53,6 +53,7 @@ mod objects;
 mod options;
 mod schedule;
 mod services;
+mod spool;
 mod strict;
 mod time;
 mod url;

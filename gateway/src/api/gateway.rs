@@ -20,12 +20,12 @@ pub struct Gateway(pub(super) Arc<Environment>);
 impl Gateway {
     /// Every command that has been posted, in order; also those that flood control refused.
     pub fn sent(&self) -> Vec<Sent> {
-        self.0.lock().exchange.sent.all().to_vec()
+        self.0.lock().exchange.sent.all().collect()
     }
 
     /// Those of them that are an `M`.
     pub fn sent_of<M: Message>(&self) -> Vec<M> {
-        self.0.lock().exchange.sent.all().iter().filter_map(Sent::read).collect()
+        self.0.lock().exchange.sent.all().filter_map(|sent| sent.read()).collect()
     }
 
     /// Whether a backtest is over: every stream that a client has asked for has been played to its end, and no

@@ -11,6 +11,7 @@ use schemetool_runtime::cgate::code;
 
 use crate::error::Result;
 use crate::log::{self, Host};
+use crate::spool::{Spool, SpoolCursor, count_of, split_counted};
 
 /// A command that was posted to a [`Gateway`](crate::Gateway).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +40,7 @@ impl Sent {
 
 pub struct SentLog {
     /// Only a program in Rust can ask for them.
-    kept: Option<Vec<Sent>>,
+    kept: Option<Spool>,
     file: Option<File>,
 }
 
@@ -49,16 +50,25 @@ impl SentLog {
             let opened = File::options().append(true).create(true).open(path);
             opened.map_err(|cause| format!("cannot write {}: {cause}", path.display()))
         };
-        Ok(Self { kept: (host == Host::InProcess).then(Vec::new), file: path.map(open).transpose()? })
+        Ok(Self { kept: (host == Host::InProcess).then(Spool::default), file: path.map(open).transpose()? })
     }
 
-    pub fn all(&self) -> &[Sent] {
-        self.kept.as_deref().unwrap_or_default()
+    pub fn all(&self) -> impl Iterator<Item = Sent> {
+        let split = |bytes: &mut &[u8]| {
+            let mut text = || String::from_utf8(split_counted(bytes)?.into()).ok();
+            Some(Sent { service: text()?, name: text()?, data: split_counted(bytes)?.into() })
+        };
+        let mut cursor = SpoolCursor::default();
+        // A short list would let a test pass that should fail.
+        std::iter::from_fn(move || {
+            cursor.next(self.kept.as_ref()?, split).expect("the sent commands' temporary file is readable")
+        })
     }
 
     pub fn add(&mut self, service: &str, table: &Table, user_id: usize, data: &[u8]) -> Result {
-        if let Some(kept) = &mut self.kept {
-            kept.push(Sent { service: service.into(), name: table.name().into(), data: data.into() });
+        if let Some(kept) = &self.kept {
+            let [service, name] = [service, table.name()].map(str::as_bytes);
+            kept.append(&[&count_of(service), service, &count_of(name), name, &count_of(data), data]);
         }
         let Some(file) = &mut self.file else { return Ok(()) };
         file.write_all(&json_line(service, table, user_id as u32, data)).map_err(|cause| {

@@ -2,14 +2,15 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, OnceLock};
 
 use schemetool_model::Scheme;
 use schemetool_recording::feed::{Feed, ScriptStep};
-use schemetool_recording::file::{Bookmark, Entry, EntryReader};
+use schemetool_recording::file::{Bookmark, Bytes, Entry, EntryReader, Shapes, decode, encode_event, shapes};
 use schemetool_runtime::stream::{Event, Row};
 
-use crate::error::{FeedError, lock};
+use crate::error::FeedError;
+use crate::spool::{Spool, SpoolCursor};
 
 /// The first part of a log.
 pub enum Recorded {
@@ -25,51 +26,40 @@ pub struct StreamLog {
     /// Its number among the gateway's logs, from 0.
     pub id: usize,
     recorded: Recorded,
-    appended: Mutex<Vec<Arc<AppendedEntry>>>,
+    /// Entries as a recording has them, in the last scheme of the recorded part.
+    pub appended: Spool,
+    /// Why no more will be appended. A cursor gets it at the log's end.
+    pub fault: OnceLock<FeedError>,
 }
 
-struct AppendedEntry {
-    time: i64,
-    event: OwnedEvent,
-}
-
-enum OwnedEvent {
-    Row { table: usize, rev: i64, data: Box<[u8]>, nulls: Box<[u8]> },
-    Other(Event<'static>),
-}
-
-impl OwnedEvent {
-    /// The error is for an event that does not fit the scheme.
-    fn new(event: &Event<'_>, scheme: &Scheme) -> Result<Self, String> {
-        let table_at = |index| scheme.table_at(index).ok_or_else(|| format!("its scheme has no table {index}"));
-        Ok(match *event {
-            Event::Row(Row { table, rev, data, nulls }) => {
-                let layout = table_at(table)?;
-                if data.len() != layout.size() || ![0, layout.fields().len()].contains(&nulls.len()) {
-                    return Err(format!("the row does not have the size of `{}`", layout.name()));
-                }
-                Self::Row { table, rev, data: data.into(), nulls: nulls.into() }
-            }
-            Event::ClearDeleted(table, rev) => Self::Other(Event::ClearDeleted(table_at(table)?.index(), rev)),
-            Event::Begin => Self::Other(Event::Begin),
-            Event::Commit => Self::Other(Event::Commit),
-            Event::Online => Self::Other(Event::Online),
-            Event::Life(life, flags) => Self::Other(Event::Life(life, flags)),
-            Event::State(_) => return Err("each listener makes its own replication state".into()),
-        })
-    }
-
-    fn borrow(&self) -> Event<'_> {
-        match *self {
-            Self::Row { table, rev, ref data, ref nulls } => Event::Row(Row { table, rev, data, nulls }),
-            Self::Other(event) => event,
+/// The error is for an event that does not fit the scheme.
+fn check(event: &Event<'_>, scheme: &Scheme) -> Result<(), String> {
+    let table_at = |index| scheme.table_at(index).ok_or_else(|| format!("its scheme has no table {index}"));
+    match *event {
+        Event::Row(Row { table, data, nulls, .. }) => {
+            let layout = table_at(table)?;
+            let fits = data.len() == layout.size() && [0, layout.fields().len()].contains(&nulls.len());
+            if fits { Ok(()) } else { Err(format!("the row does not have the size of `{}`", layout.name())) }
         }
+        Event::ClearDeleted(table, _) => table_at(table).map(drop),
+        Event::State(_) => Err("each listener makes its own replication state".into()),
+        Event::Begin | Event::Commit | Event::Online | Event::Life(..) => Ok(()),
     }
 }
 
 impl StreamLog {
     pub fn new(name: &str, id: usize, recorded: Recorded) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), id, recorded, appended: Mutex::default() })
+        Arc::new(Self { name: name.into(), id, recorded, appended: Spool::default(), fault: OnceLock::new() })
+    }
+
+    #[cold]
+    fn unreadable(&self, cause: std::io::Error) -> FeedError {
+        FeedError(format!("cannot read the temporary file of {}: {cause}", self.name))
+    }
+
+    #[inline]
+    fn end<T>(&self) -> Result<Option<T>, FeedError> {
+        self.fault.get().cloned().map_or(Ok(None), Err)
     }
 
     /// What its table asks of the gateway.
@@ -101,7 +91,8 @@ impl StreamLog {
         if let Some(warning) = reader.warning() {
             crate::log::own(&warning.to_string());
         }
-        Ok(LogCursor { log: Arc::clone(self), reader, appended_taken: 0, current: None })
+        let shapes = reader.schemes().last().map(|scheme| shapes(scheme)).unwrap_or_default();
+        Ok(LogCursor { log: Arc::clone(self), reader, appended: SpoolCursor::default(), shapes })
     }
 
     /// Adds all of the events, which are in the last scheme of the recorded part, or none of them.
@@ -111,10 +102,10 @@ impl StreamLog {
         let scheme = reader.schemes().last().ok_or_else(|| refuse("it has no scheme yet"))?;
         let mut entries = Vec::new();
         for event in events {
-            let event = OwnedEvent::new(event, scheme).map_err(|cause| refuse(&cause))?;
-            entries.push(Arc::new(AppendedEntry { time, event }));
+            check(event, scheme).map_err(|cause| refuse(&cause))?;
+            encode_event(time, event, &mut entries);
         }
-        lock(&self.appended).append(&mut entries);
+        self.appended.append(&[&entries]);
         Ok(())
     }
 }
@@ -123,14 +114,14 @@ impl StreamLog {
 pub struct LogCursor {
     pub log: Arc<StreamLog>,
     reader: EntryReader,
-    appended_taken: usize,
-    /// The appended entry that it gave last.
-    current: Option<Arc<AppendedEntry>>,
+    appended: SpoolCursor,
+    /// Of the appended rows.
+    shapes: Shapes,
 }
 
 /// A place to which a cursor can come back.
 #[derive(Clone)]
-pub struct LogBookmark(Bookmark, usize);
+pub struct LogBookmark(Bookmark, u64);
 
 impl LogCursor {
     /// Whether the next entry may be where a recorder lost its stream.
@@ -143,11 +134,11 @@ impl LogCursor {
     }
 
     pub fn bookmark(&self) -> LogBookmark {
-        LogBookmark(self.reader.bookmark(), self.appended_taken)
+        LogBookmark(self.reader.bookmark(), self.appended.offset())
     }
 
-    pub fn go_to(&mut self, LogBookmark(recorded, appended_taken): &LogBookmark) -> Result<(), FeedError> {
-        self.appended_taken = *appended_taken;
+    pub fn go_to(&mut self, LogBookmark(recorded, appended): &LogBookmark) -> Result<(), FeedError> {
+        self.appended.go_to(*appended);
         Ok(self.reader.go_to(recorded)?)
     }
 
@@ -161,16 +152,20 @@ impl LogCursor {
     }
 
     pub fn rewind(&mut self) -> Result<(), FeedError> {
-        self.appended_taken = 0;
+        self.appended.go_to(0);
         Ok(self.reader.rewind()?)
     }
 
     /// The time of the next entry.
     #[inline(always)]
     pub fn next_time(&mut self) -> Result<Option<i64>, FeedError> {
-        match self.reader.next_time()? {
-            Some(time) => Ok(Some(time)),
-            None => Ok(lock(&self.log.appended).get(self.appended_taken).map(|entry| entry.time)),
+        if let Some(time) = self.reader.next_time()? {
+            return Ok(Some(time));
+        }
+        // An entry starts with a byte for its kind, and then its time.
+        match *self.appended.peek(&self.log.appended).map_err(|cause| self.log.unreadable(cause))? {
+            [_, a, b, c, d, e, f, g, h, ..] => Ok(Some(i64::from_le_bytes([a, b, c, d, e, f, g, h]))),
+            _ => self.log.end(),
         }
     }
 
@@ -179,9 +174,12 @@ impl LogCursor {
         if let Some(recorded) = self.reader.next_entry()? {
             return Ok(Some(recorded));
         }
-        self.current = lock(&self.log.appended).get(self.appended_taken).cloned();
-        let Some(entry) = &self.current else { return Ok(None) };
-        self.appended_taken += 1;
-        Ok(Some((entry.time, Entry::Event(entry.event.borrow()))))
+        let entry = self.appended.next(&self.log.appended, |rest| {
+            let mut bytes = Bytes(rest);
+            let entry = decode(&mut bytes, &self.shapes);
+            *rest = bytes.0;
+            entry
+        });
+        entry.map_err(|cause| self.log.unreadable(cause))?.map_or_else(|| self.log.end(), |entry| Ok(Some(entry)))
     }
 }

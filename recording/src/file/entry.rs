@@ -53,7 +53,8 @@ pub(super) fn encode_scheme(time: i64, scheme: &Scheme, out: &mut Vec<u8>) {
     put(tag::SCHEME, time, &[&count(text.len()), text.as_bytes()], out);
 }
 
-pub(super) fn encode_event(time: i64, event: &Event<'_>, out: &mut Vec<u8>) {
+#[inline]
+pub fn encode_event(time: i64, event: &Event<'_>, out: &mut Vec<u8>) {
     let mut put = |tag, parts: &[&[u8]]| put(tag, time, parts, out);
     match *event {
         Event::Begin => put(tag::BEGIN, &[]),
@@ -69,15 +70,15 @@ pub(super) fn encode_event(time: i64, event: &Event<'_>, out: &mut Vec<u8>) {
 }
 
 /// The record size and field count of each table of a scheme.
-pub(super) type Shapes = Vec<(usize, usize)>;
+pub type Shapes = Vec<(usize, usize)>;
 
-pub(super) fn shapes(scheme: &Scheme) -> Shapes {
+pub fn shapes(scheme: &Scheme) -> Shapes {
     scheme.tables().map(|table| (table.size(), table.fields().len())).collect()
 }
 
 /// Takes one entry off the front of `input`; `None` if that is none.
 #[inline(always)]
-pub(super) fn decode<'a>(input: &mut Bytes<'a>, shapes: &[(usize, usize)]) -> Option<(i64, Entry<'a>)> {
+pub fn decode<'a>(input: &mut Bytes<'a>, shapes: &[(usize, usize)]) -> Option<(i64, Entry<'a>)> {
     let [tag] = input.array()?;
     let time = i64::from_le_bytes(input.array()?);
     let event = match tag {
@@ -120,7 +121,7 @@ fn decode_scheme(text: &[u8]) -> Option<Arc<Scheme>> {
 }
 
 /// What is left of a frame.
-pub(super) struct Bytes<'a>(pub &'a [u8]);
+pub struct Bytes<'a>(pub &'a [u8]);
 
 impl<'a> Bytes<'a> {
     #[inline]

@@ -11,11 +11,11 @@ mod salvage;
 mod scan;
 mod writer;
 
-pub use entry::Entry;
+pub use entry::{Bytes, Entry, Shapes, decode, encode_event, shapes};
 pub use folders::NewFolders;
 pub use frame::Encoder;
-pub(crate) use identity::ListenerIdentity;
+pub use identity::ListenerIdentity;
 pub(crate) use locked::Locked;
 pub use reader::{AtDamage, Bookmark, EntryReader, Input, is_recording, open_recording};
 pub use scan::Gap;
-pub(crate) use writer::EntryWriter;
+pub use writer::EntryWriter;
