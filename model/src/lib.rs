@@ -27,6 +27,7 @@ pub mod internal {
     pub use crate::diagnostic::{Locator, Quoted};
     pub use crate::from_layout::select_from_layouts;
     pub use crate::ini::ValuesFiles;
+    pub use crate::ini::settings::{SettingsFaults, SettingsSection, read_settings};
     pub use crate::ini::write::{default_item, index_value, write_ini};
     pub use crate::input::{Encoding, decode_text, open_file, read_bounded};
     pub use crate::model::{ListUses, is_identifier, list_uses};

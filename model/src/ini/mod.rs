@@ -10,6 +10,7 @@ mod read_scheme;
 mod read_table;
 mod read_values;
 mod sections;
+pub(crate) mod settings;
 mod syntax;
 mod values_files;
 pub(crate) mod write;
