@@ -53,6 +53,7 @@ mod objects;
 mod options;
 mod schedule;
 mod services;
+mod simulation;
 mod spool;
 mod strict;
 mod time;

@@ -29,6 +29,8 @@ pub struct Options {
     /// Varies what the gateway only guesses.
     pub seed: Option<u64>,
     pub sent: Option<PathBuf>,
+    /// The folder into which the simulated exchange records.
+    pub record: Option<PathBuf>,
     /// The connection breaks after so many records.
     pub drop_after: Option<NonZeroU64>,
     pub encoding: Encoding,
@@ -81,6 +83,7 @@ impl Options {
             hold: parsed("SCHEMETOOL_HOLD", "names of streams, with commas between them", names)?.unwrap_or_default(),
             seed: parsed("SCHEMETOOL_VARY", "a whole number from 0", |text| text.parse().ok())?,
             sent: path("SCHEMETOOL_SENT"),
+            record: path("SCHEMETOOL_RECORD"),
             drop_after: parsed("SCHEMETOOL_DROP_AFTER", "a number from 1", |text| text.parse().ok())?,
             encoding: parsed("SCHEMETOOL_ENCODING", "an encoding such as windows-1251", |name| name.parse().ok())?
                 .unwrap_or_default(),

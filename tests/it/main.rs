@@ -13,6 +13,7 @@ mod csharp;
 mod diagnostics;
 mod dotnet;
 mod drop_in;
+mod exchange;
 mod export_options;
 mod exports;
 mod fuzzed;

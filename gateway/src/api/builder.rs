@@ -92,6 +92,13 @@ impl Builder {
         self
     }
 
+    /// Has the simulated exchange write recordings of one's own orders, deals and positions, the reference data
+    /// and `common` into this folder. They are whole once the run is over, or a connection has closed.
+    pub fn record(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.0.record = Some(folder.into());
+        self
+    }
+
     /// Breaks the connection once, after so many records.
     pub fn drop_after(mut self, records: u64) -> Self {
         self.0.drop_after = NonZeroU64::new(records);
@@ -121,9 +128,11 @@ impl Builder {
     }
 
     /// Feeds are read only when a stream or service opens; in virtual time, also now, to find where the clock starts.
+    /// With an `exchange.ini` among them, the gateway is a simulated exchange, and reads the start of its history now.
     ///
     /// # Errors
     /// If the folder is none, the speed is no positive number or is given with virtual time, the stop is not after the start, or a stream to hold for has no feed.
+    /// Also for a fault in `exchange.ini` or at the start of its history, and if the folder to record into cannot be written.
     pub fn open(self) -> Result<Gateway, Error> {
         if !self.0.speed.is_none_or(is_speed) {
             return Err(Error::new("the speed must be a positive number"));

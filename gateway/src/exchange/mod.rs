@@ -4,26 +4,36 @@ pub mod flood_control;
 pub mod memory;
 pub mod reply_queue;
 pub mod sent;
+pub mod trading;
 pub mod variation;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::CString;
 use std::num::NonZeroU64;
+use std::sync::Arc;
 use std::time::Instant;
+
+use schemetool_market::spectra::streams::Stream;
 
 use self::flood_control::FloodControl;
 use self::memory::Memory;
 use self::sent::SentLog;
+use self::trading::Trading;
 use self::variation::Variation;
 use crate::error::FeedError;
 use crate::feeds::catalog::Catalog;
+use crate::feeds::stream_log::StreamLog;
+use crate::feeds::view::View;
 use crate::log::{self, Host};
 use crate::options::Options;
 use crate::schedule::{Clock, Outage};
+use crate::simulation::Simulation;
 use crate::strict::rules::Strictness;
 
 pub struct Exchange {
     pub catalog: Catalog,
+    /// If the feeds have an `exchange.ini`.
+    pub trading: Option<Box<Trading>>,
     pub memory: Memory,
     /// By name.
     pub services: HashMap<String, ServiceState>,
@@ -53,6 +63,17 @@ pub struct Context<'a> {
     pub now: Instant,
 }
 
+impl Context<'_> {
+    /// The log from which a listener with this view is served.
+    pub fn stream(&mut self, name: &str, view: &View) -> Result<Arc<StreamLog>, FeedError> {
+        let Exchange { catalog, trading, variation, .. } = &mut *self.exchange;
+        let (Some(trading), Some(stream)) = (trading, Stream::named(name)) else { return catalog.stream(name) };
+        trading.catch_up(self.clock, self.now);
+        let random = variation.as_ref().map(|variation| variation.for_run(name));
+        trading.simulation.open(stream, name, view, random, catalog)
+    }
+}
+
 /// What a service has been sent, through any publisher.
 #[derive(Default)]
 pub struct ServiceState {
@@ -74,15 +95,25 @@ impl Exchange {
         if options.start.zip(options.stop).is_some_and(|(start, stop)| stop <= start) {
             return Err("the run must stop later than it starts".into());
         }
-        let catalog = Catalog::new(options.feeds, options.files, options.recordings, options.encoding)?;
-        if let Some(unknown) = options.hold.iter().find(|stream| !catalog.has_stream(stream)) {
+        let mut catalog = Catalog::new(options.feeds, options.files, options.recordings, options.encoding)?;
+        let mut simulation =
+            Simulation::new(&mut catalog, options.start, options.stop, host).map_err(|fault| fault.0)?;
+        let is_simulated = |stream: &str| simulation.is_some() && Stream::named(stream).is_some();
+        if let Some(unknown) = options.hold.iter().find(|stream| !catalog.has_stream(stream) && !is_simulated(stream)) {
             return Err(format!("the clock is to be held until `{unknown}` is online, but that stream has no feed"));
         }
         if let Some(seed) = options.seed {
             host.announce(&format!("its guesses vary by the seed {seed}"));
         }
+        if let Some(folder) = &options.record {
+            let simulation =
+                simulation.as_mut().ok_or("only the simulated exchange records, and the feeds have no exchange.ini")?;
+            simulation.record(folder, &mut catalog).map_err(|fault| fault.0)?;
+        }
+        let variation = options.seed.map(Variation::new);
         Ok(Self {
             catalog,
+            trading: simulation.map(|simulation| Box::new(Trading::new(simulation, variation.as_ref()))),
             start: options.start,
             stop: options.stop,
             hold: options.hold,
@@ -92,7 +123,7 @@ impl Exchange {
             outage: None,
             sent: SentLog::open(options.sent.as_deref(), host)?,
             requests: BTreeSet::new(),
-            variation: options.seed.map(Variation::new),
+            variation,
             host,
             drop_after: options.drop_after,
         })
@@ -109,6 +140,12 @@ impl Exchange {
             log::own(fault);
         }
         CString::new(fault.replace('\0', "")).unwrap_or_default()
+    }
+
+    pub fn save_recordings(&mut self) {
+        if let Some(trading) = &mut self.trading {
+            trading.simulation.save_recordings();
+        }
     }
 
     pub fn note_online(&mut self, stream: &str) {

@@ -22,6 +22,9 @@ pub struct QueuedReply {
     pub reply: Option<Reply>,
 }
 
+/// Names what was put in a queue.
+pub struct Ticket((i64, u64));
+
 /// The publisher's state, as its listener cares.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum PublisherState {
@@ -100,11 +103,23 @@ impl ReplyQueue {
         content.cut_off.drain(..).collect()
     }
 
-    pub fn put(&self, reply: QueuedReply, due: Due) {
+    pub fn put(&self, reply: QueuedReply, due: Due) -> Ticket {
         let content = &mut *lock(&self.content);
+        content.posts += 1;
+        let key = (due.rank(0).0, content.posts);
         if content.has_listener {
-            content.posts += 1;
-            content.replies.insert((due.rank(0).0, content.posts), (due, reply));
+            content.replies.insert(key, (due, reply));
+        }
+        Ticket(key)
+    }
+
+    /// Puts a reply in the place of a timeout, unless that has come or would come first.
+    pub fn replace(&self, Ticket(key @ (timeout, post)): Ticket, reply: Reply, due: Due) {
+        let content = &mut *lock(&self.content);
+        if due.rank(0).0 <= timeout
+            && let Some((_, queued)) = content.replies.remove(&key)
+        {
+            content.replies.insert((due.rank(0).0, post), (due, QueuedReply { reply: Some(reply), ..queued }));
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+pub use schemetool_market::random::Random;
+
 pub struct Variation {
     seed: u64,
     /// By stream.
@@ -27,35 +29,20 @@ impl Variation {
     pub fn for_opening(&mut self, stream: &str) -> Random {
         let openings = self.openings.entry(stream.into()).or_default();
         *openings += 1;
-        let mut random = Random(self.seed);
-        for part in stream.bytes().map(u64::from).chain([*openings]) {
-            random = Random(random.next() ^ part);
+        let openings = *openings;
+        self.for_part(stream, openings)
+    }
+
+    /// The choices of the simulated exchange for a stream or a service, which hold for the whole run.
+    pub fn for_run(&self, name: &str) -> Random {
+        self.for_part(name, 0)
+    }
+
+    fn for_part(&self, name: &str, number: u64) -> Random {
+        let mut random = Random::new(self.seed);
+        for part in name.bytes().map(u64::from).chain([number]) {
+            random = Random::new(random.next_u64() ^ part);
         }
         random
-    }
-}
-
-/// SplitMix64. It is written out, so that a seed means the same on every machine and with any dependencies.
-#[derive(Default)]
-pub struct Random(u64);
-
-impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
-    }
-
-    pub fn one_in(&mut self, chances: u64) -> bool {
-        self.next().is_multiple_of(chances)
-    }
-
-    pub fn choose<T: Copy>(&mut self, options: &[T]) -> T {
-        options[(self.next() % options.len() as u64) as usize]
-    }
-
-    pub fn split(&mut self) -> Self {
-        Self(self.next())
     }
 }

@@ -20,6 +20,8 @@ pub struct Catalog {
     /// Of the tables.
     encoding: Encoding,
     logs: HashMap<String, Arc<StreamLog>>,
+    /// With those of the simulated exchange.
+    log_count: usize,
 }
 
 /// Where a file is, if anywhere.
@@ -46,7 +48,7 @@ impl Catalog {
             Some(other) if !other.is_dir() => {
                 Err(format!("the feeds must be in a folder, and {} is none", other.display()))
             }
-            folder => Ok(Self { folder, files, recordings, encoding, logs: HashMap::new() }),
+            folder => Ok(Self { folder, files, recordings, encoding, logs: HashMap::new(), log_count: 0 }),
         }
     }
 
@@ -71,7 +73,8 @@ impl Catalog {
         })
     }
 
-    fn read(&self, name: &str, extension: &str) -> Result<(String, Option<Vec<u8>>), FeedError> {
+    /// What to call the file, and its content if it exists.
+    pub fn read(&self, name: &str, extension: &str) -> Result<(String, Option<Vec<u8>>), FeedError> {
         let (label, place) = self.find(name, extension)?;
         let bytes = match place {
             Place::Given(bytes) => Some(bytes.into()),
@@ -89,15 +92,19 @@ impl Catalog {
         Ok(file.select(&selection)?.schemes.pop())
     }
 
-    /// One that is absent is empty.
-    fn table(&self, name: &str) -> Result<Text, FeedError> {
-        let (label, bytes) = self.read(name, "tsv")?;
-        if bytes.is_none()
-            && let Some(near) = self.file_names().into_iter().find(|file| is_misnamed_table(file, name))
-        {
+    fn warn_of_misnamed_table(&self, name: &str, label: &str) {
+        if let Some(near) = self.file_names().into_iter().find(|file| is_misnamed_table(file, name)) {
             log::warn(&format!(
                 "there is no {label}, and {near} is not read; save it under that name, with tabs between its cells"
             ));
+        }
+    }
+
+    /// One that is absent is empty.
+    fn table(&self, name: &str) -> Result<Text, FeedError> {
+        let (label, bytes) = self.read(name, "tsv")?;
+        if bytes.is_none() {
+            self.warn_of_misnamed_table(name, &label);
         }
         Ok(Text::decode(&label, &bytes.unwrap_or_default(), self.encoding)?)
     }
@@ -120,22 +127,49 @@ impl Catalog {
         stems.map(String::from).chain(self.recordings.keys().cloned()).collect()
     }
 
+    fn has_file(&self, name: &str, extension: &str) -> bool {
+        matches!(self.find(name, extension), Ok((_, Place::Given(_) | Place::OnDisk(_))))
+    }
+
+    pub fn has_recording(&self, name: &str) -> bool {
+        self.recordings.contains_key(name) || self.has_file(name, "rec")
+    }
+
     pub fn has_stream(&self, name: &str) -> bool {
-        let has_file = |extension| matches!(self.find(name, extension), Ok((_, Place::Given(_) | Place::OnDisk(_))));
-        self.recordings.contains_key(name) || has_file("rec") || has_file("ini")
+        self.has_recording(name) || self.has_file(name, "ini")
+    }
+
+    /// Whether it has a recording or a table. A table under a near name gets its warning.
+    pub fn has_rows(&self, name: &str) -> bool {
+        let has_rows = self.has_recording(name) || self.has_file(name, "tsv");
+        if !has_rows {
+            self.warn_of_misnamed_table(name, &format!("{name}.tsv"));
+        }
+        has_rows
+    }
+
+    pub fn new_log(&mut self, name: &str, recorded: Recorded) -> Arc<StreamLog> {
+        self.log_count += 1;
+        StreamLog::new(name, self.log_count - 1, recorded)
     }
 
     /// Only the first opening looks for the stream's files, and parses its table.
     pub fn stream(&mut self, name: &str) -> Result<Arc<StreamLog>, FeedError> {
+        self.stream_with(name, None)
+    }
+
+    /// The same, with a scheme for a table that has no scheme file beside it.
+    pub fn stream_with(&mut self, name: &str, usual: Option<Scheme>) -> Result<Arc<StreamLog>, FeedError> {
         if let Some(log) = self.logs.get(name) {
             return Ok(Arc::clone(log));
         }
-        let log = StreamLog::new(name, self.logs.len(), self.recorded(name)?);
+        let recorded = self.recorded(name, usual)?;
+        let log = self.new_log(name, recorded);
         self.logs.insert(name.into(), Arc::clone(&log));
         Ok(log)
     }
 
-    fn recorded(&self, name: &str) -> Result<Recorded, FeedError> {
+    fn recorded(&self, name: &str, usual: Option<Scheme>) -> Result<Recorded, FeedError> {
         if let Some(path) = self.recordings.get(name) {
             return Ok(Recorded::File(path.clone()));
         }
@@ -143,7 +177,7 @@ impl Catalog {
             (label, Place::Given(bytes)) => Recorded::Bytes(label, bytes.into()),
             (_, Place::OnDisk(path)) => Recorded::File(path),
             (label, Place::Nowhere) => {
-                let scheme = self.scheme(name)?;
+                let scheme = self.scheme(name)?.or(usual);
                 let scheme = scheme.ok_or_else(|| FeedError(format!("there is neither {label} nor {name}.ini")))?;
                 let feed = Feed::parse(&scheme, &self.table(name)?)?;
                 for warning in &feed.warnings {

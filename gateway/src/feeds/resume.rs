@@ -82,7 +82,14 @@ fn search(
             }
         }
     }
+    let is_ahead = |(table, rev): (&String, &i64)| {
+        *rev > committed.revisions().iter().find(|(name, _)| name == table).map_or(0, |(_, highest)| highest)
+    };
     match (life_start, later_life_start, life) {
+        // The rows that this run makes would be taken for those of the other, and left out.
+        (Some(_), ..) if cursor.log.is_simulated() && revisions.iter().any(is_ahead) => Err(OpenError::Position(
+            format!("the saved revisions of {} are from another run of the simulated exchange", cursor.log.name),
+        )),
         (Some(entries), ..) => Ok(Start { entries, life, revisions }),
         (_, Some(entries), _) => Ok(Start { entries, ..Start::default() }),
         (.., Some(life)) => Err(OpenError::Position(format!("the saved life number {life} is above the stream's"))),

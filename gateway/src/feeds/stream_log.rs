@@ -19,6 +19,8 @@ pub enum Recorded {
     /// A recording in memory, and what to call it.
     Bytes(String, Arc<[u8]>),
     Table(Feed),
+    /// Only the life and the scheme. The simulated exchange appends the rest.
+    Simulated(Arc<[u8]>),
 }
 
 pub struct StreamLog {
@@ -62,12 +64,21 @@ impl StreamLog {
         self.fault.get().cloned().map_or(Ok(None), Err)
     }
 
+    pub fn is_simulated(&self) -> bool {
+        matches!(self.recorded, Recorded::Simulated(_))
+    }
+
+    /// That of the recorded part's end.
+    pub fn last_scheme(&self) -> Result<Option<Arc<Scheme>>, FeedError> {
+        Ok(self.reader()?.schemes().last().cloned())
+    }
+
     /// What its table asks of the gateway.
     #[inline]
     pub fn script(&self) -> &[ScriptStep] {
         match &self.recorded {
             Recorded::Table(feed) => &feed.steps,
-            Recorded::File(_) | Recorded::Bytes(..) => &[],
+            Recorded::File(_) | Recorded::Bytes(..) | Recorded::Simulated(_) => &[],
         }
     }
 
@@ -82,6 +93,7 @@ impl StreamLog {
             Recorded::File(path) => EntryReader::open(path)?,
             Recorded::Bytes(label, bytes) => EntryReader::from_bytes(label, Arc::clone(bytes))?,
             Recorded::Table(feed) => feed.reader()?,
+            Recorded::Simulated(bytes) => EntryReader::from_bytes(&self.name, Arc::clone(bytes))?,
         })
     }
 
@@ -98,11 +110,10 @@ impl StreamLog {
     /// Adds all of the events, which are in the last scheme of the recorded part, or none of them.
     pub fn append(&self, time: i64, events: &[Event<'_>]) -> Result<(), FeedError> {
         let refuse = |cause: &str| FeedError(format!("cannot append to {}: {cause}", self.name));
-        let reader = self.reader()?;
-        let scheme = reader.schemes().last().ok_or_else(|| refuse("it has no scheme yet"))?;
+        let scheme = self.last_scheme()?.ok_or_else(|| refuse("it has no scheme yet"))?;
         let mut entries = Vec::new();
         for event in events {
-            check(event, scheme).map_err(|cause| refuse(&cause))?;
+            check(event, &scheme).map_err(|cause| refuse(&cause))?;
             encode_event(time, event, &mut entries);
         }
         self.appended.append(&[&entries]);
@@ -126,7 +137,7 @@ pub struct LogBookmark(Bookmark, u64);
 impl LogCursor {
     /// Whether the next entry may be where a recorder lost its stream.
     pub fn may_reopen_next(&mut self) -> Result<bool, FeedError> {
-        Ok(!matches!(self.log.recorded, Recorded::Table(_)) && self.reader.may_reopen_next()?)
+        Ok(matches!(self.log.recorded, Recorded::File(_) | Recorded::Bytes(..)) && self.reader.may_reopen_next()?)
     }
 
     pub fn has_one_scheme(&self) -> bool {

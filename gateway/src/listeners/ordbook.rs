@@ -151,13 +151,14 @@ impl ListenerKind for OrdBookListener {
         _: &ReplyQueues,
         context: &mut Context<'_>,
     ) -> Result<Box<dyn OpenListener>, OpenError> {
+        let snapshots = context.stream(&self.snapshot, &self.snapshot_view)?;
+        let log = context.stream(&self.log, &self.log_view);
         let exchange = &mut *context.exchange;
         let reached = exchange.memory.books.get(&self.log).copied();
-        let snapshots = exchange.catalog.stream(&self.snapshot)?;
         warn_of_skipped(&snapshots, u64::MAX, exchange, "an order book takes only rows from its snapshot's feed");
         let present = context.clock.present(context.now);
         let mut published = BookSnapshot::find(&mut snapshots.cursor()?, &self.binding, reached, present)?;
-        let mut cursor = exchange.catalog.stream(&self.log)?.cursor()?;
+        let mut cursor = log?.cursor()?;
         let mut position = self.seek_past(&mut cursor, published.mark)?;
         if let Some((life, _)) = reached.filter(|&(life, _)| life > position.life()) {
             // No snapshot of this life is published, so the book is all of its log.

@@ -57,7 +57,7 @@ impl ListenerKind for ReplListener {
     ) -> Result<Box<dyn OpenListener>, OpenError> {
         let mode = Mode::of(settings).map_err(invalid)?;
         check_rules(context.strictness, settings)?;
-        let mut cursor = context.exchange.catalog.stream(&self.name)?.cursor()?;
+        let mut cursor = context.stream(&self.name, &self.view)?.cursor()?;
         let resume = Resume::of(settings).map_err(OpenError::Position)?;
         let is_by_revisions = matches!(resume, Resume::Revisions(..));
         let start = resume::find(&mut cursor, resume, |table| self.view.takes(table))?;

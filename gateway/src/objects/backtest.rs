@@ -8,7 +8,8 @@ use schemetool_recording::instant::from_nanos;
 
 use super::environment::Environment;
 use crate::abi::handles::Handle;
-use crate::schedule::Due;
+use crate::exchange::trading::Trading;
+use crate::schedule::{Clock, Due};
 
 pub struct VirtualTime {
     environment: Arc<Environment>,
@@ -59,11 +60,31 @@ impl TimeSource for VirtualTime {
             dues[overdue] = Due::Never;
         }
         dues.extend(state.exchange.stop.filter(|&stop| state.time() < Some(stop)).map(Due::At));
+        if let Some((trading, clock)) = state.market()
+            && let Some(news) = run_market(trading, clock, clock.next_time(deadline, &dues), self.start)
+        {
+            // A reply may now be on its way, which these dues do not have.
+            if clock.is_stopped(&dues) {
+                return false;
+            }
+            dues.push(Due::At(news));
+        }
         if let Some(clock) = state.virtual_clock() {
             clock.run_until(deadline, &dues);
         }
+        state.start_outage(self.start);
         false
     }
+}
+
+/// Runs the market as far as the clock is about to go: to the limit, or to the first time at which a program
+/// hears of it. It gives that time. No command can then come too late for the market.
+fn run_market(trading: &mut Trading, clock: &Clock, limit: i64, now: Instant) -> Option<i64> {
+    let mut news = None;
+    while trading.simulation.next_time().is_some_and(|time| time <= news.map_or(limit, |news: i64| news.min(limit))) {
+        news = news.into_iter().chain(trading.advance(clock, now)).min();
+    }
+    news
 }
 
 /// How the feeds of a connection's listeners stand. Replies do not count.
@@ -94,6 +115,15 @@ pub fn progress(environment: &Environment, handle: Handle) -> FeedProgress {
             }
             is_over &= !is_own;
         }
+    }
+    let simulation = state.exchange.trading.as_ref().map(|trading| &trading.simulation);
+    if let Some(simulation) = simulation.filter(|simulation| simulation.has_streams() && simulation.has_more_to_play())
+    {
+        is_over = false;
+        next_row = next_row.into_iter().chain(simulation.next_time()).min();
+    }
+    if is_over {
+        state.exchange.save_recordings();
     }
     match (stop, &state.exchange.hold[..]) {
         _ if is_over => FeedProgress::Over,

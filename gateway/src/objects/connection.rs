@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use schemetool_market::spectra::messages::SERVICE;
 use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::Url;
 
@@ -22,8 +23,6 @@ use crate::{listeners, log, services};
 /// How long the library lets a connection last with no `cg_conn_process`.
 const IDLE_LIMIT: Duration = Duration::from_secs(30);
 
-const TRADING_SERVICE: &str = "FORTS_SRV";
-
 pub struct Connection {
     pub handle: Handle,
     pub state: ObjectState,
@@ -40,6 +39,8 @@ pub struct Connection {
     /// Whether another connection on its clock has given way to it, since it was last processed.
     /// None does so twice, since the market does not wait for a program that has stopped reading.
     pub has_had_its_turn: bool,
+    /// Whether an outage has begun since it opened. It breaks when it is next processed.
+    pub is_cut_off: bool,
 }
 
 impl Connection {
@@ -61,11 +62,17 @@ impl Connection {
             owner: OwnerThread::default(),
             last_processed: now,
             has_had_its_turn: false,
+            is_cut_off: false,
         }
     }
 
     pub fn is_active(&self) -> bool {
         self.state == ObjectState::Active
+    }
+
+    /// The router itself stays up.
+    pub fn cut_off(&mut self) {
+        self.is_cut_off = self.reply_queues.system().is_none();
     }
 
     pub fn has_children(&self) -> bool {
@@ -82,6 +89,7 @@ impl Connection {
             context.exchange.outage = None;
         }
         self.last_processed = context.now;
+        self.is_cut_off = false;
         self.state = ObjectState::Active;
         Ok(())
     }
@@ -102,6 +110,7 @@ impl Connection {
         for listener in &mut self.listeners {
             self.close_messages.extend(listener.close(cause, context));
         }
+        context.exchange.save_recordings();
     }
 
     pub fn add_listener(&mut self, handle: Handle, url: &Url<'_>, callback: Callback, context: &Context<'_>) -> Result {
@@ -144,7 +153,7 @@ impl Connection {
         if let (ReplyQueues::ByPublisher(queues), Some(queue)) = (&mut self.reply_queues, service.reply_queue()) {
             queues.insert(name.into(), Arc::clone(queue));
         }
-        if url.name == TRADING_SERVICE {
+        if url.name == SERVICE {
             context.strictness.advise_if(
                 url.settings.get("category").is_none(),
                 "a publisher to FORTS_SRV needs `category=FORTS_MSG`",

@@ -1,12 +1,13 @@
 //! One call of `cg_conn_process`: the listeners' messages, in the clock's order.
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::code;
 use schemetool_runtime::stream::Event;
 
-use super::environment::Environment;
+use super::environment::{Environment, State};
 use super::next_steps::NextSteps;
 use crate::abi::handles::Handle;
 use crate::abi::states::{CloseCause, ObjectState};
@@ -72,6 +73,8 @@ pub fn process(environment: &Environment, handle: Handle, timeout: Duration) -> 
                 return Err(code::TIMEOUT);
             }
             Outcome::Idle(Idle(until)) => {
+                // A program that waits may be stopped by a signal, and then closes nothing.
+                environment.lock().exchange.save_recordings();
                 environment.real_time.sleep_until(until.unwrap_or(deadline).min(deadline).min(now + LONGEST_SLEEP));
                 now = environment.real_time.now();
             }
@@ -87,6 +90,7 @@ pub fn process(environment: &Environment, handle: Handle, timeout: Duration) -> 
 
 fn start(environment: &Environment, handle: Handle, now: Instant) -> Result {
     let mut state = environment.lock();
+    state.start_outage(now);
     let (connection, mut context) = state.connection(handle, now)?;
     connection.owner = OwnerThread::this();
     connection.close_if_neglected(&mut context);
@@ -100,7 +104,12 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
     let mut next_steps = NextSteps::default();
     let mut buffers = Buffers::default();
     let mut state = environment.lock();
-    let mut batch = Batch { messages: 0, moment: state.connection(handle, now)?.1.clock.time() };
+    let (connection, context) = state.connection(handle, now)?;
+    if connection.is_cut_off {
+        return Ok(Outcome::Break);
+    }
+    let began = context.clock.time();
+    let mut batch = Batch { messages: 0, moment: began };
     loop {
         next_steps.update(&mut state, handle, now);
         // A callback may have destroyed it.
@@ -122,6 +131,13 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
                 Err(outcome) => return Ok(outcome),
             },
         };
+        if next_steps.market == Some(at) {
+            if advance_market(&mut state, began, now).is_break() {
+                return Ok(Outcome::Delivered);
+            }
+            next_steps.invalidate();
+            continue;
+        }
         let listener = &mut connection.listeners[at];
         let step = listener.step(&mut buffers, &mut context);
         match step {
@@ -155,6 +171,19 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
             next_steps.invalidate();
         }
     }
+}
+
+/// Takes the simulated exchange's step. It breaks where the program is to have its turn.
+///
+/// A program whose streams are quiet may be about to open others. So one call moves the market no further
+/// than it has come since a stream last opened.
+fn advance_market(state: &mut State, began: Option<i64>, now: Instant) -> ControlFlow<()> {
+    let Some((trading, clock)) = state.market() else { return ControlFlow::Break(()) };
+    trading.advance(clock, now);
+    let began = began.unwrap_or(0);
+    let allowed = began.saturating_sub(trading.simulation.last_opening()).max(MOMENT_NANOS);
+    let is_far = trading.simulation.time().saturating_sub(began) > allowed;
+    if is_far || trading.outage.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
 /// Moves the clock to the next step, and gives its listener's place. The error is how this call ends.

@@ -12,6 +12,7 @@ use super::connection::Connection;
 use crate::abi::handles::Handle;
 use crate::error::{Result, invalid, lock};
 use crate::exchange::memory::Memory;
+use crate::exchange::trading::Trading;
 use crate::exchange::{Context, Exchange};
 use crate::feeds::first_time;
 use crate::log::Host;
@@ -64,11 +65,12 @@ impl Environment {
         let real_time = RealTime::default();
         let speed = options.speed.map_or(Speed::Full, Speed::Ratio);
         let mut exchange = Exchange::new(options, host, memory)?;
+        let start = exchange.trading.as_ref().map(|trading| trading.simulation.start()).or(exchange.start);
         let clocks = match clocks {
-            ClockMode::PerConnection => Clocks::PerConnection(Vec::new()),
-            ClockMode::Shared => Clocks::Shared(Clock::new(speed, exchange.start)),
+            ClockMode::PerConnection if exchange.trading.is_none() => Clocks::PerConnection(Vec::new()),
+            ClockMode::PerConnection | ClockMode::Shared => Clocks::Shared(Clock::new(speed, start)),
             ClockMode::Virtual => {
-                let start = exchange.start.unwrap_or_else(|| first_time::of(&mut exchange.catalog));
+                let start = start.unwrap_or_else(|| first_time::of(&mut exchange.catalog));
                 Clocks::Shared(Clock::new(Speed::Virtual(real_time.now()), Some(start)))
             }
         };
@@ -121,6 +123,28 @@ impl State {
         match &mut self.clocks {
             Clocks::Shared(clock) if clock.is_virtual() => Some(clock),
             _ => None,
+        }
+    }
+
+    /// The simulated exchange and its clock, unless that is held.
+    #[inline]
+    pub(super) fn market(&mut self) -> Option<(&mut Trading, &mut Clock)> {
+        match (&mut self.exchange.trading, &mut self.clocks) {
+            (Some(trading), Clocks::Shared(clock)) if self.exchange.hold.is_empty() => Some((trading, clock)),
+            _ => None,
+        }
+    }
+
+    /// Starts the outage that the simulated exchange's timetable has come to, unless it is over already.
+    #[inline]
+    pub(super) fn start_outage(&mut self, now: Instant) {
+        let Some((trading, clock)) = self.market() else { return };
+        let Some((start, lasts)) = trading.outage.take() else { return };
+        if clock.present(now) <= Some(start.saturating_add(lasts.as_nanos() as i64)) {
+            self.exchange.outage = clock.outage(start, lasts, now);
+            for connection in &mut self.connections {
+                connection.cut_off();
+            }
         }
     }
 
@@ -191,12 +215,21 @@ impl State {
         if !self.exchange.memory.has_reached_an_end || self.subscriptions.iter().any(is_behind) {
             return false;
         }
+        if self
+            .exchange
+            .trading
+            .as_ref()
+            .is_some_and(|trading| trading.simulation.has_more_to_play() || trading.has_commands())
+        {
+            return false;
+        }
         for at in 0..self.connections.len() {
             let (connection, mut context) = self.connection_at(at, now);
             if !connection.listeners.iter_mut().all(|listener| listener.is_played_out(&mut context)) {
                 return false;
             }
         }
+        self.exchange.save_recordings();
         true
     }
 }

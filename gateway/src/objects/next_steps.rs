@@ -18,8 +18,10 @@ pub struct NextSteps {
     pub targets: Vec<Target>,
     /// The connection of each further listener on the same clock.
     others: Vec<Handle>,
-    /// Those of the targets, then those of the others, and perhaps a hold.
+    /// Those of the targets, then those of the others, and perhaps a hold or the simulated exchange.
     pub dues: Vec<Due>,
+    /// The place of the simulated exchange. In virtual time it has none, as it moves with the clock.
+    pub market: Option<usize>,
     /// The target that went last, if it is due at the same time again. The clock would only choose it once more.
     pub same_again: Option<usize>,
 }
@@ -53,6 +55,7 @@ impl NextSteps {
     fn fill(&mut self, state: &mut State, handle: Handle, now: Instant) {
         self.changes = Some(state.changes);
         self.same_again = None;
+        self.market = None;
         self.targets.clear();
         self.others.clear();
         self.dues.clear();
@@ -67,6 +70,10 @@ impl NextSteps {
         }
         if !state.exchange.hold.is_empty() {
             self.dues.push(Due::HOLD);
+        }
+        if let Some((trading, clock)) = state.market().filter(|(_, clock)| !clock.is_virtual()) {
+            self.market = Some(self.dues.len());
+            self.dues.push(trading.due(clock, now));
         }
     }
 
@@ -90,6 +97,6 @@ impl NextSteps {
     /// The connection of the listener at this place, unless it is a target.
     #[inline]
     pub fn other_connection(&self, at: usize) -> Option<Handle> {
-        at.checked_sub(self.targets.len()).map(|at| self.others[at])
+        self.others.get(at.checked_sub(self.targets.len())?).copied()
     }
 }

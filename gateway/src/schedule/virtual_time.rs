@@ -30,11 +30,15 @@ impl Clock {
         })
     }
 
-    /// Moves to the deadline, or to the next step or stop if that is earlier. No step may be due already.
-    pub fn run_until(&mut self, deadline: Instant, dues: &[Due]) {
-        let Speed::Virtual(start) = self.speed else { return };
-        let present = self.time.unwrap_or(0);
-        let is_stopped = first_stop(dues) <= present;
+    /// Whether a wait or a hold keeps the feeds' time where it is.
+    pub fn is_stopped(&self, dues: &[Due]) -> bool {
+        first_stop(dues) <= self.time.unwrap_or(0)
+    }
+
+    /// From the clock's start to the deadline, or to the next step or stop if that is earlier.
+    fn next_elapsed(&self, deadline: Instant, dues: &[Due]) -> i64 {
+        let Speed::Virtual(start) = self.speed else { return self.elapsed };
+        let is_stopped = self.is_stopped(dues);
         let mut until = i64::try_from((deadline - start).as_nanos()).unwrap_or(i64::MAX);
         for due in dues {
             match due {
@@ -44,7 +48,23 @@ impl Clock {
                 _ => until = until.min(self.time_of(due).saturating_sub(self.origin())),
             }
         }
-        self.elapsed = self.elapsed.max(until);
+        until.max(self.elapsed)
+    }
+
+    /// The feeds' time to which [`run_until`](Self::run_until) would go.
+    pub fn next_time(&self, deadline: Instant, dues: &[Due]) -> i64 {
+        if self.is_stopped(dues) {
+            self.time.unwrap_or(0)
+        } else {
+            self.origin().saturating_add(self.next_elapsed(deadline, dues))
+        }
+    }
+
+    /// Moves to the deadline, or to the next step or stop if that is earlier. No step may be due already.
+    pub fn run_until(&mut self, deadline: Instant, dues: &[Due]) {
+        let present = self.time.unwrap_or(0);
+        let is_stopped = self.is_stopped(dues);
+        self.elapsed = self.next_elapsed(deadline, dues);
         if is_stopped {
             self.origin = Some(present.saturating_sub(self.elapsed));
         } else {

@@ -3,7 +3,9 @@
 pub mod kind;
 pub mod login;
 mod scripted;
+mod trading;
 
+use schemetool_market::spectra::messages::SERVICE;
 use schemetool_runtime::cgate::code;
 use schemetool_runtime::cgate::url::Url;
 
@@ -19,7 +21,10 @@ pub fn service_of(url: &Url<'_>, queues: &ReplyQueues, context: &Context<'_>) ->
     url::check_connection(url, queues.system().is_some())?;
     Ok(match (queues.system(), url.kind) {
         (Some(queue), _) => Box::new(login::LoginService::new(queue)),
-        (_, "p2mq") => Box::new(scripted::ScriptedService::new(url, &context.exchange.catalog)?),
+        (_, "p2mq") if url.name == SERVICE && context.exchange.trading.is_some() => {
+            Box::new(trading::TradingService::new(url, &context.exchange.catalog)?)
+        }
+        (_, "p2mq") => Box::new(scripted::ScriptedService::new(url, &context.exchange.catalog, None)?),
         _ => return Err(code::UNSUPPORTED),
     })
 }

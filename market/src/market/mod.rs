@@ -160,6 +160,11 @@ impl Market {
         self.first_disagreement
     }
 
+    /// A step in which nothing happens.
+    pub fn pass(&mut self, time: i64) {
+        self.start_step(time);
+    }
+
     #[inline]
     fn start_step(&mut self, time: i64) {
         self.step.start(time);

@@ -22,6 +22,8 @@ pub(super) enum ForStream {
 /// In a table of replies.
 pub(super) enum ForService {
     Timeout,
+    Market,
+    ReplyLost,
     Rate(NonZeroU32),
 }
 
@@ -37,7 +39,7 @@ fn unknown(cell: &str, forms: &str) -> Diagnostic {
 }
 
 /// A whole number and its unit, since a bare number could be read as seconds or as milliseconds.
-fn duration(text: &str) -> Option<Duration> {
+pub fn duration(text: &str) -> Option<Duration> {
     let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
     let units = [("ms", 1), ("s", 1000), ("m", 60_000), ("h", 3_600_000)];
     let (_, millis) = units.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
@@ -79,9 +81,11 @@ impl ForService {
         let Some((keyword, arguments)) = split(cell) else { return Ok(None) };
         let known = match (keyword.as_str(), &arguments[..]) {
             ("timeout", []) => Some(Self::Timeout),
+            ("market", []) => Some(Self::Market),
+            ("reply", [word]) if word.eq_ignore_ascii_case("lost") => Some(Self::ReplyLost),
             ("rate", [rate]) => rate.parse().ok().map(Self::Rate),
             _ => None,
         };
-        known.map(Some).ok_or_else(|| unknown(cell, "[timeout], or [rate=N] with N from 1"))
+        known.map(Some).ok_or_else(|| unknown(cell, "[timeout], [market], [reply lost], or [rate=N] with N from 1"))
     }
 }

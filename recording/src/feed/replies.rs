@@ -20,6 +20,14 @@ pub struct Answer {
     pub reply: Option<(usize, Vec<u8>)>,
     pub delay: Option<Duration>,
     pub echoes: Vec<EchoedField>,
+    /// If the simulated exchange is to execute the request.
+    pub execution: Option<Execution>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Execution {
+    Answered,
+    ReplyLost,
 }
 
 /// A field of the reply that takes the value of a field of the request.
@@ -109,10 +117,20 @@ impl Replies {
             if size > MAX_RECORDS_SIZE {
                 return Err(Error::new(format!("{}: a service's replies are limited to 256 MiB", text.name())));
             }
-            let answer = Answer { reply, delay: sheet.delay_cell(&line, delay)?, echoes };
+            let execution = match directive {
+                Some(ForService::Market) => Some(Execution::Answered),
+                Some(ForService::ReplyLost) => Some(Execution::ReplyLost),
+                _ => None,
+            };
+            let answer = Answer { reply, delay: sheet.delay_cell(&line, delay)?, echoes, execution };
             replies.answers.entry(request.name().into()).or_default().push(answer);
         }
         Ok(replies)
+    }
+
+    /// Whether any row asks for the simulated exchange.
+    pub fn needs_market(&self) -> bool {
+        self.answers.values().flatten().any(|answer| answer.execution.is_some())
     }
 
     /// The answer to a request that has had so many. The last one repeats.
