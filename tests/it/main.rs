@@ -31,6 +31,7 @@ mod printing;
 mod python;
 mod random;
 mod reading;
+mod real_files;
 mod record_folder;
 mod recorder;
 mod recording;

@@ -7,6 +7,7 @@ use schemetool_recording::file::ListenerIdentity;
 use crate::error::FeedError;
 use crate::feeds::catalog::Catalog;
 use crate::feeds::view::View;
+use crate::log;
 
 pub fn built_in_scheme(file: &str) -> Scheme {
     let selected = SchemeFile::from_bytes("", file.as_bytes()).and_then(|file| file.select(&Selection::new()));
@@ -16,6 +17,10 @@ pub fn built_in_scheme(file: &str) -> Scheme {
 /// That of `NAME.ini`, or else the listener's own, or else that of `NAME.rec`, or else the built-in one.
 pub fn of_stream(stream: Stream, name: &str, view: &View, catalog: &mut Catalog) -> Result<Scheme, FeedError> {
     if let Some(scheme) = catalog.scheme(name)? {
+        if stream.tables().iter().all(|table| scheme.table(table.name).is_none()) {
+            let wanted = stream.tables()[0].name;
+            log::warn(&format!("{name}.ini has none of that stream's tables, such as `{wanted}`, so it gives no rows"));
+        }
         return Ok(scheme);
     } else if let View::Client(scheme) = view {
         return Ok(scheme.clone());

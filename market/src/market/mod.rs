@@ -89,6 +89,8 @@ pub struct Market {
     /// What history says that orders have left, as listing, id and remainder, until the excess is cancelled.
     limits: Vec<(usize, i64, i64)>,
     first_disagreement: Option<i64>,
+    /// Whether any step of history has had the mark of its end.
+    history_marks_steps: bool,
 }
 
 impl Market {
@@ -116,6 +118,7 @@ impl Market {
             moment: 0,
             limits: Vec::new(),
             first_disagreement: None,
+            history_marks_steps: false,
         }
     }
 

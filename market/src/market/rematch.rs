@@ -17,6 +17,15 @@ fn is_added(rows: &[LogRow], order_id: i64) -> bool {
     rows.iter().any(|row| row.action == Action::Add && row.order_id == order_id)
 }
 
+/// Whether a move's add reaches the other order of its pair, whose cancel is among the later rows.
+fn overtakes_its_pair(add: &LogRow, later: &[LogRow]) -> bool {
+    later.iter().find(|row| !row.is_trade()).is_some_and(|next| {
+        (next.action, next.isin_id, next.side) == (Action::Cancel, add.isin_id, add.side.opposite())
+            && next.has(status::MOVED)
+            && add.side.reaches(add.price, next.price)
+    })
+}
+
 /// Whether each add traded at once, as far as its price reached. A self-trade, an iceberg's refill or an
 /// order that a spread implies interrupts that, for reasons that the anonymous log does not show.
 #[inline]
@@ -34,6 +43,8 @@ fn is_uninterrupted(rows: &[LogRow]) -> bool {
                 return false;
             }
             at += 2;
+        } else if row.action == Action::Add && overtakes_its_pair(row, &rows[at + 1..]) {
+            return false;
         } else {
             taker = (row.action == Action::Add).then_some(at);
             at += 1;
@@ -55,12 +66,20 @@ impl Market {
         }
         self.cancel_excess();
         self.cancel_immediate_orders(rows);
-        // Where such a step ended on another instrument's row, history has no mark either.
-        let is_open = rows.last().is_some_and(|last| !last.has(status::END_OF_STEP))
-            && self.step.rows.last().is_some_and(|last| last.has(status::MASS_CANCELLED | status::OFF_BOOK));
-        if !is_open {
+        let is_marked = rows.last().is_none_or(|last| last.has(status::END_OF_STEP));
+        if is_marked || !self.has_lost_its_end(rows) {
             self.end_step();
         }
+        self.history_marks_steps |= is_marked;
+    }
+
+    /// For a step with no mark. Its last row was another instrument's, or one that a snapshot leaves out.
+    #[cold]
+    fn has_lost_its_end(&self, rows: &[LogRow]) -> bool {
+        let key = |row: &LogRow| (row.order_id, row.action);
+        let is_as_in_history = self.history_marks_steps && self.step.rows.iter().map(key).eq(rows.iter().map(key));
+        is_as_in_history
+            || self.step.rows.last().is_some_and(|last| last.has(status::MASS_CANCELLED | status::OFF_BOOK))
     }
 
     fn rematch_adds(&mut self, rows: &[LogRow], queueing: Queueing) {
@@ -182,6 +201,13 @@ impl Market {
                 }
                 None => _ = self.listings[at].taken.remove(&row.order_id),
             }
+        } else if !row.is_trade()
+            && !self.listings[at].has_had_users
+            && self.listings[at].book.get(row.order_id).is_some_and(|order| order.rest >= row.rest)
+        {
+            // A snapshot may have an order's add, and then a fill whose other side is long gone.
+            self.listings[at].book.set_rest(row.order_id, row.rest);
+            self.publish(at, *row);
         } else if row.is_trade() || self.is_known(at, row.order_id) {
             // The last word on an order counts, and a taker has one for each of its trades.
             if let Some(outdated) = self.limits.iter().rposition(|limit| (limit.0, limit.1) == (at, row.order_id)) {

@@ -32,15 +32,21 @@ enum Found {
     Log(LogRow),
     /// Of `orders`.
     Order(LogRow),
-    /// Of another instrument.
+    /// On a row that is left out.
     EndOfStep,
+}
+
+/// QScalp's files have such rows. They are of no order that a book could hold.
+#[inline(always)]
+fn is_off_book_with_no_side(record: &Record<'_>) -> bool {
+    record.integer(Name::Dir) == 0 && record.integer(Name::Status) & status::OFF_BOOK != 0
 }
 
 #[inline(always)]
 fn found(table: usize, record: &Record<'_>, arrival: i64, isin_ids: &IdSet) -> Result<Option<Found>, String> {
     if read::is_deleted(record) {
         return Ok(None);
-    } else if !isin_ids.contains(&record.integer(Name::IsinId)) {
+    } else if !isin_ids.contains(&record.integer(Name::IsinId)) || is_off_book_with_no_side(record) {
         let ends_step = table == LOG && record.integer(Name::Status) & status::END_OF_STEP != 0;
         return Ok(ends_step.then_some(Found::EndOfStep));
     }
