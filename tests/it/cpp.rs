@@ -110,6 +110,30 @@ fn the_example_answers_a_live_row_with_one_order() {
 
 #[test]
 #[ignore = "needs g++"]
+fn the_market_maker_ends_with_the_position_that_the_exchange_has() {
+    let gateway = Gateway::new();
+    for (header, scheme) in [("aggr", "AGGR5_REPL"), ("trade", "TRADE_REPL"), ("srv", "SRV")] {
+        gateway.0.makesrc(&format!("-O cpp -o {header}.hpp @schemes/exchange/FORTS_{scheme}.ini")).quiet();
+    }
+    gateway.0.write("exchange.ini", read_project_file("examples/day/exchange.ini"));
+    build(&gateway, "examples/market_maker.cpp");
+    for seed in ["", "SCHEMETOOL_VARY=1", "SCHEMETOOL_VARY=2", "SCHEMETOOL_VARY=3"] {
+        let printed = gateway.run(&format!("SCHEMETOOL_RECORD=out {seed}"), "./program").ok();
+        let [bought, sold] = [" bought 1 at ", " sold 1 at "].map(|words| printed.matches(words).count() as i64);
+        assert!(bought > 0 && sold > 0 && bought + sold >= 20, "{seed}: {printed}");
+        assert!(printed.ends_with(&format!("{} fills, position {}\n", bought + sold, bought - sold)), "{printed}");
+        let position = gateway.0.run("schemetool dump --latest -t position out/FORTS_POS_REPL.rec").quiet();
+        let position: serde_json::Value = serde_json::from_str(&position).unwrap();
+        assert_eq!(
+            ["xbuys_qty", "xsells_qty"].map(|name| position["fields"][name].as_i64()),
+            [Some(bought), Some(sold)],
+            "{seed}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs g++"]
 fn a_listener_finds_tables_by_name_verifies_them_and_keeps_exceptions_in() {
     let gateway = Gateway::new();
     gateway.0.makesrc("-O cpp -o reordered.hpp -t deal,orders_log TRADES.ini").quiet();
