@@ -1,5 +1,5 @@
 //! An offline stand-in for the exchange's client library. It opens no socket: streams and replies
-//! come from files. docs/gateway.md describes it.
+//! come from files, or from a simulated exchange. docs/gateway.md and docs/exchange.md describe it.
 //!
 //! It is a C library, and as [`Gateway`] it also runs inside a Rust program.
 //!
@@ -14,14 +14,16 @@
 //! | `objects` | connections, listeners and publishers, and their states. `environment.rs` holds them all behind one lock, `delivery.rs` is `cg_conn_process`, and `backtest.rs` lets a client move virtual time |
 //! | `listeners` | the kinds of listener, behind the traits in `kind.rs`. A new kind is added in `listeners/mod.rs`. `replay` plays a log: where ONLINE comes, script rows, and what a seed varies |
 //! | `services` | one file for each kind of publisher's URL, behind the trait in `kind.rs`. A new kind is added in `services/mod.rs` |
-//! | `exchange` | what connections share: flood control, queues of replies, the commands sent, what scripts have done, and the seed |
+//! | `exchange` | what connections share: flood control, queues of replies, the commands sent, what scripts have done, and the seed. `trading.rs` puts the simulated exchange on the clock |
+//! | `simulation` | the simulated exchange around the crate `schemetool-market`: `settings` reads `exchange.ini`, `history` reads the feeds, `run.rs` orders the steps, and `output` writes them as rows |
 //! | `feeds` | the files, one log for each stream (`stream_log.rs`), where a listener resumes in it (`resume.rs`), and client schemes |
 //! | `schedule` | the feeds' clock, which says what is due next. It is handed the real time, or runs in virtual time |
 //! | `strict` | the calls that the library forbids |
 //! | `abi` | the handles, messages and schemes that C sees. All `unsafe` is here and in `ffi` |
 //!
 //! Of the loose files, `time.rs` alone reads the real clock or sleeps. `options.rs` reads the environment variables,
-//! and `url.rs` a URL. Any part may use `error.rs` and `log.rs`. The rules of replication and the text of the
+//! and `url.rs` a URL. `spool.rs` keeps what grows all day in a temporary file.
+//! Any part may use `error.rs` and `log.rs`. The rules of replication and the text of the
 //! settings for resuming are in the runtime's module `stream`, which the client uses too.
 //!
 //! # The way of a row
@@ -40,6 +42,13 @@
 //! 3. `Clock::after`, in `schedule/clock.rs`, turns the delay into a due time. The reply waits for it in `exchange/reply_queue.rs`.
 //! 4. `Clock::choose` releases it when the feeds' time gets there, or else the real time. The listener in
 //!    `listeners/replies.rs` takes it, and it is delivered as a row is.
+//!
+//! On the simulated exchange, `services/trading.rs` takes a command to `FORTS_SRV` in step 2, unless the table answers it:
+//!
+//! 1. It queues a timeout, and `simulation/journal.rs` keeps the command until it reaches the matcher.
+//! 2. When the clock gets there, `simulation/run.rs` has the market execute it, between the steps of history.
+//! 3. `simulation/output` appends the step's rows to the log of each open stream.
+//! 4. `exchange/trading.rs` puts the reply in place of the timeout.
 
 mod abi;
 mod api;
