@@ -103,6 +103,7 @@ pub use streams::{AnyRow, Backing, ClearDeleted, Start, Subscription, Subscripti
 #[doc(hidden)]
 pub mod internal {
     pub use crate::clock::{Clock, TimeSource};
+    pub use crate::commands::{RawOutcome, SharedCallback};
     pub use crate::error::StoreError;
     pub use crate::event::{ListenerId, SessionEvent};
     pub use crate::ffi::{Embedded, FeedProgress};
@@ -111,5 +112,5 @@ pub mod internal {
     pub use crate::status::Status;
     pub use crate::streams::resume::duplicates::{DataEvent, StoredTail};
     pub use crate::streams::resume::{Change, ResumeTracker, StreamError};
-    pub use crate::streams::{StoredEntry, StreamStore};
+    pub use crate::streams::{RowHandler, StoredEntry, StreamStore};
 }

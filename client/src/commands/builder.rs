@@ -93,13 +93,25 @@ impl<S: 'static> PublisherBuilder<S> {
     /// # Errors
     /// If it has no scheme, a setting is impossible, or the client is gone.
     pub fn open(self) -> Result<Publisher<S>, Error> {
-        let place = format!("publisher {}", Url::address(&self.driver.url));
-        let refuse = |cause: &str| Error::new(ErrorKind::Settings, cause).at(&place);
+        if Settings(&self.driver.url).get("scheme").is_none() {
+            return Err(self
+                .refusal("it has no scheme")
+                .with_help("give it the `SCHEME_STRING` of its generated module"));
+        }
+        self.open_with_any_scheme()
+    }
+
+    fn refusal(&self, cause: &str) -> Error {
+        Error::new(ErrorKind::Settings, cause).at(format_args!("publisher {}", Url::address(&self.driver.url)))
+    }
+
+    /// For a caller that reads the publisher's layout, and has compiled none.
+    #[doc(hidden)]
+    pub fn open_with_any_scheme(self) -> Result<Publisher<S>, Error> {
+        let refuse = |cause: &str| self.refusal(cause);
         let settings = Settings(&self.driver.url);
         let publisher = self.driver.publisher.clone();
-        if settings.get("scheme").is_none() {
-            return Err(refuse("it has no scheme").with_help("give it the `SCHEME_STRING` of its generated module"));
-        } else if publisher.0.borrow().limiter.limit == Some(0) {
+        if publisher.0.borrow().limiter.limit == Some(0) {
             return Err(refuse("a rate limit must be at least 1"));
         }
         let millis = settings.number::<u32>("timeout").map_err(|cause| refuse(&cause))?;

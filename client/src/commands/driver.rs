@@ -63,7 +63,7 @@ impl<S> PublisherDriver<S> {
                 let failure = tracker.borrow_mut().failure_in(&reply);
                 let callback = tracker.borrow_mut().take(reply.user_id);
                 if let Some(callback) = callback {
-                    runner.run(|state| callback(state, failure.map_or(Ok((reply.id, reply.bytes)), Err)));
+                    runner.run(|state| callback.call(state, failure.map_or(Ok((reply.id, reply.bytes)), Err)));
                 }
             }
             SessionEvent::Message(_, Message::Timeout(user_id)) => {
@@ -121,7 +121,7 @@ impl<S> PublisherDriver<S> {
         let outcomes = std::mem::take(&mut self.publisher.0.borrow_mut().outcomes);
         let has_any = !outcomes.is_empty();
         for (callback, failure) in outcomes {
-            runner.run(|state| callback(state, Err(failure)));
+            runner.run(|state| callback.call(state, Err(failure)));
         }
         has_any
     }

@@ -12,3 +12,4 @@ pub use builder::PublisherBuilder;
 pub(crate) use driver::{PublisherDriver, PublisherDrivers};
 pub use failure::{Failure, MaybeExecuted, NotExecuted};
 pub use publisher::Publisher;
+pub use requests::{RawOutcome, SharedCallback};

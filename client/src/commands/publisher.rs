@@ -3,10 +3,10 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
 
-use schemetool_runtime::{Reply, Request};
+use schemetool_runtime::{Layout, Reply, Request};
 
 use super::failure::{Failure, MaybeExecuted, NotExecuted};
-use super::requests::{Callback, CommandType, PublisherState, RequestTracker};
+use super::requests::{Callback, CommandType, PublisherState, RequestTracker, SharedCallback};
 use crate::error::HandlerResult;
 
 /// Posts commands to one service, also from inside a handler. A clone is cheap.
@@ -49,7 +49,7 @@ impl<S> Publisher<S> {
         let decode = |(id, bytes): (u32, &[u8])| {
             R::Reply::decode(id, bytes).map_err(|cause| MaybeExecuted::Unreadable(cause.to_string()).into())
         };
-        let callback: Callback<S> = Box::new(move |state, reply| on_outcome(state, reply.and_then(decode)));
+        let callback = Callback::Own(Box::new(move |state, reply| on_outcome(state, reply.and_then(decode))));
         match sent {
             Some(sent) => tracker.await_reply(sent, callback),
             None => tracker.enqueue(CommandType::of::<R>(), request.as_bytes(), callback),
@@ -74,6 +74,39 @@ impl<S> Publisher<S> {
     pub(crate) fn time_to_start(&self) -> Option<Duration> {
         let tracker = self.0.borrow();
         (!tracker.has_been_ready && tracker.state != PublisherState::Closed).then_some(tracker.timeout)
+    }
+}
+
+/// For a caller that fills commands by field name. A `table` is an index in the layout, which holds until the next break.
+#[doc(hidden)]
+impl<S> Publisher<S> {
+    pub fn layout(&self) -> Layout {
+        self.0.borrow().layout.clone()
+    }
+
+    /// Whether a command would leave now.
+    #[inline]
+    pub fn check(&self) -> Result<(), NotExecuted> {
+        self.0.borrow().check(false)
+    }
+
+    /// It is never queued.
+    #[inline]
+    pub fn post_table(
+        &self,
+        table: usize,
+        data: &[u8],
+        on_outcome: &SharedCallback<S>,
+        number: u64,
+    ) -> Result<(), NotExecuted> {
+        let mut tracker = self.0.borrow_mut();
+        let sent = tracker.request(CommandType::Table(table), data)?;
+        tracker.await_reply(sent, Callback::Shared(Rc::clone(on_outcome), number));
+        Ok(())
+    }
+
+    pub fn send_table(&self, table: usize, data: &[u8]) -> Result<(), Failure> {
+        self.0.borrow_mut().transmit(CommandType::Table(table), data, None, false)
     }
 }
 

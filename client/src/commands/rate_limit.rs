@@ -25,6 +25,12 @@ impl RateLimiter {
         self.penalty_ends.take_if(|end| now >= *end).is_some()
     }
 
+    /// Whether a command may be sent at any time, so that the clock need not be read.
+    #[inline]
+    pub fn cannot_block(&self) -> bool {
+        self.penalty_ends.is_none() && Some(self.recent.len()) != self.limit
+    }
+
     /// When the exchange's penalty ends, if it holds now.
     #[inline]
     pub fn penalised_until(&self, now: Instant) -> Option<Instant> {

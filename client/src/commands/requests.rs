@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::api::{Data, key};
@@ -23,19 +24,43 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long after its timeout the library gets to report one, counted from when we first look.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// Gets a reply's id and bytes.
-pub type Callback<S> = Box<dyn FnOnce(&mut S, Result<(u32, &[u8]), Failure>) -> HandlerResult>;
+/// A reply's id and bytes.
+pub type RawOutcome<'a> = Result<(u32, &'a [u8]), Failure>;
+
+/// Takes the outcomes of many commands, each with the number that it was posted with.
+pub type SharedCallback<S> = Rc<dyn Fn(&mut S, u64, RawOutcome<'_>) -> HandlerResult>;
+
+type OwnCallback<S> = Box<dyn FnOnce(&mut S, RawOutcome<'_>) -> HandlerResult>;
+
+pub enum Callback<S> {
+    Own(OwnCallback<S>),
+    /// It needs no allocation for each command.
+    Shared(SharedCallback<S>, u64),
+}
+
+impl<S> Callback<S> {
+    pub fn call(self, state: &mut S, outcome: RawOutcome<'_>) -> HandlerResult {
+        match self {
+            Self::Own(callback) => callback(state, outcome),
+            Self::Shared(callback, number) => callback(state, number, outcome),
+        }
+    }
+}
 
 /// A type of command.
 #[derive(Clone, Copy)]
-pub struct CommandType {
-    id: TypeId,
-    locate: fn(&Layout) -> Result<usize, LayoutError>,
+pub enum CommandType {
+    Compiled {
+        id: TypeId,
+        locate: fn(&Layout) -> Result<usize, LayoutError>,
+    },
+    /// The table at this index of the publisher's own layout.
+    Table(usize),
 }
 
 impl CommandType {
     pub fn of<M: Message>() -> Self {
-        Self { id: TypeId::of::<M>(), locate: Layout::locate::<M> }
+        Self::Compiled { id: TypeId::of::<M>(), locate: Layout::locate::<M> }
     }
 }
 
@@ -75,9 +100,9 @@ pub struct RequestTracker<S> {
     pub limiter: RateLimiter,
     /// Its capacity, and how long a command may wait in it.
     pub queueing: Option<(usize, Duration)>,
-    layout: Layout,
-    /// Each kind that is as the layout has it, with its index and its size.
-    verified: Vec<(TypeId, usize, usize)>,
+    pub layout: Layout,
+    /// Each kind that is as the layout has it, with its index.
+    verified: Vec<(TypeId, usize)>,
     last_user_id: u32,
     /// Sent, and within their timeout. The order of their ids is that of their deadlines.
     pending: BTreeMap<u32, PendingRequest<S>>,
@@ -155,16 +180,42 @@ impl<S> RequestTracker<S> {
 
     #[inline]
     fn locate(&mut self, kind: CommandType) -> Result<(usize, usize), NotExecuted> {
-        if let Some(&(_, index, size)) = self.verified.iter().find(|(id, ..)| *id == kind.id) {
-            return Ok((index, size));
-        }
-        let index = (kind.locate)(&self.layout).map_err(|difference| NotExecuted::Invalid(difference.to_string()))?;
-        let size = self.layout.tables[index].fields.last().map_or(0, |last| last.offset + last.size);
-        self.verified.push((kind.id, index, size));
-        Ok((index, size))
+        let index = match kind {
+            CommandType::Table(index) => index,
+            CommandType::Compiled { id, .. }
+                if let Some(&(_, index)) = self.verified.iter().find(|known| known.0 == id) =>
+            {
+                index
+            }
+            CommandType::Compiled { id, locate } => {
+                let index = locate(&self.layout).map_err(|difference| NotExecuted::Invalid(difference.to_string()))?;
+                self.verified.push((id, index));
+                index
+            }
+        };
+        let table =
+            self.layout.tables.get(index).ok_or_else(|| NotExecuted::Invalid("there is no such table".into()))?;
+        Ok((index, table.fields.last().map_or(0, |last| last.offset + last.size)))
     }
 
-    /// The one place where a command leaves. A heartbeat `is_exempt` from our own limit, and from waiting for streams.
+    /// Whether a command could leave now. A heartbeat `is_exempt` from our own limit, and from waiting for streams.
+    #[inline]
+    pub fn check(&self, is_exempt: bool) -> Result<(), NotExecuted> {
+        match self.state {
+            PublisherState::Closed => return Err(NotExecuted::Closed),
+            PublisherState::Down => return Err(NotExecuted::LinkDown),
+            PublisherState::Up if !is_exempt && let Some(stream) = self.awaited.first_offline() => {
+                return Err(NotExecuted::StreamOffline(stream.into()));
+            }
+            PublisherState::Up if self.limiter.cannot_block() => return Ok(()),
+            PublisherState::Up => {}
+        }
+        let now = self.clock.now();
+        let blocked_until = if is_exempt { self.limiter.penalised_until(now) } else { self.limiter.blocked_until(now) };
+        blocked_until.map_or(Ok(()), |end| Err(NotExecuted::Throttled(end - now)))
+    }
+
+    /// The one place where a command leaves.
     #[inline]
     pub fn transmit(
         &mut self,
@@ -173,17 +224,7 @@ impl<S> RequestTracker<S> {
         user_id: Option<u32>,
         is_exempt: bool,
     ) -> Result<(), Failure> {
-        let now = self.clock.now();
-        let blocked_until = if is_exempt { self.limiter.penalised_until(now) } else { self.limiter.blocked_until(now) };
-        match (self.state, blocked_until) {
-            (PublisherState::Closed, _) => return Err(NotExecuted::Closed.into()),
-            (PublisherState::Down, _) => return Err(NotExecuted::LinkDown.into()),
-            (PublisherState::Up, _) if !is_exempt && let Some(stream) = self.awaited.first_offline() => {
-                return Err(NotExecuted::StreamOffline(stream.into()).into());
-            }
-            (PublisherState::Up, Some(end)) => return Err(NotExecuted::Throttled(end - now).into()),
-            (PublisherState::Up, None) => {}
-        }
+        self.check(is_exempt)?;
         let (index, needed) = self.locate(kind)?;
         let outgoing = Outgoing { key_kind: key::INDEX, key: index as u64, data, needed, user_id };
         let posted = self.raw.borrow().as_ref().ok_or(NotExecuted::LinkDown)?.post(&outgoing);
@@ -199,7 +240,7 @@ impl<S> RequestTracker<S> {
     }
 
     #[inline]
-    fn request(&mut self, kind: CommandType, data: &[u8]) -> Result<SentRequest, NotExecuted> {
+    pub fn request(&mut self, kind: CommandType, data: &[u8]) -> Result<SentRequest, NotExecuted> {
         let mut user_id = self.last_user_id.wrapping_add(1);
         while user_id == 0 || self.pending.contains_key(&user_id) || self.overdue.contains_key(&user_id) {
             user_id = user_id.wrapping_add(1);

@@ -90,6 +90,12 @@ impl<S: 'static> SubscriptionBuilder<S> {
         self
     }
 
+    /// A handler that finds its tables and fields by itself.
+    #[doc(hidden)]
+    pub fn on_rows(self, handler: impl RowHandler<S> + 'static) -> Self {
+        self.with(handler, Takes::Every)
+    }
+
     /// Each row of `T`'s table, deleting ones too, borrowed from the library. At each OPEN the table
     /// is found by name, and must be as it was compiled.
     ///

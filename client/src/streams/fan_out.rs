@@ -136,7 +136,7 @@ impl<S> FanOut<S> {
         let Some(layout) = &self.layout else { return };
         for subscriber in &mut self.subscribers[first..] {
             if let Err(difference) = subscriber.bind(layout) {
-                subscriber.end(Err(Error::new(ErrorKind::Layout, difference.to_string()).at(&self.place)), runner);
+                subscriber.end(Err(Error::new(ErrorKind::Layout, difference).at(&self.place)), runner);
             }
         }
     }

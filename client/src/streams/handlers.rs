@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use schemetool_runtime::stream::Row;
-use schemetool_runtime::{AlignedBuffer, FromMessage, Layout, LayoutError, Message, Reader, TableLayout};
+use schemetool_runtime::{AlignedBuffer, FromMessage, Layout, Message, Reader, TableLayout};
 
 use super::any_row::AnyRow;
 use crate::error::{Error, ErrorKind, HandlerResult};
@@ -18,9 +18,10 @@ pub enum Takes {
     Unclaimed,
 }
 
+/// Takes the rows of some tables.
 pub trait RowHandler<S> {
     /// At each OPEN: the indices of the tables that it takes.
-    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError>;
+    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, String>;
 
     /// The row's lengths are those of its table.
     fn handle(&mut self, state: &mut S, table: &TableLayout, row: &Row<'_>) -> HandlerResult;
@@ -40,8 +41,8 @@ impl<T, F> TypedHandler<T, F> {
 }
 
 impl<S, T: Message, F: FnMut(&mut S, &T, &[u8]) -> HandlerResult> RowHandler<S> for TypedHandler<T, F> {
-    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError> {
-        layout.locate::<T>().map(|table| vec![table])
+    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, String> {
+        layout.locate::<T>().map(|table| vec![table]).map_err(|difference| difference.to_string())
     }
 
     fn handle(&mut self, state: &mut S, _: &TableLayout, row: &Row<'_>) -> HandlerResult {
@@ -56,8 +57,9 @@ pub struct StructHandler<T, F> {
 }
 
 impl<S, T: FromMessage, F: FnMut(&mut S, Result<T, Error>) -> HandlerResult> RowHandler<S> for StructHandler<T, F> {
-    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError> {
-        Ok(vec![self.reader.insert(T::bind(layout)?).table_index()])
+    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, String> {
+        let reader = T::bind(layout).map_err(|difference| difference.to_string())?;
+        Ok(vec![self.reader.insert(reader).table_index()])
     }
 
     fn handle(&mut self, state: &mut S, table: &TableLayout, row: &Row<'_>) -> HandlerResult {
@@ -75,7 +77,7 @@ pub struct PatternHandler<F> {
 }
 
 impl<S, F: FnMut(&mut S, &AnyRow<'_>) -> HandlerResult> RowHandler<S> for PatternHandler<F> {
-    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, LayoutError> {
+    fn bind(&mut self, layout: &Layout) -> Result<Vec<usize>, String> {
         Ok((0..layout.tables.len())
             .filter(|&table| schemetool_runtime::matches_pattern(&self.pattern, &layout.tables[table].name))
             .collect())

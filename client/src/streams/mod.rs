@@ -17,6 +17,7 @@ mod subscription;
 
 pub use any_row::AnyRow;
 pub use builder::SubscriptionBuilder;
+pub use handlers::RowHandler;
 pub(crate) use registry::Streams;
 pub use start::Start;
 pub use store::{Backing, StoredEntry, StreamStore};

@@ -154,8 +154,8 @@ impl<S> Subscriber<S> {
         Ok(())
     }
 
-    pub(super) fn bind(&mut self, layout: &Layout) -> Result<(), LayoutError> {
-        self.bind_replicas(layout)?;
+    pub(super) fn bind(&mut self, layout: &Layout) -> Result<(), String> {
+        self.bind_replicas(layout).map_err(|difference| difference.to_string())?;
         let mut routes = std::mem::take(&mut self.routes);
         for (at, (handler, _)) in
             self.handlers.iter_mut().enumerate().filter(|(_, (_, takes))| *takes != Takes::Unclaimed)
