@@ -8,7 +8,8 @@
 // spectra/       the names of SPECTRA's streams, tables and fields, and its records bound by those names
 // history/       order logs that no exchange wrote: a made-up market, and an estimate from price levels and deals
 // market/        the exchange: matching.rs trades, commands.rs takes users' commands, rematch.rs takes history's
-// slots.rs       `orders_aggr`, written from a book and read into one
+// own/           a trader's view of one instrument: its orders and what is in flight, what to send next, and its fills
+// slots.rs       `orders_aggr`, written from a book and read into one; log_books.rs reads the order log
 // book.rs        orders in their queues; depth.rs has only the volume of each price
 // the rest       plain values: prices, instruments, orders, commands, positions, and what a step did
 
@@ -26,9 +27,13 @@ pub mod id_map;
 pub mod instrument;
 mod ladder;
 #[doc(hidden)]
+pub mod log_books;
+#[doc(hidden)]
 pub mod market;
 #[doc(hidden)]
 pub mod order;
+#[doc(hidden)]
+pub mod own;
 #[doc(hidden)]
 pub mod position;
 mod price;
@@ -46,5 +51,6 @@ pub mod step;
 #[doc(hidden)]
 pub mod time;
 
+pub use order::OrderKind;
 pub use price::Price;
 pub use side::Side;

@@ -35,15 +35,21 @@ pub mod status {
     pub const OF_A_ROW: i64 = END_OF_STEP | MOVED | TAKER | MAKER;
 }
 
-/// With the numbers of `AddOrder.type`.
+/// What happens to the part of an order that cannot trade at once. The numbers are those of `AddOrder.type`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum OrderKind {
+    /// It rests until the session ends.
     Day = 1,
+    /// It is cancelled.
     ImmediateOrCancel = 2,
+    /// The order is refused, unless all of it can trade.
     FillOrKill = 3,
+    /// It rests. The order is refused if any of it would trade at once.
     BookOrCancel = 4,
 }
 
+#[doc(hidden)]
 impl OrderKind {
     pub const ALL: [Self; 4] = [Self::Day, Self::ImmediateOrCancel, Self::FillOrKill, Self::BookOrCancel];
 

@@ -28,6 +28,10 @@ impl Price {
     /// The highest that a `d16.5` field holds.
     pub(crate) const MAX: Self = Self(10i64.pow(16) - 1);
 
+    /// A sign, 19 digits and a point.
+    #[doc(hidden)]
+    pub const LONGEST_TEXT: usize = 21;
+
     /// The price `mantissa / 100,000`.
     #[must_use]
     pub const fn from_mantissa(mantissa: i64) -> Self {
@@ -44,6 +48,42 @@ impl Price {
     #[must_use]
     pub const fn to_decimal(self) -> Decimal {
         Decimal::new(self.0 as i128, Self::SCALE)
+    }
+
+    /// What it prints as, at the end of `room`. The way from a row to an order has no time for a formatter.
+    #[doc(hidden)]
+    #[inline]
+    pub fn spell(self, room: &mut [u8; Self::LONGEST_TEXT]) -> &[u8] {
+        const UNIT: u64 = 10u64.pow(Price::SCALE as u32);
+        let mut start = room.len();
+        let mut put = |byte| {
+            start -= 1;
+            room[start] = byte;
+        };
+        let mut whole = self.0.unsigned_abs() / UNIT;
+        let mut fraction = self.0.unsigned_abs() % UNIT;
+        if fraction != 0 {
+            let mut is_significant = false;
+            for _ in 0..Self::SCALE {
+                is_significant |= !fraction.is_multiple_of(10);
+                if is_significant {
+                    put(b'0' + (fraction % 10) as u8);
+                }
+                fraction /= 10;
+            }
+            put(b'.');
+        }
+        loop {
+            put(b'0' + (whole % 10) as u8);
+            whole /= 10;
+            if whole == 0 {
+                break;
+            }
+        }
+        if self.0 < 0 {
+            put(b'-');
+        }
+        &room[start..]
     }
 
     /// The nearest `f64`.
@@ -126,4 +166,13 @@ impl fmt::Debug for Price {
 /// The quotient, with halves rounded away from zero. The divisor is above zero.
 pub(crate) fn divide_rounded(dividend: i128, divisor: i128) -> i128 {
     (dividend + dividend.signum() * (divisor / 2)) / divisor
+}
+
+#[test]
+fn the_quick_spelling_is_the_formatters() {
+    let mut random = crate::random::Random::new(1);
+    let some = (0..2000).map(|_| random.next_u64().cast_signed() >> random.below(64));
+    for mantissa in some.chain([0, 1, -10, 100_000, -150_000, 1_005_000, i64::MIN, i64::MAX]) {
+        assert_eq!(Price(mantissa).spell(&mut [0; Price::LONGEST_TEXT]), Price(mantissa).to_string().as_bytes());
+    }
 }

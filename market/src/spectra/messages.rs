@@ -96,6 +96,10 @@ pub const ANY_COMMAND: TableSpec = TableSpec {
     ]],
 };
 
+/// Every field that any reply is read by.
+pub const ANY_REPLY: TableSpec =
+    TableSpec { name: "", fields: &[&[(Code, "i4"), (Message, "c255"), (CommandOrderId, "i8"), (OrderId1, "i8")]] };
+
 const ADDED: TableSpec =
     TableSpec { name: "FORTS_MSG179", fields: &[&[(Code, "i4"), (Message, "c255"), (CommandOrderId, "i8")]] };
 

@@ -4,6 +4,7 @@ mod binding;
 pub mod commands;
 pub mod messages;
 mod names;
+pub mod own;
 pub mod read;
 mod record;
 pub mod streams;

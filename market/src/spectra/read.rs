@@ -23,7 +23,7 @@ fn side(record: &Record<'_>) -> Result<Side, String> {
 }
 
 #[inline(always)]
-fn amount(record: &Record<'_>, name: Name, least: i64) -> Result<i64, String> {
+pub(super) fn amount(record: &Record<'_>, name: Name, least: i64) -> Result<i64, String> {
     match record.integer(name) {
         amount if (least..=MAX_AMOUNT).contains(&amount) => Ok(amount),
         other => Err(record.fault(name, format_args!("{other} is not from {least} to {MAX_AMOUNT}"))),

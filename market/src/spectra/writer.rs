@@ -88,6 +88,12 @@ impl Writer {
         self.fill(name, |field_type, field| field_type.write_decimal(price.to_decimal(), field));
     }
 
+    /// As a command has it.
+    #[inline]
+    pub fn price_as_text(&mut self, name: Name, price: Price) {
+        self.text(name, price.spell(&mut [0; Price::LONGEST_TEXT]));
+    }
+
     pub fn money(&mut self, name: Name, kopecks: Money) {
         self.fill(name, |field_type, field| field_type.write_decimal(Decimal::new(kopecks, 2), field));
     }

@@ -1,0 +1,31 @@
+//! One's own part of a public book. The two come in different streams, so a change counts only once the book has reached its time.
+
+use std::collections::VecDeque;
+
+use super::tracked::Resting;
+use crate::depth::Depth;
+use crate::price::Price;
+use crate::side::Side;
+
+#[derive(Default)]
+pub(super) struct Shown {
+    pub depth: Depth,
+    /// Each with its time.
+    waiting: VecDeque<(i64, Side, Price, i64)>,
+}
+
+impl Shown {
+    pub fn replace(&mut self, time: i64, side: Side, old: Option<Resting>, new: Option<Resting>) {
+        self.waiting.extend(new.map(|new| (time, side, new.price, new.rest)));
+        self.waiting.extend(old.map(|old| (time, side, old.price, -old.rest)));
+    }
+
+    /// Tells whether any change still waits.
+    #[inline]
+    pub fn follow_book(&mut self, book_time: i64) -> bool {
+        while let Some((_, side, price, change)) = self.waiting.pop_front_if(|change| change.0 <= book_time) {
+            self.depth.change(side, price, change);
+        }
+        !self.waiting.is_empty()
+    }
+}
