@@ -1,7 +1,7 @@
 //! Users' commands. One that is refused changes nothing, and has no rows.
 
 use super::Market;
-use super::matching::Stop;
+use super::matching::{Gone, Stop};
 use crate::book::Queueing;
 use crate::command::{Command, Done, Filter, InstrumentName, Leg, NewOrder, Outcome, Refusal, Regime, Scope};
 use crate::instrument::TradingState;
@@ -76,8 +76,8 @@ impl Market {
     }
 
     /// An immediate-or-cancel order keeps the fills that come before its owner's order. Any other is undone whole.
-    fn check_matching(&self, at: usize, order: &Order, owner: &Owner, leaving: &[i64]) -> Result<(), Refusal> {
-        let preview = self.preview(at, order, Some(owner.account), leaving);
+    fn check_matching(&self, at: usize, order: &Order, owner: &Owner, gone: Gone<'_>) -> Result<(), Refusal> {
+        let preview = self.preview(at, order, Some(owner.account), gone);
         let keeps_fills = order.has(status::IMMEDIATE_OR_CANCEL) && !order.has(status::FILL_OR_KILL);
         if order.has(status::BOOK_OR_CANCEL) && (preview.fills > 0 || preview.meets_own_order) {
             Err(Refusal::WouldTrade)
@@ -118,7 +118,7 @@ impl Market {
             return Err(Refusal::BadParameter("`date_exp` must be from today to a year ahead"));
         }
         let order = Order { id: 0, side, price, amount, rest: amount, status: kind.status(), placed: self.moment };
-        self.check_matching(at, &order, &owner, &[])?;
+        self.check_matching(at, &order, &owner, Gone::default())?;
         Ok(Done::Added(self.place(at, order, owner, 0)))
     }
 
@@ -181,7 +181,14 @@ impl Market {
         for at in [0, 1, 0] {
             let leaving = moving.map(|leg| leg.map_or(0, |leg| leg.old.id));
             let Some(Moving { listing, new, owner, .. }) = moving[at] else { continue };
-            if let Err(cause) = self.check_matching(listing, &new, &owner, &leaving) {
+            let mut gone = Gone { orders: &leaving, contracts: 0 };
+            // The first leg trades first, and what it takes no longer shields the account's order from the second.
+            if let (1, Some(first)) = (at, moving[0])
+                && (first.listing, first.new.side) == (listing, new.side)
+            {
+                gone.contracts = self.preview(listing, &first.new, None, gone).fills;
+            }
+            if let Err(cause) = self.check_matching(listing, &new, &owner, gone) {
                 refusal.get_or_insert(cause);
                 moving[at] = None;
             }

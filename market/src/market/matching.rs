@@ -13,6 +13,14 @@ pub(super) struct Preview {
     pub meets_own_order: bool,
 }
 
+/// What will have left the book by the time that an order meets it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gone<'a> {
+    pub orders: &'a [i64],
+    /// So many of the other orders' best.
+    pub contracts: i64,
+}
+
 /// Why matching ended.
 #[derive(PartialEq)]
 pub(super) enum Stop {
@@ -25,19 +33,22 @@ impl Market {
         order.is_own().then(|| self.own.get(&order.id))?.map(|(_, owner)| owner.account)
     }
 
-    /// As if the book did not have the `leaving` orders.
-    pub(super) fn preview(&self, at: usize, taker: &Order, account: Option<Account>, leaving: &[i64]) -> Preview {
+    pub(super) fn preview(&self, at: usize, taker: &Order, account: Option<Account>, gone: Gone<'_>) -> Preview {
         let mut preview = Preview { fills: 0, meets_own_order: false };
+        let mut taken = gone.contracts;
         for maker in self.listings[at].book.orders(taker.side.opposite()) {
             if preview.fills == taker.rest || !taker.side.reaches(taker.price, maker.price) {
                 break;
-            } else if leaving.contains(&maker.id) {
+            } else if gone.orders.contains(&maker.id) {
+                continue;
+            } else if maker.rest <= taken {
+                taken -= maker.rest;
                 continue;
             } else if account.is_some() && self.account_of(maker) == account {
                 preview.meets_own_order = true;
                 break;
             }
-            preview.fills = taker.rest.min(preview.fills + maker.rest);
+            preview.fills = taker.rest.min(preview.fills + maker.rest - std::mem::take(&mut taken));
         }
         preview
     }

@@ -3,6 +3,7 @@
 //! Its fills make no trade. They only limit what each order may have left, so the book returns to its history.
 
 use super::Market;
+use super::matching::Gone;
 use crate::book::Queueing;
 use crate::order::{Action, LogRow, Order, status};
 
@@ -17,13 +18,12 @@ fn is_added(rows: &[LogRow], order_id: i64) -> bool {
     rows.iter().any(|row| row.action == Action::Add && row.order_id == order_id)
 }
 
-/// Whether a move's add reaches the other order of its pair, whose cancel is among the later rows.
-fn overtakes_its_pair(add: &LogRow, later: &[LogRow]) -> bool {
-    later.iter().find(|row| !row.is_trade()).is_some_and(|next| {
-        (next.action, next.isin_id, next.side) == (Action::Cancel, add.isin_id, add.side.opposite())
-            && next.has(status::MOVED)
-            && add.side.reaches(add.price, next.price)
-    })
+/// The cancel of the second order of a moved pair, if this add is the first and has passed it. The two never trade.
+#[inline]
+fn other_leg<'a>(add: &LogRow, later: &'a [LogRow]) -> Option<&'a LogRow> {
+    let next = later.iter().find(|row| !row.is_trade()).filter(|_| add.has(status::MOVED))?;
+    let is_passed = next.isin_id == add.isin_id && next.side != add.side && add.side.reaches(add.price, next.price);
+    (next.action == Action::Cancel && next.has(status::MOVED) && is_passed).then_some(next)
 }
 
 /// Whether each add traded at once, as far as its price reached. A self-trade, an iceberg's refill or an
@@ -43,8 +43,6 @@ fn is_uninterrupted(rows: &[LogRow]) -> bool {
                 return false;
             }
             at += 2;
-        } else if row.action == Action::Add && overtakes_its_pair(row, &rows[at + 1..]) {
-            return false;
         } else {
             taker = (row.action == Action::Add).then_some(at);
             at += 1;
@@ -96,7 +94,11 @@ impl Market {
                     }
                 }
                 if self.admit(at, row) {
+                    let other_leg = other_leg(row, later).and_then(|leg| self.listings[at].book.remove(leg.order_id));
                     self.trade_and_rest(at, row.order(), queueing, fills);
+                    if let Some(order) = other_leg {
+                        self.listings[at].book.insert(order, Queueing::Back);
+                    }
                 }
             } else if let Some(order) = self.follow(at, &rows[..=index]) {
                 self.trade_and_rest(at, order, Queueing::ById, &[]);
@@ -165,7 +167,7 @@ impl Market {
         }
         if add.has(status::FILL_OR_KILL | status::BOOK_OR_CANCEL) && self.listings[at].has_had_users {
             let needed = if add.has(status::FILL_OR_KILL) { add.rest } else { 0 };
-            if self.preview(at, &add.order(), None, &[]).fills != needed {
+            if self.preview(at, &add.order(), None, Gone::default()).fills != needed {
                 self.listings[at].taken.insert(add.order_id);
                 return false;
             }
