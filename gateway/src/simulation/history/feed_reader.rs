@@ -95,11 +95,13 @@ impl FeedReader {
     }
 }
 
-/// After a failure the exchange sends a log again. Its rows are told by their times.
+/// After a failure the exchange sends a log again. Its rows are told by their times, and within the last time by their number.
 #[derive(Default)]
 pub struct Repeats {
-    latest: Option<i64>,
-    until: Option<i64>,
+    /// The latest time, and how many rows have had it.
+    latest: Option<(i64, u64)>,
+    /// The same of what is being sent again, less the rows that have come again.
+    until: Option<(i64, u64)>,
 }
 
 impl Repeats {
@@ -111,7 +113,19 @@ impl Repeats {
 
     #[inline]
     pub fn is_repeat(&mut self, time: i64) -> bool {
-        self.latest = self.latest.max(Some(time));
-        Some(time) <= self.until
+        match &mut self.until {
+            Some((until, _)) if time < *until => return true,
+            Some((until, left @ 1..)) if time == *until => {
+                *left -= 1;
+                return true;
+            }
+            _ => {}
+        }
+        match &mut self.latest {
+            Some((latest, _)) if time < *latest => {}
+            Some((latest, count)) if time == *latest => *count += 1,
+            latest => *latest = Some((time, 1)),
+        }
+        false
     }
 }
