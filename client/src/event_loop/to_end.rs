@@ -33,10 +33,14 @@ impl<S: 'static> EventLoop<S> {
             }
             let progress = self.progress();
             // A timer that posts would always leave a command open.
-            timers = if progress == FeedProgress::Over { Timers::Paused } else { Timers::Running };
+            timers = if matches!(progress, FeedProgress::Ending | FeedProgress::Over) {
+                Timers::Paused
+            } else {
+                Timers::Running
+            };
             match progress {
                 FeedProgress::Over if self.is_idle() => return self.check_awaited_streams(),
-                FeedProgress::Over | FeedProgress::Running => stall = None,
+                FeedProgress::Over | FeedProgress::Ending | FeedProgress::Running => stall = None,
                 FeedProgress::Waiting(cause) => {
                     stall.take_if(|stall| stall.cause != cause);
                     let stall = stall.get_or_insert(Stall { cause, deadline: clock::after(now, LONGEST_WAIT) });
@@ -68,7 +72,9 @@ impl<S: 'static> EventLoop<S> {
             _ if !self.session.is_connecting() && !is_logging_in => {
                 FeedProgress::Waiting("the streams wait for `connect`".into())
             }
-            Some(FeedProgress::Over) if statuses.is_any_behind() || has_reached_stop == Some(false) => {
+            Some(FeedProgress::Ending | FeedProgress::Over)
+                if statuses.is_any_behind() || has_reached_stop == Some(false) =>
+            {
                 FeedProgress::Running
             }
             Some(progress) => progress,

@@ -73,6 +73,8 @@ pub enum FeedProgress {
     Running,
     /// Nothing comes until the program does what this says.
     Waiting(String),
+    /// Only what the program's own commands have caused is still to come.
+    Ending,
     /// All of them have been played to their ends.
     Over,
 }

@@ -67,7 +67,7 @@ impl Trading {
     }
 
     pub fn has_commands(&self) -> bool {
-        !self.in_flight.is_empty()
+        !self.in_flight.is_empty() && self.simulation.next_time().is_some()
     }
 
     /// With no command, it is only a sign of life.
@@ -103,7 +103,8 @@ impl Trading {
         let (happened, news) = self.simulation.advance();
         let own_news = match happened {
             Happened::Nothing => None,
-            Happened::Command(outcome) => self.answer(&outcome, clock, now),
+            // With no reply, the program may still wait for it to be over.
+            Happened::Command(outcome) => self.answer(&outcome, clock, now).or(Some(self.simulation.time())),
             Happened::Outage(lasts) => Some(self.outage.insert((self.simulation.time(), lasts)).0),
         };
         news.into_iter().chain(own_news).min()

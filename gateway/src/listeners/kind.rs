@@ -39,6 +39,11 @@ pub trait OpenListener: Send {
     /// Takes the step that is due.
     fn step(&mut self, buffers: &mut Buffers, context: &mut Context<'_>) -> Result<Step, FeedError>;
 
+    /// Whether the simulated exchange writes its rows.
+    fn is_simulated(&self) -> bool {
+        false
+    }
+
     /// The script row at which it stands, if that is a wait.
     fn describe_wait(&self) -> Option<String> {
         None

@@ -243,6 +243,10 @@ impl OpenListener for OpenOrdBook {
         })
     }
 
+    fn is_simulated(&self) -> bool {
+        self.log.is_simulated()
+    }
+
     fn describe_wait(&self) -> Option<String> {
         self.log.describe_wait()
     }

@@ -128,6 +128,10 @@ impl OpenListener for OpenRepl {
         }
     }
 
+    fn is_simulated(&self) -> bool {
+        self.replay.is_simulated()
+    }
+
     fn describe_wait(&self) -> Option<String> {
         self.replay.describe_wait()
     }

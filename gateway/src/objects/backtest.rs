@@ -95,6 +95,7 @@ pub fn progress(environment: &Environment, handle: Handle) -> FeedProgress {
     let mut stop = None;
     let mut next_row = None;
     let mut is_over = true;
+    let mut has_simulated_rows = false;
     for at in 0..state.connections.len() {
         let (connection, mut context) = state.connection_at(at, now);
         let is_own = connection.handle == handle;
@@ -110,18 +111,29 @@ pub fn progress(environment: &Environment, handle: Handle) -> FeedProgress {
                     if context.clock.is_virtual() && Some(time) > context.clock.time() && time != i64::MAX => {}
                 Due::Waiting(time) => stop = Some(stop.unwrap_or((time, at, place)).min((time, at, place))),
                 _ if !is_own => {}
+                Due::At(time) if listener.is_simulated() => {
+                    next_row = Some(next_row.unwrap_or(time).min(time));
+                    has_simulated_rows = true;
+                    continue;
+                }
                 Due::At(time) | Due::Rewound(time) => next_row = Some(next_row.unwrap_or(time).min(time)),
                 Due::Now | Due::Snapshot(_) | Due::Unmarked(_) => return FeedProgress::Running,
             }
             is_over &= !is_own;
         }
     }
-    let simulation = state.exchange.trading.as_ref().map(|trading| &trading.simulation);
-    if let Some(simulation) = simulation.filter(|simulation| simulation.has_streams() && simulation.has_more_to_play())
+    let mut is_ending = has_simulated_rows;
+    if let Some(trading) = state.exchange.trading.as_ref().filter(|trading| trading.simulation.has_streams())
+        && (trading.simulation.has_more_to_play() || trading.has_commands())
     {
-        is_over = false;
-        next_row = next_row.into_iter().chain(simulation.next_time()).min();
+        is_over &= !trading.simulation.has_more_history();
+        is_ending = true;
+        next_row = next_row.into_iter().chain(trading.simulation.next_time()).min();
     }
+    if is_over && is_ending && state.exchange.hold.is_empty() {
+        return FeedProgress::Ending;
+    }
+    is_over &= !is_ending;
     if is_over {
         state.exchange.save_recordings();
     }

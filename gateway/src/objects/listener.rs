@@ -106,6 +106,10 @@ impl Listener {
         step
     }
 
+    pub fn is_simulated(&self) -> bool {
+        matches!(&self.state, ListenerState::Active(open) if open.is_simulated())
+    }
+
     pub fn describe_wait(&self) -> Option<String> {
         let (ListenerState::Opening(open) | ListenerState::Active(open)) = &self.state else { return None };
         open.describe_wait()

@@ -114,6 +114,11 @@ impl Simulation {
         !self.logs.is_empty()
     }
 
+    /// The timetable counts too.
+    pub fn has_more_history(&self) -> bool {
+        self.fault.is_none() && self.venue.run.has_more_to_play(&self.inputs)
+    }
+
     /// Heartbeats, a login's silence and the next snapshot do not count: they only fill the time.
     #[inline]
     pub fn has_more_to_play(&self) -> bool {

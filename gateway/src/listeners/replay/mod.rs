@@ -136,6 +136,10 @@ impl Replay {
         }
     }
 
+    pub fn is_simulated(&self) -> bool {
+        self.cursor.log.is_simulated()
+    }
+
     pub fn describe_wait(&self) -> Option<String> {
         self.script.describe_wait(&self.cursor.log)
     }
