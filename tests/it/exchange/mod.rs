@@ -1,7 +1,17 @@
 //! The simulated exchange, as a program meets it through the client.
 
+mod desk;
+mod faults;
 mod first_trade;
+mod history;
+mod levels;
+mod order_log;
+mod orders;
+mod properties;
+mod recordings;
+mod replies;
 mod scheme_files;
+mod streams;
 
 use cgate::Gateway;
 
@@ -28,6 +38,9 @@ date=2024-03-01
 order_latency=2
 feed_latency=1
 ";
+
+/// A second instrument, with no limits.
+pub const SECOND_INSTRUMENT: &str = "[instrument:RIH4]\nisin_id=8\nmin_step=1\nstep_price=2\nsettlement_price=100\n";
 
 /// Strict, with these lines after [`ONE_INSTRUMENT`].
 pub fn exchange(more: &str) -> cgate::Builder {

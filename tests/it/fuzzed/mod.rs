@@ -17,6 +17,7 @@ fn kept_inputs_pass() {
         ("script", targets::script),
         ("qscalp", targets::qscalp),
         ("values", targets::values),
+        ("exchange", targets::exchange),
     ];
     for (name, target) in all {
         let paths: Vec<_> = fs::read_dir(project_file("tests/fixtures/fuzz").join(name))

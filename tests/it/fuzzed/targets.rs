@@ -220,3 +220,18 @@ pub fn qscalp(bytes: &[u8]) {
         assert!(std::mem::replace(&mut last, time) <= time);
     }
 }
+
+/// Plays the first moments of an `exchange.ini`. Settings that are refused must say why.
+pub fn exchange(bytes: &[u8]) {
+    let play = || -> Result<bool, Box<dyn std::error::Error>> {
+        let gateway = cgate::Gateway::builder().file("exchange.ini", bytes).virtual_time().open()?;
+        let mut client = schemetool_client::Client::<()>::builder().library(&gateway).open()?;
+        for name in ["ORDLOG", "AGGR5", "COMMON", "REFDATA"] {
+            client.subscribe(&format!("FORTS_{name}_REPL")).open()?.detach();
+        }
+        Ok(client.poll_until(&mut (), std::time::Duration::from_millis(10), |_| false)?)
+    };
+    if let Err(fault) = play().map_err(|fault| fault.to_string()) {
+        assert!(["exchange.ini", "simulated exchange", "FORTS_"].iter().any(|place| fault.contains(place)), "{fault}");
+    }
+}
