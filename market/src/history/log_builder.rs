@@ -76,7 +76,8 @@ impl LogBuilder {
             } else {
                 let rest = last.rest - excess;
                 self.books[at].1.set_rest(last.id, rest);
-                step.rows.push(self.row(at, &Order { rest, ..last }, Action::Fill, step.time));
+                // A fill of nothing only limits what the order has left.
+                step.rows.push(LogRow { amount: 0, rest, ..self.row(at, &last, Action::Fill, step.time) });
             }
         }
     }

@@ -204,6 +204,7 @@ impl Market {
                 None => _ = self.listings[at].taken.remove(&row.order_id),
             }
         } else if !row.is_trade()
+            && row.amount > 0
             && !self.listings[at].has_had_users
             && self.listings[at].book.get(row.order_id).is_some_and(|order| order.rest >= row.rest)
         {
