@@ -21,9 +21,13 @@ fn is_added(rows: &[LogRow], order_id: i64) -> bool {
 /// The cancel of the second order of a moved pair, if this add is the first and has passed it. The two never trade.
 #[inline]
 fn other_leg<'a>(add: &LogRow, later: &'a [LogRow]) -> Option<&'a LogRow> {
-    let next = later.iter().find(|row| !row.is_trade()).filter(|_| add.has(status::MOVED))?;
+    if !add.has(status::MOVED) {
+        return None;
+    }
+    let at = later.iter().position(|row| row.has(status::MOVED))?;
+    let next = Some(&later[at]).filter(|next| later[..at].iter().all(|row| row.order_id != next.order_id))?;
     let is_passed = next.isin_id == add.isin_id && next.side != add.side && add.side.reaches(add.price, next.price);
-    (next.action == Action::Cancel && next.has(status::MOVED) && is_passed).then_some(next)
+    (next.action == Action::Cancel && is_passed).then_some(next)
 }
 
 /// Whether each add traded at once, as far as its price reached. A self-trade, an iceberg's refill or an
@@ -110,9 +114,14 @@ impl Market {
     #[cold]
     fn rematch_trade_by_trade(&mut self, rows: &[LogRow]) {
         let mut entered = Vec::new();
+        // The second order of a pair is out of the book until its cancel.
+        let mut set_aside: Option<Order> = None;
         for (index, row) in rows.iter().enumerate() {
             let Some(at) = self.place_of(row.isin_id) else { continue };
             self.moment = row.time;
+            if let Some(order) = set_aside.take_if(|order| order.id == row.order_id) {
+                self.listings[at].book.insert(order, Queueing::Back);
+            }
             let mut enter = |market: &mut Self, order: Order, queueing| {
                 market.listings[at].book.insert(order, queueing);
                 entered.push((at, order.id));
@@ -132,6 +141,9 @@ impl Market {
             if row.action == Action::Add && !row.has(status::OFF_BOOK) {
                 if self.admit(at, row) {
                     enter(self, row.order(), Queueing::Back);
+                    if let Some(leg) = other_leg(row, &rows[index + 1..]) {
+                        set_aside = self.listings[at].book.remove(leg.order_id);
+                    }
                 }
             } else if let Some(order) = self.follow(at, &rows[..=index]) {
                 enter(self, order, Queueing::ById);

@@ -127,6 +127,14 @@ fn the_new_bid_of_a_moved_pair_does_not_meet_its_old_offer() {
     history.at(100).move_pair([(11, 101), (12, 103)]);
     assert_is_reproduced(&mut history);
     assert_eq!(play(&mut history, &[order(1, SELL, 5, 101)]).seen["DEALS"].deals(), ["14 13 1 101", "14 #1 2 101"]);
+
+    // The same, where an iceberg's refills interrupt it.
+    for refills in 1..4 {
+        let mut history = History::with_orders(&[(BUY, 3, 99), (SELL, 3, 100), (SELL, 1, 101)]);
+        history.refills.insert(13, refills);
+        history.at(100).move_pair([(11, 101), (12, 103)]);
+        assert_is_reproduced(&mut history);
+    }
 }
 
 #[test]

@@ -364,7 +364,9 @@ proptest! {
     fn the_streams_agree_on_an_order_log(seed: u64) {
         let random = &mut Random::new(seed);
         let (mut history, _) = random_history(random);
-        assert_eq!(history_of(history.exchange(SECOND_INSTRUMENT)), history.entries);
+        let rematched = history_of(history.exchange(SECOND_INSTRUMENT));
+        assert_eq!(rematched.iter().zip(&history.entries).find(|(ours, theirs)| ours != theirs), None);
+        assert_eq!(rematched.len(), history.entries.len());
         let left = trade_and_check(history.exchange(SECOND_INSTRUMENT), &history.entries, true, random);
         assert!(left.keys().all(|&id| id > OWN), "{left:?}");
     }
