@@ -39,6 +39,7 @@ mod recording_errors;
 mod released;
 mod released_e926abe;
 mod releases;
+mod report;
 mod rust;
 mod scenario;
 mod scripts;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use schemetool_market::spectra::streams::Stream;
+use schemetool_market::spectra::streams::{SIMULATED, Stream};
 use schemetool_market::spectra::write::LIFE;
 use schemetool_model::{Error, Scheme};
 use schemetool_recording::file::{EntryReader, EntryWriter, ListenerIdentity};
@@ -12,9 +12,6 @@ use schemetool_runtime::stream::Event;
 use crate::error::FeedError;
 
 pub const STREAMS: [Stream; 4] = [Stream::Trade, Stream::Positions, Stream::Reference, Stream::Common];
-
-/// The hint by which a recording's scheme says that no real exchange wrote it.
-const SIMULATED: &str = "simulated";
 
 fn is_replaceable(path: &Path) -> Result<bool, Error> {
     let reader = EntryReader::open(path)?;

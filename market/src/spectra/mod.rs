@@ -7,6 +7,7 @@ mod names;
 pub mod own;
 pub mod read;
 mod record;
+pub mod report;
 pub mod streams;
 pub mod tables;
 pub mod write;

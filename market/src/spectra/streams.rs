@@ -44,6 +44,9 @@ const NAMES: [(&str, Stream); 20] = [
     ("FUTINFO", Stream::Reference),
 ];
 
+/// The hint by which a recording's scheme says that no real exchange wrote it.
+pub const SIMULATED: &str = "simulated";
+
 /// The simulated exchange has one matching engine.
 const ENGINE: &str = "_MATCH1";
 

@@ -18,6 +18,7 @@ mod rows;
 mod show;
 mod source;
 mod summary;
+mod trade_report;
 mod watch;
 
 use std::process::ExitCode;
@@ -58,6 +59,8 @@ enum Command {
     Dump(dump::Args),
     /// Print a live stream's rows as they commit
     Watch(watch::Args),
+    /// Sum up the profit, fees and orders of live or simulated days
+    Report(trade_report::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  schemetool completions bash > ~/.local/share/bash-completion/completions/schemetool"
@@ -89,6 +92,7 @@ fn main() -> ExitCode {
         Command::Import(args) => import::run(&args),
         Command::Dump(args) => dump::run(&args),
         Command::Watch(args) => watch::run(&args),
+        Command::Report(args) => trade_report::run(&args),
         Command::Completions { shell } => completions(shell),
     };
     let outcome = outcome.unwrap_or_else(|error| {
