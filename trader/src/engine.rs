@@ -29,6 +29,8 @@ pub struct Engine<S> {
     pub on_event: Vec<EventHandler<S>>,
     pub timers: Vec<Timed<S>>,
     pub has_been_ready: bool,
+    /// Whether an earlier run may have left orders, which the streams have yet to show.
+    pub may_have_unseen_orders: bool,
     /// What has stopped it.
     pub error: Option<Error>,
     /// After how long the rate limit or a penalty lets the next command go.
@@ -38,6 +40,7 @@ pub struct Engine<S> {
 impl<S> Engine<S> {
     pub fn new(market: Market, sender: Sender<S>) -> Self {
         Self {
+            may_have_unseen_orders: sender.journal.as_ref().is_some_and(|journal| journal.last_ext_id.is_some()),
             market,
             sender,
             on_change: Vec::new(),
@@ -57,11 +60,15 @@ impl<S> Engine<S> {
 
     #[inline]
     pub fn update(&mut self, user: &mut S) {
-        if !self.market.state.is_consistent() {
-            return;
-        }
-        if let Err(error) = self.run_strategy(user) {
+        let is_consistent = self.market.state.is_consistent();
+        if is_consistent && let Err(error) = self.run_strategy(user) {
             self.fail(error);
+        }
+        if self.market.phase == Phase::Stopping {
+            // A stream that stalls within a step holds no cancel back, and the log may have shown more orders.
+            self.market.stop();
+        } else if !is_consistent {
+            return;
         }
         if !self.market.state.busy.is_empty()
             && let Err(error) = self.send()
@@ -73,12 +80,16 @@ impl<S> Engine<S> {
     #[inline]
     fn run_strategy(&mut self, user: &mut S) -> Result<(), Error> {
         let Market { state, clock, .. } = &mut self.market;
+        self.may_have_unseen_orders &= !(state.is_online(Feed::OwnLog) && state.is_online(Feed::Reference));
         state.follow_reference()?;
         state.check_books_caught_up(|| {
             clock().duration_since(SystemTime::UNIX_EPOCH).map_or(0, |time| time.as_nanos() as i64)
         });
         state.show_own_orders();
         self.follow_readiness();
+        if self.market.phase == Phase::Ready {
+            self.market.state.follow_positions();
+        }
         if !self.market.state.busy.is_empty() {
             self.take_notices();
         }
@@ -170,6 +181,10 @@ impl<S> Engine<S> {
     #[inline]
     fn send(&mut self) -> Result<(), Error> {
         let Market { state, phase, .. } = &mut self.market;
+        // While the log is catching up, it shows orders that have ended since.
+        if !(state.is_online(Feed::OwnLog) || (*phase == Phase::Stopping && self.has_been_ready)) {
+            return Ok(());
+        }
         let is_alone = state.busy.len() == 1;
         for sends_orders in [false, true].into_iter().skip(is_alone.into()) {
             for at in 0..state.busy.len() {
@@ -180,10 +195,8 @@ impl<S> Engine<S> {
                     let state_of_trading =
                         instrument.and_then(|instrument| state.found(instrument)).map(|found| found.0.state);
                     let may_place = *phase == Phase::Ready && state_of_trading == Some(TradingState::Running);
-                    // While the log is catching up, it shows orders that have ended since.
-                    let may_send = state.is_online(Feed::OwnLog) || *phase == Phase::Stopping;
                     let plan = holding.orders.plan(holding.room(state.limits.position), may_place);
-                    let Some(plan) = plan.filter(|plan| may_send && (sends_orders || !plan.places())) else { break };
+                    let Some(plan) = plan.filter(|plan| sends_orders || !plan.places()) else { break };
                     if plan
                         .target()
                         .zip(instrument)

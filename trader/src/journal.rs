@@ -140,8 +140,9 @@ impl Journal {
         let mut file = File::create(&new_path)?;
         file.write_all(&text)?;
         file.sync_data()?;
-        fs::rename(new_path, &self.path)?;
+        // The old file is closed first, since Windows may refuse to replace one that is open.
         self.file = file;
+        fs::rename(new_path, &self.path)?;
         self.unwritten.clear();
         self.grown = 0;
         Ok(())

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::time::SystemTime;
 
-use schemetool_market::own::{Role, Target, Want, Wish};
+use schemetool_market::own::{Role, Target, Tracked, Want, Wish};
 use schemetool_market::{OrderKind, Price, Side};
 
 use crate::book::Book;
@@ -56,9 +56,11 @@ impl Market {
 
     /// The account's live orders in the instrument, also those that someone else has placed.
     pub fn orders(&self, instrument: Instrument) -> impl Iterator<Item = Order> {
-        let orders =
-            self.state.found(instrument).map_or(&[][..], |&(_, place)| self.state.holdings[place].orders.all());
-        orders.iter().map(move |tracked| Order::new(instrument, tracked))
+        self.tracked(instrument).iter().map(move |tracked| Order::new(instrument, tracked))
+    }
+
+    fn tracked(&self, instrument: Instrument) -> &[Tracked] {
+        self.state.found(instrument).map_or(&[], |&(_, place)| self.state.holdings[place].orders.all())
     }
 
     /// `None` once the order has ended.
@@ -144,9 +146,11 @@ impl Market {
         let order =
             self.order(id).filter(|order| !order.is_quote && !order.is_foreign).ok_or(Rejection::NoSuchOrder)?;
         let target = Target { price, size };
-        let place = self.check_order(id.instrument, order.side, target, if size == order.rest { 0 } else { size })?;
+        let keeps_size = self.tracked(id.instrument).iter().any(|order| order.key == id.key && order.has_size(size));
+        let (wish, added) = if keeps_size { (Wish::Move(target), 0) } else { (Wish::Resize(target), size) };
+        let place = self.check_order(id.instrument, order.side, target, added)?;
         self.state.note_busy(place);
-        self.state.holdings[place].orders.wish(id.key, Wish::Move(target));
+        self.state.holdings[place].orders.wish(id.key, wish);
         Ok(())
     }
 

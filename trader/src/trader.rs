@@ -168,6 +168,7 @@ impl<S: 'static> Trader<S> {
         let Some(mut client) = self.client.take() else { return Ok(()) };
         self.wiring.engine.borrow_mut().market.stop();
         let live_orders = || self.wiring.engine.borrow().market.live_orders();
+        let may_have_unseen_orders = || self.wiring.engine.borrow().may_have_unseen_orders;
         let wiring = Rc::downgrade(&self.wiring);
         let is_late = Rc::new(Cell::new(false));
         let mark_late = Rc::clone(&is_late);
@@ -177,7 +178,7 @@ impl<S: 'static> Trader<S> {
         });
         let _at_once = client.after(Duration::ZERO, move |user| update(&wiring, user, |_| {}));
         let mut outcome = Ok(());
-        while live_orders() > 0 && !is_late.get() {
+        while (live_orders() > 0 || may_have_unseen_orders()) && !is_late.get() {
             // Whatever else fails, the cancels go on.
             let polled = catch_unwind(AssertUnwindSafe(|| of_loop(client.poll(state, Duration::from_secs(1)))));
             outcome =
@@ -192,6 +193,11 @@ impl<S: 'static> Trader<S> {
             return Err(Error::new(
                 ErrorKind::OrdersLeft,
                 format!("{left} of the trader's orders may still be live; check them at the exchange"),
+            ));
+        } else if engine.may_have_unseen_orders {
+            return Err(Error::new(
+                ErrorKind::OrdersLeft,
+                "the streams never caught up, so orders of an earlier run may still be live; check them at the exchange",
             ));
         }
         engine.error.take().map_or(outcome, Err)

@@ -38,6 +38,8 @@ pub struct Ledger {
     state: State,
     /// For each side, by deal.
     counted: [IdMap<Counted>; 2],
+    /// The contracts bought less those sold, by price, with the opening position. The cash is their value.
+    by_price: IdMap<i64>,
     /// Its cash includes the cost of the opening position.
     pub position: Position,
     pub fees: Money,
@@ -45,7 +47,13 @@ pub struct Ledger {
 
 impl Default for Ledger {
     fn default() -> Self {
-        Self { state: State::Waiting(Vec::new()), counted: Default::default(), position: Position::default(), fees: 0 }
+        Self {
+            state: State::Waiting(Vec::new()),
+            counted: Default::default(),
+            by_price: IdMap::default(),
+            position: Position::default(),
+            fees: 0,
+        }
     }
 }
 
@@ -55,19 +63,38 @@ impl Ledger {
         if let State::Counting { valuation, .. } = self.state { Some(valuation) } else { None }
     }
 
-    /// The first call starts the count, with the `opening` contracts at `price`. A later one only changes the valuation.
+    /// The first call starts the count, with the `opening` contracts at `price`. A later one values everything anew.
     pub fn start(&mut self, session: i32, opening: i64, price: Price, valuation: Valuation) {
         let fills = match &mut self.state {
-            State::Counting { valuation: old, .. } => return *old = valuation,
+            State::Counting { valuation: old, .. } => {
+                *old = valuation;
+                return self.value_cash(valuation);
+            }
             State::Waiting(fills) => std::mem::take(fills),
         };
         self.state = State::Counting { first_session: session, valuation };
-        let average_price = if opening == 0 { Price::ZERO } else { price };
-        let cash = -valuation.value(price) * i128::from(opening);
-        self.position = Position { opening, cash, average_price, ..Position::default() };
+        self.set_opening(session, opening, price);
         for fill in &fills {
             self.add(fill);
         }
+    }
+
+    /// The exchange may carry the position into the first session only after the count has started.
+    /// That is before any fill of that session, so a later call does nothing.
+    pub fn set_opening(&mut self, session: i32, opening: i64, price: Price) {
+        let State::Counting { first_session, valuation } = self.state else { return };
+        if session == first_session && self.counted.iter().all(|deals| deals.is_empty()) {
+            let average_price = if opening == 0 { Price::ZERO } else { price };
+            self.position = Position { opening, average_price, ..Position::default() };
+            self.by_price = IdMap::from_iter([(price.mantissa(), opening)]);
+            self.value_cash(valuation);
+        }
+    }
+
+    /// Cash at one value of the step and contracts at another would show a profit that no price has made.
+    fn value_cash(&mut self, valuation: Valuation) {
+        let cost = |(&price, &contracts)| valuation.value(Price::from_mantissa(price)) * i128::from(contracts);
+        self.position.cash = -self.by_price.iter().map(cost).sum::<Money>();
     }
 
     /// Tells whether the position has changed.
@@ -84,6 +111,7 @@ impl Ledger {
         let earlier = counted.get(&fill.deal_id).copied();
         if earlier.is_none() {
             self.position.trade(fill.deal_id, fill.side, fill.price, fill.amount, valuation);
+            *self.by_price.entry(fill.price.mantissa()).or_default() += fill.side.sign() * fill.amount;
         }
         if earlier != Some(Counted::AlsoFee) {
             self.fees += fill.fee.unwrap_or(0);

@@ -23,6 +23,8 @@ const AT_ONCE: i64 = i64::MIN;
 #[derive(Clone, Copy, Debug)]
 pub struct OwnRow {
     pub row: LogRow,
+    /// What the public book has left of it.
+    pub visible: i64,
     pub ext_id: i32,
     /// By its comment.
     pub role: Role,
@@ -136,7 +138,7 @@ impl OwnOrders {
         order.wish_age = 0;
         order.wish = match (order.wish, wish) {
             (Wish::Cancel, _) => Wish::Cancel,
-            (Wish::Place(_, kind), Wish::Move(target)) => Wish::Place(target, kind),
+            (Wish::Place(_, kind), Wish::Move(target) | Wish::Resize(target)) => Wish::Place(target, kind),
             _ => wish,
         };
         self.forget_ended();
@@ -167,7 +169,7 @@ impl OwnOrders {
 
     pub(super) fn drop_wish(&mut self, at: usize) {
         let order = &mut self.orders[at];
-        if matches!(order.wish, Wish::Place(..) | Wish::Move(_)) {
+        if matches!(order.wish, Wish::Place(..) | Wish::Move(_) | Wish::Resize(_)) {
             order.wish = Wish::Keep;
             self.notices.push(Notice::Dropped(order.key));
         }
@@ -207,7 +209,7 @@ impl OwnOrders {
     }
 
     /// The log may repeat itself from its start: the rows then pass through old states, and end at the present one.
-    pub fn on_row(&mut self, &OwnRow { row, ext_id, role }: &OwnRow) {
+    pub fn on_row(&mut self, &OwnRow { row, visible, ext_id, role }: &OwnRow) {
         if row.has(status::OFF_BOOK) {
             return;
         }
@@ -219,6 +221,7 @@ impl OwnOrders {
             session: row.session,
             price: row.price,
             rest: row.rest,
+            visible,
         });
         // Someone else may have used the same `ext_id`.
         let is_awaited = |order: &Tracked| {
@@ -358,6 +361,7 @@ impl OwnOrders {
                     session: self.session,
                     price,
                     rest: size,
+                    visible: size,
                 });
                 self.set_resting(at, resting, AT_ONCE);
             }

@@ -74,10 +74,10 @@ impl OwnOrders {
             (None, Wish::Place(target, kind), _) if may_place && self.free_room(order.side, room) >= 0 => {
                 Task::Add(target, kind)
             }
-            (None, Wish::Move(target), Some(resting)) if may_place && target.size == resting.rest => {
-                Task::Move(resting.id, target)
+            (None, Wish::Move(target), Some(resting)) if may_place => {
+                Task::Move(resting.id, Target { size: resting.rest, ..target })
             }
-            (None, Wish::Move(target), Some(resting))
+            (None, Wish::Resize(target), Some(resting))
                 if may_place && target.size <= self.free_room(order.side, room) =>
             {
                 Task::Resize(resting.id, target)

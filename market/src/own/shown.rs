@@ -16,8 +16,8 @@ pub(super) struct Shown {
 
 impl Shown {
     pub fn replace(&mut self, time: i64, side: Side, old: Option<Resting>, new: Option<Resting>) {
-        self.waiting.extend(new.map(|new| (time, side, new.price, new.rest)));
-        self.waiting.extend(old.map(|old| (time, side, old.price, -old.rest)));
+        self.waiting.extend(new.map(|new| (time, side, new.price, new.visible)));
+        self.waiting.extend(old.map(|old| (time, side, old.price, -old.visible)));
     }
 
     /// Tells whether any change still waits.

@@ -26,6 +26,8 @@ pub struct Resting {
     pub session: i32,
     pub price: Price,
     pub rest: i64,
+    /// The part of that which the public book has. An iceberg hides the other.
+    pub visible: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +76,9 @@ pub struct Pending {
 pub enum Wish {
     Keep,
     Place(Target, OrderKind),
+    /// With what it has left by then.
     Move(Target),
+    Resize(Target),
     Cancel,
 }
 
@@ -107,6 +111,15 @@ impl Tracked {
             (Some(pending), _) => pending.request.target(),
             (None, Wish::Place(target, _)) => Some(target),
             (None, _) => None,
+        }
+    }
+
+    /// Whether it has this size, and no command in flight gives it another.
+    pub fn has_size(&self, size: i64) -> bool {
+        match (self.pending.map(|pending| pending.request), self.resting) {
+            (Some(Request::Resize(target)), _) => target.size == size,
+            (_, Some(resting)) => resting.rest == size,
+            (_, None) => self.target().is_some_and(|target| target.size == size),
         }
     }
 

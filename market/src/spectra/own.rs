@@ -32,14 +32,15 @@ pub const OWN_ROW: &[Name] = &[
 ];
 
 /// An iceberg keeps its private id, and the private fields have all of its size. Its refill reads as an add.
-pub fn own_row(record: &Record<'_>, arrival: i64) -> Result<LogRow, String> {
+/// Also gives what the public book has left of the order.
+pub fn own_row(record: &Record<'_>, arrival: i64) -> Result<(LogRow, i64), String> {
     let row = log_row(record, arrival)?;
     let private_id = record.integer(Name::PrivateOrderId);
     if private_id == 0 {
-        return Ok(row);
+        return Ok((row, row.rest));
     }
     let rest = if record.has(Name::PrivateRest) { amount(record, Name::PrivateRest, 0)? } else { row.rest };
-    Ok(LogRow { order_id: private_id, rest, ..row })
+    Ok((LogRow { order_id: private_id, rest, ..row }, row.rest))
 }
 
 pub fn fill_in_log(row: &LogRow) -> Option<OwnFill> {

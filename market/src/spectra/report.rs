@@ -140,7 +140,7 @@ fn order(record: &Record<'_>, arrival: i64) -> Result<Option<Fact>, String> {
     if record.integer(Name::Status) & status::OFF_BOOK != 0 {
         return Ok(None);
     }
-    Ok(Some(Fact::Order(account(record, Name::ClientCode)?, own::own_row(record, arrival)?)))
+    Ok(Some(Fact::Order(account(record, Name::ClientCode)?, own::own_row(record, arrival)?.0)))
 }
 
 fn position(record: &Record<'_>, arrival: i64) -> Result<Option<Fact>, String> {

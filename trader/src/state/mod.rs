@@ -15,6 +15,7 @@ use schemetool_market::own::{Role, Target};
 
 pub use self::books::Books;
 use self::books::{PublicBooks, Validity};
+use self::holding::ExchangePosition;
 pub use self::holding::Holding;
 use self::reference::Reference;
 pub use self::rows::{Table, WantedTable};
@@ -69,6 +70,7 @@ pub struct State {
     /// Those with a change that the public book has yet to show.
     unshown: Vec<usize>,
     reference: Reference,
+    has_new_positions: bool,
     session: i32,
     /// The latest that the own log has announced.
     session_in_log: i32,
@@ -102,6 +104,7 @@ impl State {
             busy: Vec::new(),
             unshown: Vec::new(),
             reference: Reference::default(),
+            has_new_positions: false,
             session: 0,
             session_in_log: 0,
             books: PublicBooks::new(0, Validity::AwaitsEvent),
@@ -229,11 +232,39 @@ impl State {
             self.reference.has_changed = false;
             let (session, state) = self.reference.session().unwrap_or((0, TradingState::Ended));
             self.session = session;
+            // The orders in the other instruments are still to be cancelled after an error.
+            let mut outcome = Ok(());
             for at in 0..self.watched.len() {
-                self.specify(at, state)?;
+                outcome = outcome.and(self.specify(at, state));
             }
+            return outcome;
         }
         Ok(())
+    }
+
+    /// Takes what the exchange's positions now say. Every stream is online.
+    #[inline]
+    pub fn follow_positions(&mut self) {
+        if !std::mem::take(&mut self.has_new_positions) {
+            return;
+        }
+        for at in 0..self.watched.len() {
+            let Some((specification, place)) = self.watched[at].found else { continue };
+            let ExchangePosition { opening, revision, .. } = self.holdings[place].exchange;
+            // A row that goes at the end of the session may come back only in the next.
+            let is_told = revision != 0 || specification.state == TradingState::Scheduled;
+            if is_told && opening != self.holdings[place].ledger.position.opening {
+                let price = self.opening_price(at);
+                self.holdings[place].ledger.set_opening(self.session, opening, price);
+                self.note_change(at);
+            }
+            // The limit may count the exchange's number.
+            self.note_busy(place);
+        }
+    }
+
+    fn opening_price(&self, at: usize) -> Price {
+        self.watched[at].opening_price.or_else(|| self.fair_price(Instrument(at))).unwrap_or_default()
     }
 
     #[cold]
@@ -299,8 +330,8 @@ impl State {
     }
 
     fn start_ledger(&mut self, at: usize) {
-        let Watched { found: Some((specification, place)), opening_price, .. } = self.watched[at] else { return };
-        let price = opening_price.or_else(|| self.fair_price(Instrument(at))).unwrap_or_default();
+        let Some((specification, place)) = self.watched[at].found else { return };
+        let price = self.opening_price(at);
         let step_price = specification.step_price.try_into().unwrap_or_default();
         let holding = &mut self.holdings[place];
         if let Some(valuation) = Valuation::new(specification.min_step, step_price) {

@@ -195,7 +195,7 @@ impl State {
         if record.text(Name::ClientCode) != self.account.code() {
             return Ok(());
         }
-        let row = own::own_row(record, UNDATED)?;
+        let (row, visible) = own::own_row(record, UNDATED)?;
         let ext_id = record.narrow(Name::ExtId)?;
         let comment = record.text(Name::Comment);
         let role =
@@ -208,7 +208,7 @@ impl State {
         if let Some(fill) = own::fill_in_log(&row) {
             self.count(place, &fill);
         }
-        self.holdings[place].orders.on_row(&OwnRow { row, ext_id, role });
+        self.holdings[place].orders.on_row(&OwnRow { row, visible, ext_id, role });
         self.note_holding(place);
         Ok(())
     }
@@ -235,6 +235,7 @@ impl State {
 
     fn on_position(&mut self, revision: i64, record: &Record<'_>) -> Result<(), String> {
         let repl_id = record.integer(Name::ReplId);
+        self.has_new_positions = true;
         self.forget_positions(|known| known.repl_id == repl_id);
         if !read::is_deleted(record) && record.text(Name::ClientCode) == self.account.code() {
             let place = self.holding(record.narrow(Name::IsinId)?);
