@@ -7,6 +7,8 @@ use super::curve::{Curve, Point};
 use super::timeline::Timeline;
 
 const SIZE: (u32, u32) = (960, 320);
+/// Fewer than so many get larger marks.
+const FEW_FILLS: usize = 100;
 const INK: RGBColor = RGBColor(36, 52, 71);
 const FAINT: RGBColor = RGBColor(228, 231, 235);
 const GREY: RGBColor = RGBColor(140, 148, 158);
@@ -63,9 +65,10 @@ pub fn draw(timeline: &Timeline, curve: &Curve, kind: &Kind<'_>) -> Result<Strin
             .draw()?;
         let color = if zero.is_some() { INK } else { GREY };
         chart.draw_series(LineSeries::new(steps(&line, timeline.end), color.stroke_width(1)))?;
-        for ((points, color), tip) in fills.iter().zip(FILLS).zip([-4, 4]) {
+        let size = if fills[0].len() + fills[1].len() < FEW_FILLS { 7 } else { 4 };
+        for ((points, color), tip) in fills.iter().zip(FILLS).zip([-size, size]) {
             chart.draw_series(points.iter().map(|&point| {
-                EmptyElement::at(point) + Polygon::new([(0, tip), (-4, -tip), (4, -tip)], color.filled())
+                EmptyElement::at(point) + Polygon::new([(0, tip), (-size, -tip), (size, -tip)], color.filled())
             }))?;
         }
         area.present()?;

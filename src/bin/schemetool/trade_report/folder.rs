@@ -61,13 +61,15 @@ impl Folder {
     }
 }
 
+/// By the table's index in the recording.
+type Bound<T> = Vec<Option<(&'static Reading<T>, Binding)>>;
+
 /// What some tables of a recording say. It must have the first of them.
 pub struct Rows<T: 'static> {
     reader: EntryReader,
     name: String,
     readings: &'static [Reading<T>],
-    /// By the table's index in the recording.
-    bound: Vec<Option<(&'static Reading<T>, Binding)>>,
+    bound: Bound<T>,
     has_been_online: bool,
     pub last_arrival: i64,
 }
@@ -121,7 +123,7 @@ impl<T> Rows<T> {
     }
 }
 
-fn bind<'a, T>(scheme: &Scheme, readings: &'a [Reading<T>]) -> Result<Vec<Option<(&'a Reading<T>, Binding)>>, String> {
+fn bind<T>(scheme: &Scheme, readings: &'static [Reading<T>]) -> Result<Bound<T>, String> {
     let mut bound = Vec::new();
     for table in scheme.to_layout().tables {
         bound.push(match readings.iter().find(|reading| reading.table.name == table.name) {
