@@ -1,5 +1,5 @@
-//! Reads the Moscow Exchange's Plaza-2 data schemes into a typed model, and generates code for
-//! their records.
+//! This crate reads the Moscow Exchange's Plaza-2 data schemes into a typed model, and generates code for their
+//! records. The manual is in the folder `docs` of this crate's package.
 //!
 //! ```
 //! use schemetool::{Format, Generator, SchemeFile};
@@ -16,16 +16,16 @@
 //! # Ok::<(), schemetool::Error>(())
 //! ```
 //!
-//! In a build script, use [`Build`] with `default-features = false`.
+//! In a build script, use [`Build`], and depend on this crate with `default-features = false`. The features are:
 //!
 //! | feature | what it adds |
 //! | --- | --- |
 //! | `diff` | `Diff`, which compares two releases of a scheme |
-//! | `format` | nothing: Rust is always laid out for reading |
-//! | `templates` | every output other than Rust and ini |
+//! | `format` | nothing, because generated Rust is always formatted |
+//! | `templates` | every output format other than Rust and ini |
 //! | `live` | `Live`, which fetches a scheme through the exchange's client library |
-//! | `recording` | `Dump`, reading a scheme string, and with `live` also `Live::record` |
-//! | `cli` (default) | the binary, and all of the above |
+//! | `recording` | `Dump`, which exports a recording, and the reader of scheme strings. Together with `live`, it also adds `Live::record` |
+//! | `cli` (default) | the program `schemetool`, and all the features above |
 
 mod build_script;
 #[cfg(feature = "diff")]

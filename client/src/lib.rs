@@ -45,8 +45,12 @@
 // 3. The reply comes as a row does, up to event_loop/dispatch.rs. commands/driver.rs then runs the handler.
 // 4. If no reply comes, the library reports a timeout. If it does not, commands/requests.rs gives up a second later.
 
-//! A safe client for the Moscow Exchange's Plaza-2 CGate library. docs/client.md is its manual.
-//! It has met only stand-ins, never the exchange's own library.
+//! A safe client for the Moscow Exchange's Plaza-2 CGate library. It receives streams, sends commands, and
+//! reconnects after a failure.
+//!
+//! The manual is in `docs/client.md`, in the project's repository and in the package of the crate `schemetool`.
+//!
+//! **The client has not been tested with the exchange's own library**, only with substitutes for that library.
 //!
 //! ```no_run
 //! # schemetool_runtime::doc_example!();
@@ -70,7 +74,7 @@
 //! # Ok::<(), schemetool_client::Error>(())
 //! ```
 //!
-//! What is hidden from the documentation is for the other crates of this project, and may change.
+//! Items that are hidden from this documentation are meant for the other crates of this project, and may change.
 
 #[cfg(feature = "async")]
 pub mod asynchronous;

@@ -1,11 +1,14 @@
-//! An offline stand-in for the exchange's client library. It opens no socket: streams and replies
-//! come from files, or from a simulated exchange. docs/gateway.md and docs/exchange.md describe it.
+//! The offline gateway replaces the exchange's client library, so that you can test a program without an exchange
+//! account. It opens no socket: streams and replies come from files, or from a simulated exchange.
 //!
-//! It is a C library, and as [`Gateway`] it also runs inside a Rust program.
+//! The gateway is a C library. It also runs inside a Rust program, as the type [`Gateway`].
+//!
+//! The manual is in `docs/gateway.md` and `docs/exchange.md`, in the project's repository and in the package of the
+//! crate `schemetool`. The rest of this page is for those who change the gateway's code.
 //!
 //! # The map
 //!
-//! A folder uses only the folders below it.
+//! The code in each folder of this table uses only the folders that are listed below it.
 //!
 //! | folder | job |
 //! | --- | --- |

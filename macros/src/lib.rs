@@ -1,7 +1,10 @@
-//! Plaza-2 data schemes as Rust, with no build script. The code that these macros write needs the
-//! crate `schemetool-runtime`.
+//! These macros turn Plaza-2 data schemes into Rust at compile time, so you need no build script. The code that
+//! they generate needs the crate `schemetool-runtime`.
 //!
-//! Paths are relative to your `Cargo.toml`, and editing a scheme file rebuilds your crate.
+//! A path that you give to a macro is relative to the folder of your `Cargo.toml`. When you edit a scheme file,
+//! Cargo rebuilds your crate.
+//!
+//! The manual is in `docs/rust.md`, in the project's repository and in the package of the crate `schemetool`.
 
 mod derive;
 mod source;

@@ -1,7 +1,10 @@
-//! Books, matching and positions of SPECTRA, the Moscow Exchange's derivatives market. Nothing here reads a file or a clock.
+//! This crate keeps order books, matches orders and counts positions for SPECTRA, the Moscow Exchange's derivatives
+//! market. It reads no file and no clock.
 //!
-//! The simulated exchange and the trader are built on it. What is hidden from the documentation is for
-//! the other crates of this project, and may change.
+//! The simulated exchange in `schemetool-gateway` and the crate `schemetool-trader` are built on this crate. To
+//! write a strategy, start with `schemetool-trader`.
+//!
+//! Items that are hidden from this documentation are meant for the other crates of this project, and may change.
 
 // A part uses only the parts below it.
 //

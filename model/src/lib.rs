@@ -1,7 +1,10 @@
-//! Plaza-2 data schemes as a typed model: ini files, scheme strings, selection and diagnostics.
+//! This crate reads Plaza-2 data schemes into a typed model. It reads ini files and scheme strings, selects tables
+//! and fields, and reports each fault with its place.
 //!
-//! The crate `schemetool` re-exports all of this. What is hidden from the documentation is for the
-//! other crates of this project, and may change.
+//! The crate `schemetool` re-exports this model. The manual is in `docs/scheme-files.md`, in the project's
+//! repository and in the package of the crate `schemetool`.
+//!
+//! Items that are hidden from this documentation are meant for the other crates of this project, and may change.
 
 mod diagnostic;
 mod error;

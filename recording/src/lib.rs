@@ -1,6 +1,12 @@
-//! Recordings of Plaza-2 streams: a [`Reader`] and a [`Writer`], a client's [`Store`], and [exports](Dump).
+//! A recording is a file that holds the events of one Plaza-2 stream. This crate reads and writes recordings.
 //!
-//! What is hidden from the documentation is for the other crates of this project, and may change.
+//! [`Reader`] reads a recording, and [`Writer`] writes one. [`Store`] keeps a client's stream on disk between runs.
+//! [`Dump`] exports the rows of a recording to other formats.
+//!
+//! The manual is in `docs/recording.md` and `docs/exports.md`, in the project's repository and in the package of
+//! the crate `schemetool`.
+//!
+//! Items that are hidden from this documentation are meant for the other crates of this project, and may change.
 
 mod dump;
 #[doc(hidden)]

@@ -1,7 +1,10 @@
-//! Runs a strategy on the Moscow Exchange's derivatives market, or on the simulated exchange, with the same code.
-//! It keeps the books, your orders and your position, and checks your limits. docs/trader.md is its manual.
+//! The trader runs your strategy on the Moscow Exchange's derivatives market. The same code also runs on the
+//! simulated exchange. The trader keeps track of the order books, your orders and your position, and it checks your
+//! limits.
 //!
-//! **It has never met the real exchange.** Try it on the exchange's test system first.
+//! The manual is in `docs/trader.md`, in the project's repository and in the package of the crate `schemetool`.
+//!
+//! **The trader has not been tested with the real exchange.** Try it on the exchange's test system first.
 //!
 //! ```no_run
 //! use schemetool_client::Client;

@@ -4,14 +4,14 @@ use std::time::{Duration, Instant};
 
 use super::due::{Delay, Due, UNDATED, earliest};
 
-/// Nothing is due before this, or ever.
+/// No step is due before this instant. With `None`, no step will become due by waiting.
 #[derive(Debug, PartialEq)]
 pub struct Idle(pub Option<Instant>);
 
 /// A time in which no connection opens.
 #[derive(Clone, Copy)]
 pub struct Outage {
-    /// The feeds' time at its end, if they have one.
+    /// The feeds' time at the end of the outage, if the feeds have a time.
     until: Option<i64>,
     ends: Instant,
 }
@@ -22,7 +22,8 @@ pub enum Speed {
     /// As fast as possible.
     Full,
     Ratio(f64),
-    /// Not at all: the clock moves when a client moves it. The instant stands for the clock's start.
+    /// The clock ignores real time, and moves only when a client moves it.
+    /// The instant stands for the clock's start.
     Virtual(Instant),
 }
 
@@ -73,7 +74,7 @@ impl Clock {
         if let Speed::Ratio(ratio) = self.speed { Some(ratio) } else { None }
     }
 
-    /// The instant by which the program lives.
+    /// The instant that the program sees as now: the real instant, or the virtual one in virtual time.
     pub fn instant(&self, real: Instant) -> Instant {
         match self.speed {
             Speed::Virtual(start) => start + Duration::from_nanos(self.elapsed as u64),
@@ -86,13 +87,13 @@ impl Clock {
         self.origin.unwrap_or(0)
     }
 
-    /// The feeds' time at which it comes.
+    /// The feeds' time at which the step is due.
     #[inline]
     pub fn time_of(&self, due: &Due) -> i64 {
         due.rank(self.origin()).0
     }
 
-    /// The market's time. When it is paced, it goes on between rows, and while nobody listens.
+    /// The market's time. When the feeds are paced, this time also advances between rows, and while nobody listens.
     pub fn present(&self, now: Instant) -> Option<i64> {
         let (Some(speed), Some((first, started))) = (self.ratio(), self.anchor) else { return self.time };
         self.time.max(Some(first.saturating_add(((now - started).as_nanos() as f64 * speed) as i64)))
@@ -111,7 +112,7 @@ impl Clock {
         self.played[log] = self.played[log].max(entries);
     }
 
-    /// When a reply is due that takes so long from now.
+    /// Converts a reply's delay, counted from now, to the time at which the reply is due.
     pub fn after(&self, delay: Duration, now: Instant) -> Due {
         if delay.is_zero() {
             return Due::Now;
@@ -137,7 +138,7 @@ impl Clock {
         (!left.is_zero()).then_some(Outage { until, ends })
     }
 
-    /// If the outage is over, the clock goes to its end.
+    /// Returns true if the outage is over. The clock then moves to the outage's end, except in virtual time.
     pub fn pass_outage(&mut self, outage: Outage, now: Instant) -> bool {
         if self.instant(now) < outage.ends {
             return false;

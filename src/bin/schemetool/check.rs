@@ -13,10 +13,10 @@ use crate::{Outcome, report, summary};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  schemetool check schemes/*.ini\n  schemetool check --values mine.values.ini schemes/*.ini\n\nExit status: 2 if there is a fault, 0 with warnings or none."
+    after_help = "Examples:\n  schemetool check schemes/*.ini\n  schemetool check --values mine.values.ini schemes/*.ini\n\nThe exit status is 2 if a file has a fault. Otherwise it is 0, even if there are warnings."
 )]
 pub struct Args {
-    /// Scheme files, values files, recordings, or `-` for standard input
+    /// The scheme files, values files or recordings to check; `-` reads standard input
     #[arg(value_name = "FILE", required_unless_present_any = ["live", "paths"])]
     files: Vec<PathBuf>,
 

@@ -17,23 +17,24 @@ const OFFLINE_ROUTER: &str = "p2tcp://offline";
 #[derive(clap::Args)]
 #[command(next_help_heading = "Live streams", group = clap::ArgGroup::new("live").args(["conn", "feeds"]).multiple(true))]
 pub struct Connect {
-    /// A router, such as `p2tcp://127.0.0.1:4001;app_name=stool` (repeatable: tried in order)
+    /// The URL of a router, such as `p2tcp://127.0.0.1:4001;app_name=stool` (repeatable; routers are tried in order)
     #[arg(long, value_name = "URL")]
     conn: Vec<String>,
 
-    /// Take streams from this folder, through the built-in offline gateway; --conn is then optional
+    /// Read streams from the files in this folder, through the built-in offline gateway; --conn is then optional
     #[arg(long, value_name = "DIR", conflicts_with = "cgate_lib")]
     feeds: Option<PathBuf>,
 
-    /// The encoding of scheme files, or with a stream of the offline gateway's feed tables, such as windows-1251
+    /// The encoding of scheme files, such as windows-1251. For a stream, it is the encoding of the offline gateway's
+    /// feed tables
     #[arg(long, help_heading = None, value_name = "NAME", value_parser = str::parse::<Encoding>)]
     encoding: Option<Encoding>,
 
-    /// A stream, such as FORTS_POS_REPL (repeatable)
+    /// The name of a stream, such as FORTS_POS_REPL (repeatable)
     #[arg(long, value_name = "NAME", requires = "live")]
     stream: Vec<String>,
 
-    /// A listener's whole URL, in place of --stream
+    /// The whole URL of a listener, which you can give instead of --stream
     #[arg(long, value_name = "URL", requires = "live")]
     lsn: Vec<String>,
 
@@ -45,11 +46,11 @@ pub struct Connect {
     #[arg(long, value_name = "PATH")]
     cgate_lib: Option<PathBuf>,
 
-    /// Further settings for cg_env_open, as `key=value;…`
+    /// Pass these further settings to cg_env_open, written as `key=value;…`
     #[arg(long, value_name = "SETTINGS")]
     env: Vec<String>,
 
-    /// Give up on opening after this long
+    /// Fail if the connection and the streams have not opened after this many seconds
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     timeout: Duration,
 

@@ -30,51 +30,53 @@ const DECIMALS_HELP: &str =
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP, mut_arg("decimals", |arg| arg.help(DECIMALS_HELP)))]
 pub struct Args {
-    /// A recording
+    /// The recording to read
     file: PathBuf,
 
-    /// The form of the rows
+    /// The format in which the rows are written
     #[arg(long, default_value = "json")]
     format: RecordFormat,
 
-    /// Write to this file, not to standard output; for a file per table, to this folder
+    /// Write to this file instead of standard output. If each table gets its own file, name a folder
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
 
     #[command(flatten)]
     rows: RowOptions,
 
-    /// The unit of the time of arrival in Parquet [default: ns]
+    /// The unit in which Parquet files hold each row's time of arrival [default: ns]
     #[arg(long, value_name = "UNIT")]
     time_unit: Option<TimeUnit>,
 
-    /// Only the current row for each replID
+    /// Write only the current row for each replID
     #[arg(long, conflicts_with = "events")]
     latest: bool,
 
-    /// Only what arrived at this time or later, such as 2024-03-01T10:00:00.250; in Moscow, unless it has a zone
+    /// Write only the rows that arrived at this time or later, such as 2024-03-01T10:00:00.250. A time without a zone
+    /// is Moscow time
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     from: Option<SystemTime>,
 
-    /// Only what arrived by the end of this millisecond; with --latest, the state at that moment
+    /// Write only the rows that arrived by the end of this millisecond. With --latest, write the rows that were
+    /// current at that moment
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     to: Option<SystemTime>,
 
-    /// Go on past damage, with a warning that the result is incomplete
+    /// Continue after a damaged part of the recording, and warn that the result is incomplete
     #[arg(long)]
     salvage: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum RecordFormat {
-    /// A line for each row
+    /// Each row is one line of JSON
     #[value(alias = "jsonl")]
     Json,
-    /// All tables in one, which the offline gateway takes as a feed
+    /// All tables go into one tab-separated table, which the offline gateway can read as a feed
     Tsv,
-    /// One table, or with `-o DIR/` a file for each
+    /// The output holds one table. With `-o DIR/`, each table gets its own file
     Csv,
-    /// A file for each table, with exact types; needs `-o DIR`
+    /// Each table gets its own file, with exact types. This format needs `-o DIR`
     Parquet,
 }
 
@@ -82,7 +84,7 @@ enum RecordFormat {
 enum TimeUnit {
     /// Nanoseconds
     Ns,
-    /// Microseconds, which Spark reads
+    /// Microseconds, which Spark can read
     Us,
 }
 

@@ -25,15 +25,17 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// QScalp order logs, plain or gzipped, and feed tables NAME.tsv, each with NAME.ini beside it
+    /// The QScalp order logs (plain or gzipped) and feed tables to import. A table NAME.tsv needs its scheme in
+    /// NAME.ini, in the same folder
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// The folder. It gets FORTS_ORDLOG_REPL.rec and exchange.ini from the logs, and NAME.rec from each table
+    /// Write to this folder. The order logs become FORTS_ORDLOG_REPL.rec and exchange.ini, and each feed table
+    /// becomes NAME.rec
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
 
-    /// The encoding of the tables, such as windows-1251 [default: $SCHEMETOOL_ENCODING, then UTF-8]
+    /// The encoding of the feed tables, such as windows-1251 [default: $SCHEMETOOL_ENCODING, then UTF-8]
     #[arg(long, value_name = "NAME", value_parser = str::parse::<Encoding>)]
     encoding: Option<Encoding>,
 }

@@ -39,7 +39,7 @@ Examples:
   schemetool show forts_scheme.ini FUTINFO -t session
   schemetool diff old/pos.ini new/pos.ini
 
-Exit status: 0 done, 1 a check found a difference, 2 an error.";
+The exit status is 0 on success, 1 if a check found a difference, and 2 after an error.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -49,24 +49,24 @@ enum Command {
     Show(show::Args),
     /// Report every fault in scheme files
     Check(check::Args),
-    /// Tell what a new release of a scheme changes, and whom it breaks
+    /// Report what a new release of a scheme changes, and which programs the changes break
     Diff(diff::Args),
     /// Append the events of live streams to recordings
     Record(record::Args),
-    /// Turn QScalp order logs and feed tables into recordings, with their own times
+    /// Convert QScalp order logs and feed tables to recordings, keeping the original time of each row
     Import(import::Args),
     /// Print a recording's rows, or write them as CSV or Parquet
     Dump(dump::Args),
-    /// Print a live stream's rows as they commit
+    /// Print a live stream's rows as their transactions are committed
     Watch(watch::Args),
-    /// Sum up the profit, fees and orders of live or simulated days
+    /// Summarise the profit, fees and orders of live or simulated trading days
     Report(trade_report::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  schemetool completions bash > ~/.local/share/bash-completion/completions/schemetool"
     )]
     Completions {
-        /// The shell
+        /// The shell that will load the script
         shell: clap_complete::Shell,
     },
 }

@@ -12,24 +12,24 @@ use crate::{Outcome, isolation, output, report};
 
 const AFTER_HELP: &str = "\
 Options for -D:
-  gen-namespaces=1          C++, C#: a namespace named after the scheme
-  gen-table-prefix=1        C, Pascal: names start with the scheme's
-  gen-typedef=1             C: a typedef for each table
-  gen-helpers=1             C: functions to initialise, verify, convert and print
-  gen-scheme-string=0       leave out the scheme string (not in Rust)
-  gen-standalone=1          Java, C#: carry own helpers, and need no SDK
-  c-wchar-type=TYPE         C: the element type of wN fields
-  c-values-namespace=NAME   C: a prefix for named values, and in C++ their namespace
-  cpp-namespace=A::B        -O cpp: by default the output file's stem
-  java-class-name=NAME      by default the output file's
-  java-user-package=NAME
-  java-time-format=date|long
-  java-bcd-format=bigdecimal|long
-  java-encoding=ascii|utf-8 how comments are written
-  net-user-namespace=NAME
-  net-time-format=datetime|long
-  net-bcd-format=decimal|long
-  net-span=1                C#: also a View of a ReadOnlySpan<byte>, which allocates nothing
+  gen-namespaces=1                 C++, C#: put the code in a namespace named after the scheme
+  gen-table-prefix=1               C, Pascal: start the names of tables with the scheme's name
+  gen-typedef=1                    C: add a typedef for each table
+  gen-helpers=1                    C: add functions that initialise, verify, convert and print records
+  gen-scheme-string=0              leave out the scheme string (Rust always has it)
+  gen-standalone=1                 Java, C#: include the helpers, so that the code does not need the exchange's SDK
+  c-wchar-type=TYPE                C: use this type for the elements of wN fields
+  c-values-namespace=NAME          C: use this prefix for named values; in C++, it is their namespace
+  cpp-namespace=A::B               -O cpp: use this namespace (default: the output file's name without its extension)
+  java-class-name=NAME             Java: give the outer class this name (default: the output file's name)
+  java-user-package=NAME           Java: put the class in this package
+  java-time-format=date|long       Java: use this type for times (default: date)
+  java-bcd-format=bigdecimal|long  Java: use this type for decimals (default: bigdecimal)
+  java-encoding=ascii|utf-8        Java: write comments in this encoding (default: ascii, with escapes)
+  net-user-namespace=NAME          C#: put the code in this namespace
+  net-time-format=datetime|long    C#: use this type for times (default: datetime)
+  net-bcd-format=decimal|long      C#: use this type for decimals (default: decimal)
+  net-span=1                       C#: add a View, which reads a ReadOnlySpan<byte> and allocates nothing
 
 Examples:
   schemetool makesrc -o futinfo.h forts_scheme.ini FUTINFO
@@ -41,27 +41,27 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// A scheme file, a recording, `-` for standard input, `|FILE|path|name` or `|STRING|…`
+    /// Where to read schemes: a scheme file, a recording, `-` for standard input, `|FILE|path|name` or `|STRING|…`
     #[arg(required_unless_present_any = ["live", "shared_values"], conflicts_with = "live")]
     source: Option<PathBuf>,
 
-    /// The schemes to take; a file of one scheme needs none
+    /// The names of the schemes to use. If the file has only one scheme, you need not name it
     #[arg(value_name = "SCHEME")]
     schemes: Vec<String>,
 
-    /// Take every scheme in the file
+    /// Use every scheme in the file
     #[arg(long, conflicts_with = "schemes")]
     all: bool,
 
-    /// Write to this file, not to standard output
+    /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// The language [default: c]
+    /// The language to generate [default: c]
     #[arg(short = 'O', long, value_name = "FORMAT", ignore_case = true)]
     output_format: Option<OutputFormat>,
 
-    /// Render this minijinja template in place of a language
+    /// Render this minijinja template instead of a built-in language
     #[arg(long, value_name = "FILE", conflicts_with = "output_format")]
     template: Option<PathBuf>,
 
@@ -71,7 +71,7 @@ pub struct Args {
     #[command(flatten)]
     values: ValuesFiles,
 
-    /// Rust: write only the types of --values, as a module that others share
+    /// Rust: write only the types of --values, as a module that other generated modules share
     #[arg(long, requires = "paths", conflicts_with_all = ["source", "live", "all", "tables", "fields", "scheme_name"])]
     shared_values: bool,
 
@@ -87,7 +87,7 @@ pub struct Args {
     #[arg(short = 'D', value_name = "KEY=VALUE")]
     defines: Vec<String>,
 
-    /// Write nothing; exit with 1 if the output file is missing or stale
+    /// Write nothing, and exit with status 1 if the output file is missing or out of date
     #[arg(long, requires = "output")]
     check: bool,
 

@@ -15,18 +15,18 @@ use crate::{Outcome, report};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  schemetool record --conn 'p2tcp://127.0.0.1:4001;app_name=rec' --stream FORTS_TRADE_REPL -o trades.rec\n  schemetool record --conn 'p2tcp://127.0.0.1:4001;app_name=rec' --stream FORTS_TRADE_REPL --stream FORTS_POS_REPL -o day/\n\nRows get the time at which they arrive. To keep a feed table's own times, use `schemetool import`."
+    after_help = "Examples:\n  schemetool record --conn 'p2tcp://127.0.0.1:4001;app_name=rec' --stream FORTS_TRADE_REPL -o trades.rec\n  schemetool record --conn 'p2tcp://127.0.0.1:4001;app_name=rec' --stream FORTS_TRADE_REPL --stream FORTS_POS_REPL -o day/\n\nEach row is recorded with the time at which it arrives. To keep the times in a feed table, use `schemetool import`."
 )]
 pub struct Args {
-    /// The recording, or a folder with NAME.rec for each stream; one that exists is resumed
+    /// Write to this recording, or to NAME.rec for each stream in this folder. An existing recording is continued
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
 
-    /// Stop this long after every stream has opened, not only at Ctrl-C
+    /// Stop this many seconds after every stream has opened. Ctrl-C also stops the command
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     duration: Option<Duration>,
 
-    /// Stop once each stream has sent all that it has now
+    /// Stop when each stream has sent its snapshot, that is, all the rows that it has now
     #[arg(long)]
     snapshot: bool,
 

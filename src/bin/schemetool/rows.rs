@@ -7,7 +7,7 @@ use crate::source::{self, ValuesFiles};
 
 #[derive(clap::Args)]
 pub struct RowOptions {
-    /// Only these tables
+    /// Write only the rows of these tables
     #[arg(short, long, value_name = "A,B", value_delimiter = ',')]
     tables: Vec<String>,
 
@@ -22,16 +22,16 @@ pub struct RowOptions {
     #[arg(long)]
     commit_numbers: bool,
 
-    /// In JSON, also print commits, ONLINE, lives, clears and schemes
+    /// In JSON, also print the stream's events: commits, ONLINE, new life numbers, CLEARDELETED and schemes
     #[arg(long)]
     events: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Decimals {
-    /// A string in JSON
+    /// In JSON, a decimal is a string
     Exact,
-    /// A number in JSON
+    /// In JSON, a decimal is a number
     Float,
 }
 

@@ -16,14 +16,14 @@ use crate::{Outcome, output, report, summary};
     after_help = "Examples:\n  schemetool show forts_scheme.ini\n  schemetool show forts_scheme.ini FutTrade -t orders_log\n  schemetool show trades.rec"
 )]
 pub struct Args {
-    /// A scheme file, a recording, `-` for standard input, `|FILE|path|name` or `|STRING|…`
+    /// Where to read schemes: a scheme file, a recording, `-` for standard input, `|FILE|path|name` or `|STRING|…`
     #[arg(required_unless_present = "live", conflicts_with = "live")]
     source: Option<PathBuf>,
 
-    /// The scheme whose tables to list; a file of one scheme needs none
+    /// List the tables of this scheme. If the file has only one scheme, you need not name it
     scheme: Option<String>,
 
-    /// Draw the layout of these tables; of all, if none is named
+    /// Draw the layout of these tables. If you name no table, every table is drawn
     #[arg(short, long, value_name = "A,B", value_delimiter = ',', num_args = 0..=1)]
     tables: Option<Vec<String>>,
 

@@ -121,7 +121,7 @@ pub fn as_file(name: &str, schemes: &[Scheme]) -> Result<SchemeFile> {
 
 #[derive(clap::Args)]
 pub struct ValuesFiles {
-    /// Name the values of integer fields: a values file, or `spectra` for the built-in one (repeatable)
+    /// Take names for the values of integer fields from this values file; `spectra` is the built-in file (repeatable)
     #[arg(long = "values", value_name = "FILE")]
     pub paths: Vec<PathBuf>,
 }
@@ -134,11 +134,11 @@ impl ValuesFiles {
 
 #[derive(clap::Args)]
 pub struct Subset {
-    /// Only these tables, in this order, with indices from 0
+    /// Use only these tables, in this order. Their indices are counted again from 0
     #[arg(short, long, value_name = "A,B", value_delimiter = ',')]
     pub tables: Vec<String>,
 
-    /// Only these fields of a table, in this order (repeatable)
+    /// Use only these fields of a table, in this order (repeatable)
     #[arg(long, value_name = "TABLE=a,b", value_parser = parse_fields)]
     pub fields: Vec<(String, Vec<String>)>,
 }

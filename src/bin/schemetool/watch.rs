@@ -22,18 +22,18 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP, mut_arg("stream", |arg| arg.help("The stream, such as FORTS_POS_REPL")))]
 pub struct Args {
-    /// The form of the rows
+    /// The format in which the rows are written
     #[arg(long, default_value = "json")]
     format: LineFormat,
 
     #[command(flatten)]
     rows: RowOptions,
 
-    /// Stop this long after the stream has opened, not only at Ctrl-C
+    /// Stop this many seconds after the stream has opened. Ctrl-C also stops the command
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     duration: Option<Duration>,
 
-    /// Stop once the stream has sent all that it has now
+    /// Stop when the stream has sent its snapshot, that is, all the rows that it has now
     #[arg(long)]
     snapshot: bool,
 
@@ -47,12 +47,12 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum LineFormat {
-    /// A line for each row
+    /// Each row is one line of JSON
     #[value(alias = "jsonl")]
     Json,
-    /// All tables in one
+    /// All tables go into one tab-separated table
     Tsv,
-    /// One table
+    /// The output holds one table
     Csv,
 }
 

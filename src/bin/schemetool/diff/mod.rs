@@ -22,19 +22,20 @@ Examples:
   schemetool diff old/ new/
   schemetool diff --client mine.ini --conn 'p2tcp://127.0.0.1:4001;app_name=stool' --stream FORTS_POS_REPL
 
-Exit status: 1 if anything breaks, otherwise 0. Two files with no change print nothing.";
+The exit status is 1 if a change breaks programs, and 0 if no change does.
+If two files have no differences, the command prints nothing.";
 
 #[derive(clap::Args)]
 #[command(
     after_help = AFTER_HELP,
-    mut_arg("tables", |tables| tables.help("Only changes to these tables")),
-    mut_arg("fields", |fields| fields.help("Only changes to these fields of a table (repeatable)")),
+    mut_arg("tables", |tables| tables.help("Report only the changes to these tables")),
+    mut_arg("fields", |fields| fields.help("Report only the changes to these fields of a table (repeatable)")),
 )]
 pub struct Args {
-    /// The scheme file that your program was built with, or a folder of them
+    /// The scheme file that your program was built with, or a folder of such files
     old: PathBuf,
 
-    /// The new release's scheme file, or its folder
+    /// The scheme file of the new release, or a folder of such files
     #[arg(required_unless_present = "live", conflicts_with = "live")]
     new: Option<PathBuf>,
 
@@ -49,19 +50,19 @@ pub struct Args {
     #[command(flatten)]
     subset: Subset,
 
-    /// Compare across a rename: of a table, or with TABLE.old=new of a field (repeatable)
+    /// Treat a table as renamed. For a renamed field, write TABLE.old=new (repeatable)
     #[arg(long, value_name = "OLD=NEW", value_parser = parse_rename)]
     renamed: Vec<(String, String)>,
 
-    /// OLD is a client scheme, with its own layout, to be opened against the server's scheme NEW
+    /// Treat OLD as a client scheme, which has its own layout, and check it against the server's scheme NEW
     #[arg(long)]
     client: bool,
 
-    /// Exit with 1 on any change
+    /// Exit with status 1 on any change, even a harmless change
     #[arg(long)]
     strict: bool,
 
-    /// The form of the report
+    /// The format of the report
     #[arg(long, default_value = "text")]
     format: ReportFormat,
 

@@ -39,21 +39,22 @@ Examples:
   schemetool report out/* -o report.html
   schemetool report day/ --format json
 
-A folder has the recordings of FORTS_TRADE_REPL and FORTS_REFDATA_REPL, and should have those of FORTS_POS_REPL and
-FORTS_COMMON_REPL. `schemetool record` writes them for a live day, and SCHEMETOOL_RECORD for a simulated one.";
+Each folder must have recordings of FORTS_TRADE_REPL and FORTS_REFDATA_REPL. It should also have recordings of
+FORTS_POS_REPL and FORTS_COMMON_REPL. For a live day, `schemetool record` writes the recordings. For a simulated day,
+the offline gateway writes them if you set the variable SCHEMETOOL_RECORD.";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// Folders with recordings of your own streams, in any order
+    /// The folders that hold recordings of your own streams, in any order
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
 
-    /// How to print the figures
+    /// The format in which the figures are printed
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
 
-    /// Also write a page with charts, which needs no network
+    /// Also write an HTML page with charts. The page can be viewed without a network
     #[arg(short, long, value_name = "FILE.html")]
     output: Option<PathBuf>,
 }
