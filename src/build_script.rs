@@ -144,7 +144,7 @@ impl Build {
 
     fn scheme_code(&self, path: &Path) -> Result<String, Error> {
         if self.generator.has_values_module() && self.values.is_empty() {
-            return Err(Error::new("`values_module` needs `values`, which tell the fields that have each list"));
+            return Err(Error::new("`values_module` needs `values`, to know which fields use each list of values"));
         }
         let file = SchemeFile::from_encoded(&path.display().to_string(), open_file(path)?, &self.encoding)?;
         let mut selected = file.select(&self.selection)?;

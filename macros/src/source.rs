@@ -64,7 +64,7 @@ impl Module {
             }
         }
         if let Some(path) = values_module.as_ref().filter(|_| options.values.is_empty()) {
-            let message = "`values_module` needs `values`, which tell the fields that have each list";
+            let message = "`values_module` needs `values`, to know which fields use each list of values";
             return Err(syn::Error::new(path.span(), message));
         }
         Ok(Self { source: Source { file, options }, values_module })

@@ -129,7 +129,7 @@ fn value_list(table: &Table, field: &Field, reported: &[ValueLayout]) -> Result<
         match (bytes.len() == field.size()).then(|| read_as.value(bytes)) {
             Some(Ok(Value::Signed(number))) => Ok(i128::from(number)),
             Some(Ok(Value::Unsigned(number))) => Ok(i128::from(number)),
-            _ => Err(Diagnostic::error("they are no integers")),
+            _ => Err(Diagnostic::error("they are not integers")),
         }
     };
     let mut list = ValueList::new(&format!("{}_{}", table.name(), field.name()), is_flags)?;

@@ -41,7 +41,9 @@ impl std::str::FromStr for Encoding {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let known = encoding_rs::Encoding::for_label_no_replacement(name.as_bytes());
-        known.map(Self).ok_or_else(|| format!("`{name}` is no encoding; one is `windows-1251`"))
+        known
+            .map(Self)
+            .ok_or_else(|| format!("`{name}` is not the name of an encoding; for example, write `windows-1251`"))
     }
 }
 

@@ -115,7 +115,7 @@ impl StreamStore for FileStore {
 
     fn restore(&mut self, url: &str, show: &mut dyn FnMut(StoredEntry<'_>)) -> Result<Position, StoreError> {
         let Self::Unread(store, clock) = std::mem::replace(self, Self::Failed) else {
-            unreachable!("the client restores a store once");
+            unreachable!("the client restores a store only once");
         };
         let listener = ListenerIdentity::of_url(url);
         let earlier = listener.with_earlier_scheme(&store.reader);

@@ -86,7 +86,7 @@ impl Diff {
         if pairs(old, new).all(|(_, new)| new.is_none()) {
             let names = |schemes: &[Scheme]| list_names(schemes.iter().map(Scheme::name));
             let help = format!(
-                "choose one of each, with --old-scheme and --new-scheme\nold: {}\nnew: {}",
+                "choose one scheme on each side, with --old-scheme and --new-scheme\nold: {}\nnew: {}",
                 names(old),
                 names(new)
             );

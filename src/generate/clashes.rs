@@ -36,7 +36,7 @@ pub(super) fn warnings(schemes: &[Scheme], constant: Constant) -> Vec<Diagnostic
                     Quoted(list.name()),
                     Quoted(&wanted)
                 );
-                let help = "only one gets it, so old code may now mean the other: rename the newer value";
+                let help = "only one value gets the name, so old code may now mean the other: rename the newer value";
                 warnings.push(Diagnostic::warning(message).with_help(help.to_owned()));
             }
         }

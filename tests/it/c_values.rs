@@ -63,7 +63,7 @@ fn a_name_that_a_namespace_cannot_have_is_an_error() {
     }
     generate("a::b").fails(2, "it takes an identifier");
     work.write("v.ini", LISTS.replace("flags:Status", "flags:Side_Buy"));
-    generate("moex").fails(2, "two lists have it");
+    generate("moex").fails(2, "two lists have this name");
 }
 
 #[test]

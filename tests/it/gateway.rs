@@ -186,7 +186,7 @@ fn a_forbidden_call_warns_once_or_fails_when_strict() {
     assert_eq!((remarks(&allowed), allowed.ok()), (vec![], "CG_ERR_OK\n".into()));
     for (rule, words) in [
         ("revisions_alone", "needs `lifenum`"),
-        ("state_and_life", "goes with neither"),
+        ("state_and_life", "cannot be used together"),
         ("replies_made_first", "made after its publisher"),
         ("second_reply_listener", "one reply listener"),
         ("replies_opened_first", "opened after its publisher"),
@@ -195,7 +195,7 @@ fn a_forbidden_call_warns_once_or_fails_when_strict() {
         ("pub_close_in_callback", "cg_pub_close: it may not be called in a callback"),
         ("env_close_in_callback", "cg_env_close: it may not be called in a callback"),
         ("two_threads", "one thread at a time"),
-        ("listener_on_another_thread", "stays on the thread"),
+        ("listener_on_another_thread", "stay on the thread"),
         ("connection_first", "before their connection"),
         ("environment_first", "before the environment"),
     ] {

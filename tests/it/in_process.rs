@@ -32,7 +32,7 @@ fn feeds_stand_in_for_a_router_in_every_command() {
     assert_eq!(work.run("schemetool dump t.rec").quiet().lines().count(), 2);
 
     work.makesrc("--feeds @schemes/feeds").fails(2, "--feeds needs --stream");
-    work.makesrc("--feeds absent --stream TRADES").fails(2, "absent is none");
+    work.makesrc("--feeds absent --stream TRADES").fails(2, "absent is not a folder");
     work.makesrc(&format!("{FEEDS} --cgate-lib x")).fails(2, "cannot be used with");
     run(work.command(&format!("schemetool makesrc {FEEDS}")).env("SCHEMETOOL_SPEED", "0")).fails(2, "SCHEMETOOL_SPEED");
 }

@@ -171,7 +171,7 @@ fn a_faulty_feed_fails_at_once_with_its_cause_last() {
             assert!(error.lines().last().unwrap().contains("SCHEMETOOL_ENCODING=windows-1251"), "{error}");
             gateway.run("SCHEMETOOL_ENCODING=cp1251", &line).ok();
             gateway.run("", &format!("{line} --encoding windows-1251")).ok();
-            gateway.run("", &format!("{line} --encoding klingon")).fails(2, "`klingon` is no encoding");
+            gateway.run("", &format!("{line} --encoding klingon")).fails(2, "`klingon` is not the name of an encoding");
         }
     }
     assert!(gateway.rows("t.rec")[0].contains("Сбер"));
@@ -183,7 +183,7 @@ fn a_position_that_is_refused_is_given_up_only_as_far_as_it_must_be() {
     let resumed = |feed: &str| {
         gateway.0.write("TRADES.tsv", format!("TOPIC\tamount\n{feed}"));
         let ran = gateway.run("", &record("TRADES", "t.rec --snapshot"));
-        let is_warned = ran.stderr.contains("the file has life 9, above the stream's 2");
+        let is_warned = ran.stderr.contains("the file's life number 9 is above the stream's 2");
         ran.ok();
         (is_warned, gateway.rows("t.rec").len(), gateway.rows("t.rec --latest").len())
     };

@@ -288,7 +288,7 @@ fn an_order_book_is_a_whole_snapshot_and_the_log_after_it() {
         "{own_scheme}"
     );
     for (file, from, to, cause) in [
-        ("LOG.tsv", "lifenum 6", "lifenum 7", "life 6, which LOG lacks"),
+        ("LOG.tsv", "lifenum 6", "lifenum 7", "life number 6, which LOG does not have"),
         ("BOOK.tsv", "6\t1", "6\t0", "never has a whole snapshot"),
     ] {
         steps.0.0.write(file, steps.0.0.read(file).replace(from, to));
@@ -407,7 +407,7 @@ fn a_faulty_directive_is_named() {
     let steps = Steps::new();
     for (rows, cause) in [
         ("[lifenum 0]", "line 2, column 1 (`TOPIC`): cannot read `[lifenum 0]`"),
-        ("[lifenum 2]/[lifenum 2]", "has had life 2"),
+        ("[lifenum 2]/[lifenum 2]", "had the life number 2"),
         ("[cleardeleted b 1]", "there is no table `b`"),
         ("[drop],,5", "`[drop]` takes no fields"),
         ("[drop 30]", "[drop 30s] with ms, s, m or h"),

@@ -96,7 +96,7 @@ impl Journal {
             let line = line.trim_end();
             if number == 1 && line != self.first_line {
                 return Err(io::Error::other(format!(
-                    "it starts with {line:?}, and this trader's journal with {:?}",
+                    "it starts with {line:?}, but this trader's journal must start with {:?}",
                     self.first_line
                 )));
             } else if number > 1 && self.take_line(line).is_none() {

@@ -86,7 +86,7 @@ impl Environment {
         match environment.version().filter(|version| *version < OLDEST_VERSION) {
             Some([major, minor, patch]) => {
                 Err(Error::new(ErrorKind::Library, format!("library: version {major}.{minor}.{patch} is too old"))
-                    .with_help("its scheme descriptors differ from those of 5.1 and later; install a newer one"))
+                    .with_help("its scheme descriptors differ from those of 5.1 and later; install a newer library"))
             }
             None => Ok(environment),
         }

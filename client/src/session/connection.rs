@@ -88,7 +88,7 @@ impl Connection {
                 None
             }
             (_, state::OPENING) if !is_overdue => None,
-            (_, state::OPENING) => Some("it did not open in its share of the time".into()),
+            (_, state::OPENING) => Some("it did not open within the time allowed for this router".into()),
             _ => Some("it went into the ERROR state".into()),
         })
     }
@@ -105,7 +105,10 @@ impl Connection {
         };
         let opened = connection.0.open("");
         if let Some(failure) = opened.as_ref().err().filter(|failure| failure.code == code::UNSUPPORTED) {
-            return Err(fatal(&failure.description, "the library answers so to a wrong key; check it, or CGATE_KEY"));
+            return Err(fatal(
+                &failure.description,
+                "the library gives this error for a wrong key; check the key, or CGATE_KEY",
+            ));
         }
         self.raw = Some(connection);
         self.state = ConnectionState::OpeningSince(now);

@@ -106,8 +106,9 @@ impl Exchange {
             host.announce(&format!("its guesses vary by the seed {seed}"));
         }
         if let Some(folder) = &options.record {
-            let simulation =
-                simulation.as_mut().ok_or("only the simulated exchange records, and the feeds have no exchange.ini")?;
+            let simulation = simulation
+                .as_mut()
+                .ok_or("only the simulated exchange can write recordings, and the feeds have no exchange.ini")?;
             simulation.record(folder, &mut catalog).map_err(|fault| fault.0)?;
         }
         let variation = options.seed.map(Variation::new);

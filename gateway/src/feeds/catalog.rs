@@ -46,7 +46,7 @@ impl Catalog {
     ) -> Result<Self, String> {
         match folder {
             Some(other) if !other.is_dir() => {
-                Err(format!("the feeds must be in a folder, and {} is none", other.display()))
+                Err(format!("the feeds must be in a folder, and {} is not a folder", other.display()))
             }
             folder => Ok(Self { folder, files, recordings, encoding, logs: HashMap::new(), log_count: 0 }),
         }

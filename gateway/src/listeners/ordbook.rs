@@ -64,7 +64,7 @@ impl OrdBookListener {
         let life = position.life();
         if let Some(wanted) = mark.life.filter(|&wanted| wanted != life) {
             return Err(FeedError(format!(
-                "{} is a snapshot of life {wanted}, which {} lacks",
+                "{} is a snapshot with the life number {wanted}, which {} does not have",
                 self.snapshot, self.log
             )));
         }

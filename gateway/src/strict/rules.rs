@@ -49,16 +49,17 @@ impl Strictness {
 pub struct Rule(pub u32, pub &'static str);
 
 pub const REVISIONS_NEED_LIFE: Rule = Rule(INVALID_ARGUMENT, "`rev.TABLE` needs `lifenum`");
-pub const STATE_ALONE: Rule = Rule(INVALID_ARGUMENT, "`replstate` goes with neither `lifenum` nor `rev.TABLE`");
-pub const MAKE_PUBLISHER_FIRST: Rule = Rule(INVALID_ARGUMENT, "a reply listener is made after its publisher");
-pub const ONE_REPLY_LISTENER: Rule = Rule(INVALID_ARGUMENT, "a publisher has one reply listener");
-pub const OPEN_PUBLISHER_FIRST: Rule = Rule(INCORRECT_STATE, "a reply listener is opened after its publisher");
+pub const STATE_ALONE: Rule =
+    Rule(INVALID_ARGUMENT, "`replstate` cannot be used together with `lifenum` or `rev.TABLE`");
+pub const MAKE_PUBLISHER_FIRST: Rule = Rule(INVALID_ARGUMENT, "a reply listener must be made after its publisher");
+pub const ONE_REPLY_LISTENER: Rule = Rule(INVALID_ARGUMENT, "a publisher may have only one reply listener");
+pub const OPEN_PUBLISHER_FIRST: Rule = Rule(INCORRECT_STATE, "a reply listener must be opened after its publisher");
 const NOT_IN_CALLBACK: Rule = Rule(INCORRECT_STATE, "it may not be called in a callback");
 const CLOSE_FROM_OPEN_ON: Rule = Rule(INCORRECT_STATE, "a callback may close only from OPEN on");
 pub const CHILDREN_FIRST: Rule =
-    Rule(INCORRECT_STATE, "listeners and publishers are destroyed before their connection");
+    Rule(INCORRECT_STATE, "listeners and publishers must be destroyed before their connection");
 #[cfg(feature = "c-library")]
-pub const OBJECTS_FIRST: Rule = Rule(INCORRECT_STATE, "every object is destroyed before the environment closes");
+pub const OBJECTS_FIRST: Rule = Rule(INCORRECT_STATE, "every object must be destroyed before the environment closes");
 pub const ONE_THREAD: Rule = Rule(INCORRECT_STATE, "an object serves one thread at a time");
 pub const LISTENERS_THREAD: Rule =
-    Rule(INCORRECT_STATE, "a listener stays on the thread that processes its connection");
+    Rule(INCORRECT_STATE, "a listener must stay on the thread that processes its connection");

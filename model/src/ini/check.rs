@@ -87,7 +87,7 @@ impl SchemeFile {
             for (at, id) in ids(table, "msgid") {
                 let first = *owners.entry(id).or_insert(table);
                 if first != table {
-                    faults.add(at, Diagnostic::warning(format!("message id {id} is also that of {}", Quoted(first))));
+                    faults.add(at, Diagnostic::warning(format!("message id {id} is also the id of {}", Quoted(first))));
                 }
             }
         }

@@ -43,7 +43,7 @@ impl<'a> Listing<'a> {
         }
         if listing.tables.is_empty() && faults.errors() == errors_before {
             let fault = Diagnostic::error(format!("scheme {} lists no tables", Quoted(listing.name)));
-            faults.add(listing.name, fault.with_help("add a `table=NAME` line for each".to_owned()));
+            faults.add(listing.name, fault.with_help("add a `table=NAME` line for each table".to_owned()));
         }
         listing
     }

@@ -71,7 +71,7 @@ fn read_list<'a>(header: &Header<'a>, body: &[&'a str], faults: &mut Faults<'a>)
     }
     if numbers.is_empty() && faults.errors() == errors_before {
         let fault = Diagnostic::error(format!("{} has no values", Quoted(header.name)));
-        faults.add(header.name, fault.with_help("add a `value=NAME,NUMBER` line for each".to_owned()));
+        faults.add(header.name, fault.with_help("add a `value=NAME,NUMBER` line for each value".to_owned()));
     }
     Some(Declared { list: Arc::new(list), name: span(text, header.name), numbers, uses })
 }

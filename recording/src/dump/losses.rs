@@ -23,13 +23,13 @@ impl Loss {
     fn describe(self) -> &'static str {
         match self {
             Self::Online => "it does not say where the snapshot ends",
-            Self::Removals => "it keeps rows that a new life or CLEARDELETED took away",
-            Self::RevisionsFall => "a table's revisions do not rise, which a feed's must",
+            Self::Removals => "it keeps rows that a new life number or CLEARDELETED took away",
+            Self::RevisionsFall => "a table's revisions do not rise, but in a feed they must rise",
             Self::RevisionsDiffer => "a row's revision is not its `replRev`",
-            Self::Schemes => "the scheme changes, and a feed has one",
+            Self::Schemes => "the scheme changes, and a feed has only one scheme",
             Self::NoValue => "some bytes are no value of their field's type",
-            Self::Text => "some text has no room for its NUL, or is in no encoding",
-            Self::Size => "it is above a feed's 64 MiB",
+            Self::Text => "some text has no room for its NUL, or is not valid in any encoding",
+            Self::Size => "it is above a feed's limit of 64 MiB",
             Self::Names => "it has names of values, and a feed takes numbers",
             Self::CommitNumbers => "a feed has no column `rec:commit`",
         }

@@ -134,7 +134,7 @@ impl Dump {
             DumpFormat::Tsv => tsv::write(&self.filter, &self.style, &mut reader, out),
             DumpFormat::Csv if stems.len() > 1 => {
                 let help = format!(
-                    "name one with -t, or a folder with `-o DIR/`: {}",
+                    "name one table with -t, or a folder with `-o DIR/`: {}",
                     list_names(stems.iter().map(String::as_str))
                 );
                 Err(Diagnostic::error(format!("CSV holds one table, not {}", stems.len())).with_help(help).into())

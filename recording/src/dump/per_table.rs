@@ -167,7 +167,7 @@ pub(super) fn walk(
         }
         if table.file_stem != table.name {
             let message = format!(
-                "the file of `{}` is named {}, since another differs only in case",
+                "the file of `{}` is named {}, since another table's name differs only in case",
                 table.name, table.file_stem
             );
             warnings.push(Diagnostic::warning(message));

@@ -172,7 +172,7 @@ impl Filter {
             reader.name(),
             gaps.first()?.damage
         );
-        let help = "only rows that came after the damage count as current; of any other key, nothing is known";
+        let help = "only rows that came after the damage count as current; nothing is known about any other key";
         Some(Diagnostic::warning(message).with_help(self.is_latest.then(|| help.to_owned())))
     }
 }

@@ -27,7 +27,9 @@ fn time(text: &str) -> Result<Time, Diagnostic> {
     let date = match date.split(['-', '.']).collect::<Vec<_>>()[..] {
         [day, _, year] if day.len() <= 2 && year.len() == 2 => {
             let fault = Diagnostic::error(format!("{} has a year of two digits", Quoted(text)));
-            return Err(fault.with_help("write all four, or give the spreadsheet's column such a format".to_owned()));
+            return Err(fault.with_help(
+                "write all four digits of the year, or give the spreadsheet's column a format that has four".to_owned(),
+            ));
         }
         [day, month, year] if day.len() <= 2 && !date.contains('T') => {
             let named = (1..)

@@ -245,7 +245,7 @@ impl<'a> Script<'a> {
             ForStream::Online => Event::Online,
             ForStream::Life(life) if !self.lives.insert(life) => {
                 return Err(Diagnostic::error(format!(
-                    "the stream has had life {life}, and a new life has a new number"
+                    "the stream has already had the life number {life}; choose a number that it has not had"
                 )));
             }
             ForStream::Life(life) => {

@@ -258,7 +258,7 @@ fn unreadable(name: &str, cause: io::Error) -> Error {
 #[cold]
 fn damaged(name: &str, offset: u64) -> Error {
     let help = format!(
-        "what comes before it is sound: `head -c {offset}` copies that part, and `dump --salvage` reads what follows too"
+        "`head -c {offset}` copies the undamaged start of the file, and `dump --salvage` also reads what follows"
     );
     let diagnostic = Diagnostic::error(format!("{name} is damaged in the frame at byte offset {offset}"));
     Error::from(diagnostic.with_help(help)).with_kind(ErrorKind::Damaged)

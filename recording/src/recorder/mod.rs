@@ -148,9 +148,9 @@ impl Recorder {
     fn warn_of_lower_life(&mut self, life: u32) {
         if let Some(saved) = self.tracker.position().life().filter(|&saved| life < saved) {
             let remark = if self.output.is_file() {
-                format!("the file has life {saved}, above the stream's {life}, so all rows are recorded anew")
+                format!("the file's life number {saved} is above the stream's {life}, so all rows are recorded anew")
             } else {
-                format!("its life fell from {saved} to {life}, so all rows were printed anew")
+                format!("its life number fell from {saved} to {life}, so all rows were printed anew")
             };
             self.output.warnings.push(Diagnostic::warning(format!("stream {}: {remark}", self.address)));
         }

@@ -104,7 +104,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let dump = args.dump()?;
     let output = args.output.as_deref().filter(|path| *path != Path::new("-"));
     let is_parquet = args.format == RecordFormat::Parquet;
-    ensure!(output.is_some() || !is_parquet, "Parquet is a file for each table: name their folder with -o DIR");
+    ensure!(output.is_some() || !is_parquet, "Parquet needs a file for each table: name their folder with -o DIR");
     ensure!(is_parquet || args.time_unit.is_none(), "--time-unit is for Parquet; the other formats have milliseconds");
     if output.is_some() {
         // So that no draft is left behind.

@@ -45,7 +45,7 @@ impl Source {
             Origin::String(joined, USUAL_NAME.into())
         } else if text.contains("://") {
             // It is not repeated, since it may hold a password.
-            bail!("the source is a URL; a router's goes after --conn");
+            bail!("the source is a URL; give a router's URL with --conn");
         } else if text.starts_with('|') {
             bail!("a source is a path, `-`, `|FILE|path|name` or `|STRING|…`");
         } else if text == "-" {

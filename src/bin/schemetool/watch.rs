@@ -66,7 +66,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         bail!("watch needs --conn URL or --feeds DIR, and --stream NAME");
     };
     let [stream] = args.connect.streams()[..] else {
-        bail!("watch takes one stream, since a row does not name its stream; run one for each");
+        bail!("watch takes one stream, since a row does not name its stream; run one watch command for each stream");
     };
     let output = LiveOutput::new().context("cannot use standard output")?;
     let progress = Progress::without_spinner(args.verbose)?;

@@ -91,7 +91,7 @@ impl<'a> HeaderLists<'a> {
         };
         let mut seen = HashSet::new();
         if let Some(name) = all_names(&lists).find(|name| !seen.insert(*name)) {
-            return refuse(name, "two lists have it: rename one of them, or its value");
+            return refuse(name, "two lists have this name: rename one of the lists, or its value");
         }
 
         let mut wanted = Vec::from_iter(all_names(&lists).map(|name| format!("{namespace}_{name}")));

@@ -131,7 +131,7 @@ fn class_name(schemes: &[Scheme], generator: &Generator) -> Result<String, Error
         None => Ok(Scope::new(CLASSES).claim(schemes[0].name())),
         Some(name) if is_identifier(&name) && !(CLASSES.is_reserved)(&name) => Ok(name.into()),
         Some(name) => Err(Diagnostic::error(format!("the Java class cannot be named {}", Quoted(&name)))
-            .with_help("it takes the output file's name, or that of -Djava-class-name".to_owned())
+            .with_help("the class takes the output file's name, unless -Djava-class-name gives another name".to_owned())
             .into()),
     }
 }
@@ -208,7 +208,7 @@ pub(super) fn warnings(schemes: &[Scheme]) -> Vec<Diagnostic> {
         Diagnostic::warning(format!(
             "the classes `{first}` and `{second}` compile to one file where case is ignored, as on Windows"
         ))
-        .with_help("generate them apart, with -t".to_owned())
+        .with_help("generate them separately, choosing the tables with -t".to_owned())
     };
     twins.map(warning).collect()
 }
