@@ -91,10 +91,16 @@ impl<A: Ord> PartialEq for dyn Probe<A> + '_ {
 impl<A: Ord> Eq for dyn Probe<A> + '_ {}
 
 /// A row's neighbours among the rows with its key, in the order of their last change.
-#[derive(Clone, Copy)]
+/// At either end the row is its own neighbour, which keeps a link small.
+#[derive(Clone, Copy, PartialEq)]
 struct Link {
-    previous: Option<usize>,
-    next: Option<usize>,
+    previous: usize,
+    next: usize,
+}
+
+impl Link {
+    /// Of a place with no row, or with one for which the key function panicked.
+    const NONE: Self = Self { previous: usize::MAX, next: usize::MAX };
 }
 
 /// The places of the first and the last row with a key.
@@ -106,7 +112,7 @@ struct Ends {
 
 /// The places of one key's rows.
 struct Places<'a> {
-    links: &'a [Option<Link>],
+    links: &'a [Link],
     left: Option<Ends>,
 }
 
@@ -116,7 +122,7 @@ impl Iterator for Places<'_> {
     fn next(&mut self) -> Option<usize> {
         let Ends { first, last } = self.left.take()?;
         if first != last {
-            self.left = self.links[first].and_then(|link| link.next).map(|first| Ends { first, last });
+            self.left = Some(Ends { first: self.links[first].next, last });
         }
         Some(first)
     }
@@ -126,7 +132,7 @@ impl DoubleEndedIterator for Places<'_> {
     fn next_back(&mut self) -> Option<usize> {
         let Ends { first, last } = self.left.take()?;
         if first != last {
-            self.left = self.links[last].and_then(|link| link.previous).map(|last| Ends { first, last });
+            self.left = Some(Ends { first, last: self.links[last].previous });
         }
         Some(last)
     }
@@ -136,8 +142,8 @@ impl DoubleEndedIterator for Places<'_> {
 pub struct Index<T, K> {
     key: fn(&T) -> K,
     ends: BTreeMap<Key<K>, Ends>,
-    /// By place. A row has none if the key function panicked for it.
-    links: Vec<Option<Link>>,
+    /// By place.
+    links: Vec<Link>,
     rows_without_key: usize,
 }
 
@@ -152,46 +158,46 @@ impl<T, K: Ord> Index<T, K> {
 
     pub fn insert(&mut self, row: &T, place: usize) {
         if self.links.len() <= place {
-            self.links.resize(place + 1, None);
+            self.links.resize(place + 1, Link::NONE);
         }
         // It stays counted if the key function panics.
         self.rows_without_key += 1;
         let previous = match self.ends.entry(Key((self.key)(row))) {
-            Entry::Occupied(mut ends) => Some(std::mem::replace(&mut ends.get_mut().last, place)),
+            Entry::Occupied(mut ends) => std::mem::replace(&mut ends.get_mut().last, place),
             Entry::Vacant(ends) => {
                 ends.insert(Ends { first: place, last: place });
-                None
+                place
             }
         };
         self.rows_without_key -= 1;
-        if let Some(link) = self.link(previous) {
-            link.next = Some(place);
-        }
-        self.links[place] = Some(Link { previous, next: None });
+        self.links[previous].next = place;
+        self.links[place] = Link { previous, next: place };
     }
 
     pub fn remove(&mut self, row: &T, place: usize) {
-        let Some(Link { previous, next }) = self.links[place].take() else {
+        let link @ Link { previous, next } = std::mem::replace(&mut self.links[place], Link::NONE);
+        if link == Link::NONE {
             self.rows_without_key -= 1;
             return;
-        };
-        if let Some(link) = self.link(previous) {
-            link.next = next;
         }
-        if let Some(link) = self.link(next) {
-            link.previous = previous;
+        let is_first = previous == place;
+        let is_last = next == place;
+        if !is_first {
+            self.links[previous].next = if is_last { previous } else { next };
         }
-        let Entry::Occupied(mut ends) = self.ends.entry(Key((self.key)(row))) else { return };
-        match (previous, next) {
-            (None, None) => _ = ends.remove(),
-            (None, Some(next)) => ends.get_mut().first = next,
-            (Some(previous), None) => ends.get_mut().last = previous,
-            (Some(_), Some(_)) => {}
+        if !is_last {
+            self.links[next].previous = if is_first { next } else { previous };
         }
-    }
-
-    fn link(&mut self, place: Option<usize>) -> Option<&mut Link> {
-        self.links[place?].as_mut()
+        // Only a row at an end has to be read for its key.
+        if (is_first || is_last)
+            && let Entry::Occupied(mut ends) = self.ends.entry(Key((self.key)(row)))
+        {
+            match (is_first, is_last) {
+                (true, true) => _ = ends.remove(),
+                (true, false) => ends.get_mut().first = next,
+                (false, _) => ends.get_mut().last = previous,
+            }
+        }
     }
 
     fn places(&self, ends: Ends) -> Places<'_> {

@@ -1,10 +1,9 @@
 //! A table's current rows, in the user's state.
 
+mod id_order;
 mod index;
 pub mod sink;
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::fmt;
 use std::ops::RangeBounds;
 use std::sync::Arc;
@@ -12,6 +11,7 @@ use std::sync::Arc;
 use schemetool_runtime::StreamRow;
 use schemetool_runtime::stream::{RESTART, Removal};
 
+use self::id_order::IdOrder;
 pub use self::index::FirstPart;
 use self::index::Index;
 use crate::status::Status;
@@ -42,7 +42,7 @@ enum Completeness {
 /// also finds rows by a key `K` of your own.
 pub struct Replica<T, K = ()> {
     /// For each `replID`, its place in `rows`.
-    places: BTreeMap<i64, usize>,
+    places: IdOrder,
     rows: Vec<T>,
     /// Places that no row has.
     free: Vec<usize>,
@@ -62,7 +62,7 @@ impl<T> Default for Replica<T> {
 impl<T, K> Replica<T, K> {
     fn with_index(index: Option<Index<T, K>>) -> Self {
         Self {
-            places: BTreeMap::new(),
+            places: IdOrder::default(),
             rows: Vec::new(),
             free: Vec::new(),
             lowest_revision: i64::MAX,
@@ -79,17 +79,17 @@ impl<T, K> Replica<T, K> {
 
     /// Whether it has none.
     pub fn is_empty(&self) -> bool {
-        self.places.is_empty()
+        self.len() == 0
     }
 
     /// The rows, by `replID`.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> + ExactSizeIterator {
-        self.places.values().map(|&place| &self.rows[place])
+        self.places.values().map(|place| &self.rows[place])
     }
 
     /// The row with this `replID`. See also [`lookup`](Self::lookup).
     pub fn get(&self, repl_id: i64) -> Option<&T> {
-        self.places.get(&repl_id).map(|&place| &self.rows[place])
+        self.places.get(repl_id).map(|place| &self.rows[place])
     }
 
     /// Like [`get`](Self::get), but it tells "no such row" from "not known yet".
@@ -143,16 +143,13 @@ impl<T: StreamRow, K: Ord> Replica<T, K> {
 
     fn put(&mut self, row: &T) {
         self.lowest_revision = self.lowest_revision.min(row.repl_rev());
-        let place = match self.places.entry(row.repl_id()) {
-            Entry::Occupied(known) => {
-                let place = *known.get();
-                if let Some(index) = &mut self.index {
-                    index.remove(&self.rows[place], place);
-                }
-                place
-            }
-            Entry::Vacant(new) => *new.insert(self.free.pop().unwrap_or(self.rows.len())),
-        };
+        let vacant = self.free.last().copied().unwrap_or(self.rows.len());
+        let place = self.places.get_or_insert(row.repl_id(), vacant);
+        if place == vacant {
+            self.free.pop();
+        } else if let Some(index) = &mut self.index {
+            index.remove(&self.rows[place], place);
+        }
         match self.rows.get_mut(place) {
             Some(old) => *old = *row,
             None => self.rows.push(*row),
@@ -163,7 +160,7 @@ impl<T: StreamRow, K: Ord> Replica<T, K> {
     }
 
     fn delete(&mut self, repl_id: i64) {
-        let Some(place) = self.places.remove(&repl_id) else { return };
+        let Some(place) = self.places.remove(repl_id) else { return };
         if let Some(index) = &mut self.index {
             index.remove(&self.rows[place], place);
         }

@@ -1,6 +1,7 @@
 //! Holds a transaction's rows, and applies them to a replica at the commit.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::slice;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use schemetool_runtime::stream::{Removal, Row};
@@ -37,9 +38,9 @@ enum Staged<T> {
 }
 
 #[inline]
-fn apply<T: StreamRow, K: Ord>(changes: impl Iterator<Item = Staged<T>>, replica: &mut Replica<T, K>) {
+fn apply<T: StreamRow, K: Ord>(changes: &mut slice::Iter<'_, Staged<T>>, replica: &mut Replica<T, K>) {
     for change in changes {
-        match &change {
+        match change {
             Staged::Row(row) if row.is_deleted() => replica.delete(row.repl_id()),
             Staged::Row(row) => replica.put(row),
             Staged::Removal(removal) => replica.remove(*removal),
@@ -68,7 +69,9 @@ impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> 
 
     /// The row's length has been checked against the table that `bind` verified.
     fn stage_row(&mut self, row: &Row<'_>) {
-        self.staged.extend(T::read_from_bytes(row.data).map(Staged::Row));
+        if let Ok(row) = T::read_from_bytes(row.data) {
+            self.staged.push(Staged::Row(row));
+        }
     }
 
     fn stage_removal(&mut self, removal: Removal) {
@@ -83,12 +86,13 @@ impl<S, T: StreamRow, K: Ord + 'static, F: FnMut(&mut S) -> &mut Replica<T, K>> 
         let replica = (self.find)(state);
         match update {
             SinkEvent::Commit => {
-                let mut rest = self.staged.drain(..);
+                let mut rest = self.staged.iter();
                 let mut first_panic = None;
                 // A key function that panics for one row must not cost the rows after it.
                 while let Err(panic) = catch_unwind(AssertUnwindSafe(|| apply(&mut rest, replica))) {
                     first_panic.get_or_insert(panic);
                 }
+                self.staged.clear();
                 replica.end_transaction();
                 if let Some(panic) = first_panic {
                     resume_unwind(panic);
