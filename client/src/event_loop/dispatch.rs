@@ -89,16 +89,15 @@ impl<S> Observer for Dispatch<'_, S> {
     #[inline]
     fn on_event(&mut self, event: SessionEvent<'_>) -> ControlFlow<()> {
         match event {
-            SessionEvent::Message(id, Message::Stream(stream_event)) => {
-                // This variant owns nothing, but the compiler would still call its destructor for each row.
-                std::mem::forget(event);
-                let event = stream_event;
+            SessionEvent::Message(id, Message::Stream(ref stream_event)) => {
                 if let Some(stream) = self.receivers.streams.get(id) {
-                    stream.on_stream_event(event, &mut self.runner);
+                    stream.on_stream_event(stream_event, &mut self.runner);
                 }
-                if !matches!(event, Event::Begin | Event::Row(_) | Event::Commit) {
+                if !matches!(stream_event, Event::Begin | Event::Row(_) | Event::Commit) {
                     self.receivers.note_online_streams(&mut self.runner);
                 }
+                // This variant owns nothing, but the compiler would still call its destructor for each row.
+                std::mem::forget(event);
             }
             other => self.on_rare_event(other),
         }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use schemetool_runtime::Layout;
 use schemetool_runtime::stream::{Event, RESTART, Removal, Revisions, Row};
+use schemetool_runtime::{Layout, TableLayout};
 
 use super::resume::Change;
 use super::skipped::Skipped;
@@ -217,17 +217,24 @@ impl<S> FanOut<S> {
     #[inline(always)]
     pub fn apply(&mut self, change: Change<'_>, runner: &mut HandlerRunner<'_, S>) {
         match change {
-            Change::Event(Event::Row(row)) => self.row(&row, runner),
-            Change::Event(Event::Begin) => self.transaction = OpenTransaction::Open,
-            Change::Event(Event::Commit) => self.commit(runner),
-            Change::Event(Event::State(_)) => {}
-            Change::Event(Event::Online) => self.online(runner),
-            Change::Event(Event::ClearDeleted(table, below)) => self.clear(table, below, runner),
-            Change::Event(event @ Event::Life(life, _)) => self.new_life(life, event.removal().is_none(), runner),
+            Change::Event(event) => self.apply_event(&event, runner),
             Change::Reset => self.reset(runner),
             Change::Abort => self.abort(),
             Change::Opened(layout) => self.opened(layout, runner),
             Change::Closed => self.closed(runner),
+        }
+    }
+
+    #[inline(always)]
+    pub fn apply_event(&mut self, event: &Event<'_>, runner: &mut HandlerRunner<'_, S>) {
+        match *event {
+            Event::Row(ref row) => self.row(row, runner),
+            Event::Begin => self.transaction = OpenTransaction::Open,
+            Event::Commit => self.commit(runner),
+            Event::State(_) => {}
+            Event::Online => self.online(runner),
+            Event::ClearDeleted(table, below) => self.clear(table, below, runner),
+            Event::Life(life, _) => self.new_life(life, event.removal().is_none(), runner),
         }
     }
 
@@ -239,10 +246,7 @@ impl<S> FanOut<S> {
         let is_whole =
             row.data.len() == table.size || (row.data.len().div_ceil(4) == table.size.div_ceil(4) && has_every_field());
         if !is_whole || !(row.nulls.is_empty() || row.nulls.len() == table.fields.len()) {
-            let came = format!("{} bytes and {} NULL flags", row.data.len(), row.nulls.len());
-            let cause =
-                format!("a record of `{}` came with {came}, not {} and {}", table.name, table.size, table.fields.len());
-            return self.fail(Error::new(ErrorKind::Stream, cause), runner);
+            return self.fail(wrong_lengths(table, row), runner);
         }
         let is_repeated = match &self.delivery {
             Delivery::Started | Delivery::NeedsSnapshot => false,
@@ -368,4 +372,11 @@ impl<S> FanOut<S> {
             }
         }
     }
+}
+
+#[cold]
+fn wrong_lengths(table: &TableLayout, row: &Row<'_>) -> Error {
+    let came = format!("{} bytes and {} NULL flags", row.data.len(), row.nulls.len());
+    let cause = format!("a record of `{}` came with {came}, not {} and {}", table.name, table.size, table.fields.len());
+    Error::new(ErrorKind::Stream, cause)
 }

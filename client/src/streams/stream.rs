@@ -157,8 +157,18 @@ impl<S> Stream<S> {
         self.tracker.reopen_at(now)
     }
 
+    /// The usual events go straight to the subscribers, by reference: copying one costs as much as delivering it.
     #[inline]
-    pub fn on_stream_event(&mut self, event: Event<'_>, runner: &mut HandlerRunner<'_, S>) {
+    pub fn on_stream_event(&mut self, event: &Event<'_>, runner: &mut HandlerRunner<'_, S>) {
+        let Sinks { fan_out, store } = &mut self.sinks;
+        if store.is_some() || fan_out.needs_snapshot() || !self.tracker.pass_if_usual(event) {
+            return self.track(*event, runner);
+        }
+        fan_out.apply_event(event, runner);
+    }
+
+    #[inline(never)]
+    fn track(&mut self, event: Event<'_>, runner: &mut HandlerRunner<'_, S>) {
         if let Err(error) = self.tracker.on_stream_event(event, &mut |change| self.sinks.apply(change, runner)) {
             self.stop(error, runner);
         }

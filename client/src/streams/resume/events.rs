@@ -7,6 +7,23 @@ use super::state::{ListenerState, Overlap, Progress, ResumeStrategy, Transaction
 use super::tracker::{Change, ResumeTracker, StreamError};
 
 impl ResumeTracker {
+    /// A short cut for a transaction's start, new rows and end, which the owner is to apply as they are.
+    /// If it gives false, nothing has changed, and the event is for [`on_stream_event`](Self::on_stream_event).
+    #[inline(always)]
+    pub(crate) fn pass_if_usual(&mut self, event: &Event<'_>) -> bool {
+        let (ListenerState::Open { known, transaction, .. }, None) = (&mut self.state, &self.duplicates) else {
+            return false;
+        };
+        match (event, *transaction) {
+            (Event::Row(row), Transaction::Stream) if row.table < known.tables() && !known.covers(row) => {}
+            (Event::Begin, Transaction::None) => *transaction = Transaction::Stream,
+            (Event::Commit, Transaction::Stream) => *transaction = Transaction::None,
+            _ => return false,
+        }
+        self.position.apply(event);
+        true
+    }
+
     #[cold]
     pub(super) fn filter_duplicate(
         &mut self,

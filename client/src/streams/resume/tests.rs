@@ -109,6 +109,27 @@ fn a_broken_transaction_is_aborted_and_resumes_at_the_last_commit() {
 }
 
 #[test]
+fn the_short_cut_does_what_the_long_way_does() {
+    const WORDS: [&str; 8] = ["(", ")", "a2", "a3", "b1", "restart", "state=x", "down"];
+    for number in 0..WORDS.len().pow(4) {
+        let script = [0, 1, 2, 3].map(|digit| WORDS[number / WORDS.len().pow(digit) % WORDS.len()]);
+        let [mut short, mut long] = [(); 2].map(|()| after("down"));
+        for tracker in [&mut short, &mut long] {
+            reopen(tracker, "OPEN");
+        }
+        for word in script {
+            let is_usual = word != "down" && short.pass_if_usual(&stream_event(word));
+            let changes = if is_usual { word.into() } else { play(&mut short, word) };
+            assert_eq!(changes, play(&mut long, word), "{script:?}");
+        }
+        assert_eq!(play(&mut short, "down"), play(&mut long, "down"), "{script:?}");
+        assert_eq!(open(&mut short), open(&mut long), "{script:?}");
+    }
+    let mut tracker = after("");
+    assert!(["(", "a3", ")"].into_iter().all(|word| tracker.pass_if_usual(&stream_event(word))));
+}
+
+#[test]
 fn a_state_is_used_until_anything_follows_it() {
     let mut tracker = after("state=x CLOSE down");
     assert_eq!(reopen(&mut tracker, "OPEN state=x CLOSE down"), ["replstate=x", ""]);
