@@ -1,14 +1,18 @@
 //! The kinds and sources of the recording crate's errors.
 
 use std::error::Error as _;
+use std::fs::File;
 use std::io;
 use std::ops::ControlFlow;
 use std::time::UNIX_EPOCH;
 
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::RowAccessor;
 use schemetool::{Live, Until};
 use schemetool_recording::file::EntryReader;
 use schemetool_recording::{Dump, DumpFormat, Error, ErrorKind, Event, Reader, Store, Writer};
 
+use crate::exports::Tape;
 use crate::support::{Work, one_table, parse, project_file};
 
 mod stream {
@@ -118,6 +122,23 @@ fn a_full_disk_keeps_its_cause_in_parquet() {
         let error = dump.write_parquet(reader(), &mut [SmallDisk(room)]).unwrap_err();
         assert_eq!((error.kind(), cause(&error)), (ErrorKind::StorageFull, Some(io::ErrorKind::StorageFull)));
     }
+}
+
+#[test]
+fn row_groups_keep_their_order_and_a_full_disk_stops_them() {
+    const ROWS: i64 = 1200;
+    let tape = Tape::new(&one_table("field=n,i8\nfield=wide,b60000"));
+    let work = (0..ROWS).fold(tape, |tape, number| tape.row(&[&number.to_string(), "0x01"])).saved();
+    let dump = Dump::new(DumpFormat::Csv);
+    let reader = || EntryReader::open(&work.path("x.rec")).unwrap();
+    dump.write_parquet(reader(), &mut [File::create(work.path("t.parquet")).unwrap()]).unwrap();
+
+    let file = SerializedFileReader::new(File::open(work.path("t.parquet")).unwrap()).unwrap();
+    assert_eq!(file.num_row_groups(), 3);
+    assert!(file.into_iter().map(|row| row.unwrap().get_long(4).unwrap()).eq(0..ROWS));
+
+    let error = dump.write_parquet(reader(), &mut [SmallDisk(0)]).unwrap_err();
+    assert_eq!(cause(&error), Some(io::ErrorKind::StorageFull));
 }
 
 /// Windows lets no other program write to the file, and may keep one that is removed until it is closed.

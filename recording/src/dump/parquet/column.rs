@@ -30,6 +30,7 @@ impl Column {
     }
 
     /// The memory that it holds.
+    #[inline]
     pub fn memory(&self) -> usize {
         self.present.len() + size_of_val(&self.numbers[..]) + self.bytes.text().len()
     }
@@ -37,9 +38,15 @@ impl Column {
     /// The value is one that the column's kind holds: exactly, but for a decimal as a float.
     #[inline(always)]
     pub fn push(&mut self, value: Option<Value<'_>>) {
-        let number = value.and_then(|value| self.encode(value));
+        // A closure here would not be inlined, and each value's type would be found out a second time.
+        let number = match value {
+            Some(value) => self.encode(value),
+            None => None,
+        };
         self.present.push(number.is_some());
-        self.numbers.extend(number);
+        if let Some(number) = number {
+            self.numbers.push(number);
+        }
     }
 
     pub fn push_name(&mut self, names: &ValueNames, record: &[u8]) {
@@ -80,8 +87,12 @@ impl Column {
     }
 
     /// Leaves it empty.
-    pub fn write(&mut self, writer: &mut SerializedColumnWriter<'_>) -> Result<()> {
-        let Self { kind, present, numbers, bytes } = std::mem::replace(self, Self::new(self.kind));
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::new(self.kind))
+    }
+
+    pub fn write(self, writer: &mut SerializedColumnWriter<'_>) -> Result<()> {
+        let Self { kind, present, numbers, bytes } = self;
         let bytes = ByteArray::from(bytes.into_text());
         let mut start = 0;
         let mut next_bytes = |end: i64| {
@@ -105,14 +116,19 @@ impl Column {
 fn in_batches<T: DataType>(
     writer: &mut ColumnWriterImpl<'_, T>,
     present: &[bool],
-    numbers: &[i64],
+    mut numbers: &[i64],
     mut convert: impl FnMut(i64) -> T::T,
 ) -> Result<()> {
-    let mut numbers = numbers.iter().copied();
+    let mut levels = Vec::new();
+    let mut values = Vec::new();
     for rows in present.chunks(BATCH) {
-        let levels: Vec<_> = rows.iter().copied().map(i16::from).collect();
         let count = rows.iter().filter(|&&is_present| is_present).count();
-        let values: Vec<_> = numbers.by_ref().take(count).map(&mut convert).collect();
+        let (batch, rest) = numbers.split_at(count);
+        numbers = rest;
+        levels.clear();
+        levels.extend(rows.iter().copied().map(i16::from));
+        values.clear();
+        values.extend(batch.iter().map(|&number| convert(number)));
         writer.write_batch(&values, Some(&levels), None)?;
     }
     Ok(())

@@ -2,9 +2,13 @@
 
 mod column;
 mod kind;
+mod row_buffer;
 
 use std::io::{self, Write};
+use std::panic::resume_unwind;
 use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread;
 
 use indexmap::IndexMap;
 use parquet::basic::Compression;
@@ -15,20 +19,23 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 use schemetool_model::internal::write_ini;
 use schemetool_model::{Diagnostic, Error, Scheme};
-use schemetool_runtime::Value;
-use schemetool_runtime::stream::Row;
 
 use self::column::Column;
 use self::kind::{ColumnKind, MAX_DIGITS};
-use super::per_table::{self, InvalidCells, Source, Sources, TableVersions, metadata_columns};
+use self::row_buffer::RowBuffer;
+use super::per_table::{self, Source, Sources, TableVersions, metadata_columns};
 use super::style::Style;
-use super::walk::{Filter, RowMetadata};
+use super::walk::Filter;
 use crate::file::{EntryReader, ListenerIdentity};
 
 const FORMAT_VERSION: &str = "1";
 
-/// When all tables together hold this much, the largest is written as a row group.
-const MOST_HELD: usize = 64 << 20;
+/// When all tables together hold this much, the largest is written as a row group. As much again may be
+/// with the thread that writes.
+const MOST_HELD: usize = 32 << 20;
+
+/// A file's place among the others, and the columns of its next row group.
+type RowGroup = (usize, Vec<Column>);
 
 /// In the order of [`metadata_columns`].
 fn metadata_kinds(style: &Style) -> [ColumnKind; 5] {
@@ -37,7 +44,7 @@ fn metadata_kinds(style: &Style) -> [ColumnKind; 5] {
     [time, ColumnKind::Integer { bytes: 4, is_signed: false }, number, number, number]
 }
 
-/// `outs` has one for each of `tables`.
+/// `outs` has one for each of `tables`. This thread sorts values into columns, while another compresses and writes them.
 pub(super) fn write(
     filter: &Filter,
     style: &Style,
@@ -47,25 +54,76 @@ pub(super) fn write(
     outs: impl Iterator<Item = impl Write + Send>,
 ) -> Result<Vec<Diagnostic>, Error> {
     let mut remarks = Vec::new();
-    let files = tables.iter().zip(outs).map(|(table, out)| ParquetFile::new(table, style, schemes, out, &mut remarks));
-    let mut files = files.collect::<Result<Vec<_>, _>>().map_err(failed)?;
+    let mut buffers = Vec::new();
+    let mut files = Vec::new();
+    for (table, out) in tables.iter().zip(outs) {
+        let (kinds, versions) = lay_out(table, style, &mut remarks);
+        let leading = metadata_columns(style).iter().copied().zip(metadata_kinds(style));
+        let columns: Vec<_> = leading.chain(kinds.iter().map(|(name, kind)| (name.as_str(), *kind))).collect();
+        files.push(start_file(table, &columns, schemes, out).map_err(failed)?);
+        buffers.push(RowBuffer::new(&columns, style, versions));
+    }
+    let mut warnings = thread::scope(|scope| {
+        let (sender, receiver) = mpsc::sync_channel(0);
+        let writing = thread::Builder::new()
+            .spawn_scoped(scope, || write_groups(receiver, &mut files))
+            .map_err(|cause| Error::io("cannot start a thread to write Parquet", cause))?;
+        let gathered = gather_groups(filter, reader, tables, &mut buffers, sender);
+        // Its failure was at an earlier row than any of the reader's.
+        writing.join().unwrap_or_else(|panic| resume_unwind(panic)).map_err(failed)?;
+        gathered
+    })?;
+    warnings.append(&mut remarks);
+    for ((file, buffer), table) in files.into_iter().zip(buffers).zip(tables) {
+        warnings.extend(buffer.invalid.warnings(table.name));
+        file.close().map_err(failed)?;
+    }
+    Ok(warnings)
+}
+
+/// It stops early if the thread that writes has failed.
+fn gather_groups(
+    filter: &Filter,
+    reader: &mut EntryReader,
+    tables: &[TableVersions<'_>],
+    buffers: &mut [RowBuffer],
+    groups: SyncSender<RowGroup>,
+) -> Result<Vec<Diagnostic>, Error> {
     let mut held = 0;
-    let mut warnings = per_table::walk(filter, reader, tables, |file, version, metadata, row| {
-        held += files[file].push(version, metadata, row);
+    let warnings = per_table::walk(filter, reader, tables, |file, version, metadata, row| {
+        held += buffers[file].push(version, metadata, row);
         while held >= MOST_HELD
-            && let Some(largest) = files.iter_mut().max_by_key(|file| file.memory)
+            && let Some((file, largest)) = buffers.iter_mut().enumerate().max_by_key(|(_, buffer)| buffer.memory)
         {
             held -= largest.memory;
-            largest.write_group().map_err(failed)?;
+            if groups.send((file, largest.take())).is_err() {
+                return Ok(false);
+            }
         }
         Ok(true)
     })?;
-    warnings.append(&mut remarks);
-    for (mut file, table) in files.into_iter().zip(tables) {
-        warnings.extend(file.invalid.warnings(table.name));
-        file.write_group().and_then(|()| file.writer.close()).map_err(failed)?;
+    for (file, buffer) in buffers.iter_mut().enumerate() {
+        if buffer.memory > 0 && groups.send((file, buffer.take())).is_err() {
+            break;
+        }
     }
     Ok(warnings)
+}
+
+fn write_groups(
+    groups: Receiver<RowGroup>,
+    files: &mut [SerializedFileWriter<impl Write + Send>],
+) -> Result<(), ParquetError> {
+    for (file, columns) in groups {
+        let mut group = files[file].next_row_group()?;
+        for column in columns {
+            let mut writer = group.next_column()?.ok_or_else(|| ParquetError::General("a column is missing".into()))?;
+            column.write(&mut writer)?;
+            writer.close()?;
+        }
+        group.close()?;
+    }
+    Ok(())
 }
 
 fn failed(cause: ParquetError) -> Error {
@@ -77,17 +135,6 @@ fn failed(cause: ParquetError) -> Error {
         other => other,
     };
     Error::new(format!("cannot write Parquet: {cause}"))
-}
-
-struct ParquetFile<W: Write + Send> {
-    writer: SerializedFileWriter<W>,
-    columns: Vec<Column>,
-    /// How many of them come ahead of the fields.
-    leading: usize,
-    has_microseconds: bool,
-    versions: Vec<Sources>,
-    invalid: InvalidCells,
-    memory: usize,
 }
 
 /// The columns of a table's fields, by name, and where each version has them.
@@ -144,83 +191,20 @@ fn file_metadata(table: &TableVersions<'_>, schemes: &[Arc<Scheme>]) -> Vec<KeyV
         .collect()
 }
 
-impl<W: Write + Send> ParquetFile<W> {
-    fn new(
-        table: &TableVersions<'_>,
-        style: &Style,
-        schemes: &[Arc<Scheme>],
-        out: W,
-        remarks: &mut Vec<Diagnostic>,
-    ) -> Result<Self, ParquetError> {
-        let (kinds, versions) = lay_out(table, style, remarks);
-        let all = || {
-            metadata_columns(style)
-                .iter()
-                .copied()
-                .zip(metadata_kinds(style))
-                .chain(kinds.iter().map(|(name, kind)| (name.as_str(), *kind)))
-        };
-        let fields = all().map(|(name, kind)| kind.column(name).map(Arc::new)).collect::<Result<_, _>>()?;
-        // An index of pages would stay in memory until the file ends.
-        let properties = WriterProperties::builder()
-            .set_compression(Compression::SNAPPY)
-            .set_statistics_enabled(EnabledStatistics::Chunk)
-            .set_offset_index_disabled(true)
-            .set_dictionary_page_size_limit(128 << 10)
-            .set_key_value_metadata(Some(file_metadata(table, schemes)));
-        let schema = Type::group_type_builder(table.name).with_fields(fields).build()?;
-        Ok(Self {
-            writer: SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build()))?,
-            columns: all().map(|(_, kind)| Column::new(kind)).collect(),
-            leading: metadata_columns(style).len(),
-            has_microseconds: style.has_microseconds,
-            versions,
-            invalid: InvalidCells::default(),
-            memory: 0,
-        })
-    }
-
-    /// Gives how much more memory it holds.
-    fn push(&mut self, version: usize, metadata: &RowMetadata, row: &Row<'_>) -> usize {
-        let (leading, fields) = self.columns.split_at_mut(self.leading);
-        let time = if self.has_microseconds { metadata.time.div_euclid(1000) } else { metadata.time };
-        let numbers = [
-            Some(time),
-            metadata.life.map(i64::from),
-            Some(metadata.sequence.cast_signed()),
-            Some(row.rev),
-            Some(metadata.commit.cast_signed()),
-        ];
-        for (column, number) in leading.iter_mut().zip(numbers) {
-            column.push(number.map(Value::Signed));
-        }
-        for (column, source) in fields.iter_mut().zip(&self.versions[version]) {
-            if let Some(names) = source.as_ref().and_then(|source| source.names_for(row)) {
-                column.push_name(names, row.data);
-                continue;
-            }
-            self.invalid.with_value(
-                source,
-                metadata,
-                row,
-                #[inline(always)]
-                |value| column.push(value),
-            );
-        }
-        let before = std::mem::replace(&mut self.memory, self.columns.iter().map(Column::memory).sum());
-        self.memory - before
-    }
-
-    fn write_group(&mut self) -> Result<(), ParquetError> {
-        if std::mem::take(&mut self.memory) == 0 {
-            return Ok(());
-        }
-        let mut group = self.writer.next_row_group()?;
-        for column in &mut self.columns {
-            let mut writer = group.next_column()?.ok_or_else(|| ParquetError::General("a column is missing".into()))?;
-            column.write(&mut writer)?;
-            writer.close()?;
-        }
-        group.close().map(drop)
-    }
+fn start_file<W: Write + Send>(
+    table: &TableVersions<'_>,
+    columns: &[(&str, ColumnKind)],
+    schemes: &[Arc<Scheme>],
+    out: W,
+) -> Result<SerializedFileWriter<W>, ParquetError> {
+    let fields = columns.iter().map(|(name, kind)| kind.column(name).map(Arc::new)).collect::<Result<_, _>>()?;
+    // An index of pages would stay in memory until the file ends.
+    let properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_offset_index_disabled(true)
+        .set_dictionary_page_size_limit(128 << 10)
+        .set_key_value_metadata(Some(file_metadata(table, schemes)));
+    let schema = Type::group_type_builder(table.name).with_fields(fields).build()?;
+    SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build()))
 }
