@@ -21,6 +21,7 @@ struct State {
     committed: i64,
     amounts: i64,
     replica: Replica<OrdersLog>,
+    keyed: Option<Replica<OrdersLog, i32>>,
 }
 
 /// One contender, as a process of its own. It prints what `replay.c` does.
@@ -34,6 +35,10 @@ pub fn contend(what: &str) {
     });
     if what == "replica" {
         feed = feed.replicate(|state: &mut State| &mut state.replica);
+    } else if what == "shared" {
+        // Every row has the same session.
+        feed =
+            feed.replicate(|state: &mut State| state.keyed.get_or_insert_with(|| Replica::keyed(OrdersLog::sess_id)));
     } else if what == "react" {
         let exchange = client.publisher("ORDERS").scheme(commands::SCHEME_STRING).open().unwrap();
         feed = client.subscribe("FEED").on(move |state: &mut State, order: &OrdersLog| {
@@ -67,25 +72,28 @@ pub fn contend(what: &str) {
 
 pub fn run() {
     let folder = built();
-    let (bytes, sum) = recording(ROWS, false, ROWS);
-    folder.write("FEED.rec", bytes).write("ORDERS.tsv", "REQUEST\tTOPIC\nCancelOrder\tOrderCancelled\n");
+    folder.write("ORDERS.tsv", "REQUEST\tTOPIC\nCancelOrder\tOrderCancelled\n");
     let rust = |what| on_one_core(&format!("{} --contend {what}", std::env::current_exe().unwrap().display()));
-    let lines = [on_one_core("./replay"), rust("handler"), rust("replica")];
-    lines.iter().for_each(|line| assert_eq!(folder.run(line), format!("{ROWS} {sum}\n")));
-    let times = medians(lines.len(), 9, |at| folder.time(&lines[at], 0));
-    println!("| what | million rows a second | time against C |\n| --- | --: | --: |");
-    for (name, time) in
-        ["a bare C callback", "a handler", "a handler, and a replica that grows by every row"].into_iter().zip(&times)
-    {
-        println!("| {name} | {:.2} | {:.2} |", ROWS as f64 / time / 1e6, time / times[0]);
+    let contenders = [
+        ("a bare C callback", on_one_core("./replay")),
+        ("a handler", rust("handler")),
+        ("a handler and a replica", rust("replica")),
+        ("the same, with all rows under one key", rust("shared")),
+    ];
+    println!("| rows | what | million rows a second | time against C | time against a handler |");
+    println!("| --- | --- | --: | --: | --: |");
+    for (rows, keys) in [("each is new", ROWS), ("100,000 change at random", 100_000)] {
+        let (bytes, sum) = recording(ROWS, false, keys);
+        folder.write("FEED.rec", bytes);
+        for (_, line) in &contenders {
+            assert_eq!(folder.run(line), format!("{ROWS} {sum}\n"));
+        }
+        let times = medians(contenders.len(), 9, |at| folder.time(&contenders[at].1, 0));
+        for ((name, _), time) in contenders.iter().zip(&times) {
+            let rate = ROWS as f64 / time / 1e6;
+            println!("| {rows} | {name} | {rate:.2} | {:.2} | {:.2} |", time / times[0], time / times[1]);
+        }
     }
-    folder.write("FEED.rec", recording(ROWS, false, 100_000).0);
-    let times = medians(2, 9, |at| folder.time(&lines[2 * at], 0));
-    println!(
-        "| the same, on 100,000 rows that change at random | {:.2} | {:.2} |",
-        ROWS as f64 / times[1] / 1e6,
-        times[1] / times[0]
-    );
 
     let c = "cc -O2 -I. -I@/gateway/include -L. -Ltarget/release";
     folder.run("schemetool makesrc -o commands.h @/schemes/commands.ini");

@@ -8,6 +8,9 @@ use crate::input::{self, Random};
 use crate::measure::{Folder, medians};
 use crate::runtime::{random_order, trades::OrdersLog};
 
+const TO_JSON: &str = "schemetool dump FEED.rec";
+const TO_PARQUET: &str = "schemetool dump FEED.rec --format parquet -o out/tables";
+
 /// Transactions of one to eight rows. Past so many `keys`, each row replaces one at random. Also gives the sum of the amounts.
 pub fn recording(rows: i64, is_snapshot: bool, keys: i64) -> (Vec<u8>, i64) {
     let scheme = input::schemes(include_bytes!("../../schemes/trades.ini")).remove(0);
@@ -68,20 +71,23 @@ pub fn run() {
                 "schemetool record --conn p2tcp://offline --stream WHOLE --snapshot -o out/copy.rec",
             ),
             ("replay of three streams, merged", "./replay 3"),
-            ("dump", "schemetool dump FEED.rec"),
+            ("dump", TO_JSON),
             ("dump --latest", "schemetool dump FEED.rec --latest"),
             ("dump --format tsv", "schemetool dump FEED.rec --format tsv"),
             ("dump --format csv", "schemetool dump FEED.rec --format csv -t orders_log"),
-            ("dump --format parquet", "schemetool dump FEED.rec --format parquet -o out/tables"),
+            ("dump --format parquet", TO_PARQUET),
         ];
+        let held = contenders.map(|(name, line)| (name, on_one_core(line)));
+        let free = [("dump, on both cores", TO_JSON), ("dump --format parquet, on both cores", TO_PARQUET)];
+        let contenders: Vec<_> = held.into_iter().chain(free.map(|(name, line)| (name, line.into()))).collect();
         let times = medians(contenders.len(), 5, |at| {
             folder.clear_output();
-            folder.time(&on_one_core(contenders[at].1), 0)
+            folder.time(&contenders[at].1, 0)
         });
         for ((name, line), time) in contenders.iter().zip(&times) {
             let rows = if line.ends_with('3') { 3 * rows } else { rows };
             folder.clear_output();
-            let memory = folder.memory(&on_one_core(line));
+            let memory = folder.memory(line);
             println!("| {name} | {rows} | {:.2} | {memory:.0} |", rows as f64 / time / 1e6);
         }
         println!("| record, less the time of a replay | {rows} | {:.2} | |", rows as f64 / (times[1] - times[0]) / 1e6);
