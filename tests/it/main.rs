@@ -25,6 +25,7 @@ mod interop;
 mod java;
 mod live;
 mod mantissas;
+mod manual;
 mod one_market;
 mod pascal;
 mod printing;
