@@ -12,6 +12,7 @@ pub fn start_of_day(time: i64) -> i64 {
     time.saturating_sub(time.saturating_add(offset).rem_euclid(DAY))
 }
 
+#[inline]
 pub fn to_moscow(time: i64) -> Time {
     // 64 bits of nanoseconds reach only from 1678 to 2262.
     Time::from_unix_millis(time.div_euclid(MILLISECOND), UtcOffset::MOSCOW).unwrap_or(Time::NONE)

@@ -58,17 +58,10 @@ impl FieldType {
 
     /// Fills a whole field of a valid decimal type.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn write_decimal(self, value: Decimal, field: &mut [u8]) -> Result<(), ValueError> {
         let (digits, scale) = self.decimal().ok_or(NO_SUCH_FIELD)?;
         Shape { digits, scale }.encode_mantissa(value.mantissa(), value.scale(), field)
-    }
-
-    /// Fills a whole field of the type `t`.
-    #[doc(hidden)]
-    #[inline]
-    pub fn write_time(time: Time, field: &mut [u8]) {
-        field.copy_from_slice(bytes_of(&time));
     }
 
     /// Appends the value in `bytes`, a whole field, to `out`, in the form that [`encode`](Self::encode) takes.

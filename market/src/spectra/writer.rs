@@ -20,6 +20,14 @@ pub struct Writer {
     last_time: (i64, Time),
 }
 
+fn write_price(field_type: FieldType, price: Price, field: &mut [u8]) -> Result<(), ValueError> {
+    const USUAL: FieldType = FieldType::Decimal(16, Price::SCALE);
+    match field_type {
+        USUAL => USUAL.write_decimal(price.to_decimal(), &mut field[..USUAL.size()]),
+        other => other.write_decimal(price.to_decimal(), field),
+    }
+}
+
 impl Writer {
     pub fn new(spec: &TableSpec, layout: &TableLayout, required: &[Name]) -> Result<Self, String> {
         let binding = Binding::new(spec, layout, required)?;
@@ -85,7 +93,7 @@ impl Writer {
 
     #[inline(always)]
     pub fn price(&mut self, name: Name, price: Price) {
-        self.fill(name, |field_type, field| field_type.write_decimal(price.to_decimal(), field));
+        self.fill(name, |field_type, field| write_price(field_type, price, field));
     }
 
     /// As a command has it.
@@ -107,7 +115,7 @@ impl Writer {
         }
         let time = self.last_time.1;
         self.fill(name, |_, field| {
-            FieldType::write_time(time, field);
+            field[..size_of::<Time>()].copy_from_slice(time.as_bytes());
             Ok(())
         });
     }

@@ -109,7 +109,23 @@ impl Shape {
         self.encode(numeral.negative, numeral.digits(), out)
     }
 
+    /// Inlined, so that a constant shape leaves a few multiplications.
+    #[inline(always)]
     pub fn encode_mantissa(self, mantissa: i128, scale: u8, out: &mut [u8]) -> Result<(), ValueError> {
+        if scale != self.scale || self.digits > 18 || mantissa.unsigned_abs() >= 10u64.pow(self.digits.into()).into() {
+            return self.encode_any_mantissa(mantissa, scale, out);
+        }
+        let mut rest = mantissa.unsigned_abs() as u64 * if scale.is_multiple_of(2) { 1 } else { 10 };
+        for pair in out[2..].iter_mut().rev() {
+            *pair = (rest % 100) as u8;
+            rest /= 100;
+        }
+        out[..2].copy_from_slice(&[self.scale, self.digits]);
+        out[2] |= if mantissa < 0 { SIGN } else { 0 };
+        Ok(())
+    }
+
+    fn encode_any_mantissa(self, mantissa: i128, scale: u8, out: &mut [u8]) -> Result<(), ValueError> {
         // Split once, since dividing 128 bits for every digit is slow.
         const BASE: u128 = 10u128.pow(19);
         let magnitude = mantissa.unsigned_abs();

@@ -36,8 +36,11 @@ impl Time {
     /// If no such time exists.
     pub fn to_unix_millis(self, offset: UtcOffset) -> Result<Option<i64>, ValueError> {
         Ok(self.validate()?.map(|time| {
-            let earlier_months = (1..time.month).map(|month| i64::from(days_in_month(time.year, month)));
-            let days = days_to_year(time.year.into()) + earlier_months.sum::<i64>() + i64::from(time.day) - 1;
+            let earlier_months = match i64::from(time.month) {
+                month @ ..=2 => 31 * (month - 1),
+                month => 31 + i64::from(days_in_month(time.year, 2)) + (153 * (month - 3) + 2) / 5,
+            };
+            let days = days_to_year(time.year.into()) + earlier_months + i64::from(time.day) - 1;
             let seconds = i64::from(time.hour) * 3600 + i64::from(time.minute) * 60 + i64::from(time.second);
             days * MILLIS_PER_DAY + (seconds - i64::from(offset.seconds)) * 1000 + i64::from(time.millisecond)
         }))
@@ -47,6 +50,7 @@ impl Time {
     ///
     /// # Errors
     /// If that is outside the years 1 to 9999.
+    #[inline]
     pub fn from_unix_millis(millis: i64, offset: UtcOffset) -> Result<Self, ValueError> {
         let local = millis.saturating_add(i64::from(offset.seconds) * 1000);
         let days = local.div_euclid(MILLIS_PER_DAY);
@@ -54,24 +58,30 @@ impl Time {
         if !(days_to_year(1)..days_to_year(10_000)).contains(&days) {
             return Err(ValueError::BadTime);
         }
-        // 400 years have 146,097 days; the estimate is never too low.
-        let mut year = 1971 + (days * 400).div_euclid(146_097);
-        while days_to_year(year) > days {
-            year -= 1;
-        }
-        let mut month = 1;
-        let mut day = days - days_to_year(year);
-        while day >= days_in_month(year as u16, month).into() {
-            day -= i64::from(days_in_month(year as u16, month));
-            month += 1;
-        }
-        let [hour, minute, second] =
-            [of_day / 3_600_000, of_day / 60_000 % 60, of_day / 1000 % 60].map(|part| part as u8);
-        Self::new(year as u16, month, day as u8 + 1, hour, minute, second, (of_day % 1000) as u16)
+        // With the year starting on 1 March, the leap day is its last, and each five months have 153 days.
+        const MARCH_OF_YEAR_0_TO_1970: i64 = 719_468;
+        let quarter_days = 4 * (days + MARCH_OF_YEAR_0_TO_1970) as u32 + 3;
+        let century = quarter_days / 146_097;
+        let of_century = (quarter_days % 146_097) | 3;
+        let of_year = of_century % 1461 / 4;
+        let from_march = (5 * of_year + 2) / 153;
+        let is_next_year = from_march >= 10;
+        let of_day = of_day as u32;
+        Ok(Self {
+            year: (100 * century + of_century / 1461 + u32::from(is_next_year)) as u16,
+            month: if is_next_year { from_march - 9 } else { from_march + 3 } as u8,
+            day: (of_year - (153 * from_march + 2) / 5 + 1) as u8,
+            hour: (of_day / 3_600_000) as u8,
+            minute: (of_day / 60_000 % 60) as u8,
+            second: (of_day / 1000 % 60) as u8,
+            millisecond: (of_day % 1000) as u16,
+            ..Self::NONE
+        })
     }
 }
 
 /// Days from 1 January 1970 to 1 January of `year`.
+#[inline]
 fn days_to_year(year: i64) -> i64 {
     const YEAR_1_TO_1970: i64 = 719_162;
     let before = year - 1;
