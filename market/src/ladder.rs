@@ -17,6 +17,17 @@ impl<T> Ladder<T> {
     /// The place of the level, or else where it would go.
     #[inline]
     pub fn search(&self, price: Price) -> Result<usize, usize> {
-        self.levels.binary_search_by_key(&self.side.rank(price), |&(price, _)| self.side.rank(price))
+        /// Most changes are within so many levels of the best, where a plain loop is quickest.
+        const NEAR: usize = 8;
+        let rank = self.side.rank(price);
+        let far = self.levels.len().saturating_sub(NEAR);
+        if far > 0 && self.side.rank(self.levels[far].0) > rank {
+            return self.levels[..far].binary_search_by_key(&rank, |&(price, _)| self.side.rank(price));
+        }
+        match self.levels.iter().rposition(|&(other, _)| self.side.rank(other) <= rank) {
+            Some(at) if self.levels[at].0 == price => Ok(at),
+            Some(at) => Err(at + 1),
+            None => Err(0),
+        }
     }
 }

@@ -28,11 +28,27 @@ pub struct SlotWriter {
     shown: [Vec<Shown>; 2],
     /// It is filled at the book's first order.
     free: Vec<usize>,
+    /// For each side, whether a shown level may have changed.
+    is_outdated: [bool; 2],
 }
 
 impl SlotWriter {
     pub fn new(depth: usize) -> Self {
-        Self { depth, shown: Default::default(), free: Vec::new() }
+        Self { depth, shown: Default::default(), free: Vec::new(), is_outdated: [true; 2] }
+    }
+
+    /// The book has changed at this price. Tells whether that can show.
+    #[inline]
+    pub fn note(&mut self, side: Side, price: Price) -> bool {
+        let worst = self.shown[side as usize].get(self.depth - 1);
+        let can_show = worst.is_none_or(|worst| side.reaches(price, worst.price));
+        self.is_outdated[side as usize] |= can_show;
+        can_show
+    }
+
+    /// The book may have changed at any price.
+    pub fn note_all(&mut self) {
+        self.is_outdated = [true; 2];
     }
 
     /// Replaces `changes` with the slots that differ from the last time, each with its number from 0.
@@ -47,18 +63,24 @@ impl SlotWriter {
             );
         }
         for side in Side::BOTH {
-            self.update_side(book, side, changes);
+            if std::mem::take(&mut self.is_outdated[side as usize]) {
+                self.update_side(book, side, changes);
+            }
         }
     }
 
     fn update_side(&mut self, book: &Book, side: Side, changes: &mut Vec<(usize, Slot)>) {
-        let mut change = |slot, price, volume| {
-            changes.retain(|&(other, _)| other != slot);
-            changes.push((slot, Slot { side, price, volume }));
+        let mut change = |slot, price, volume| match changes.iter_mut().find(|(other, _)| *other == slot) {
+            Some((_, earlier)) => *earlier = Slot { side, price, volume },
+            None => changes.push((slot, Slot { side, price, volume })),
         };
         let shown = &mut self.shown[side as usize];
         let mut at = 0;
         for (price, volume) in book.levels(side).take(self.depth) {
+            if shown.get(at).is_some_and(|old| (old.price, old.volume) == (price, volume)) {
+                at += 1;
+                continue;
+            }
             while shown.get(at).is_some_and(|old| side.rank(old.price) > side.rank(price)) {
                 let gone = shown.remove(at);
                 change(gone.slot, Price::ZERO, 0);

@@ -26,7 +26,20 @@ impl Levels {
 
 impl Content for Levels {
     fn note(&mut self, market: &Market, _: &mut Transaction) -> Result<bool, FeedError> {
-        Ok(self.changed.add(&market.step().listings))
+        let step = market.step();
+        if step.changes_session {
+            for writer in &mut self.writers {
+                writer.note_all();
+            }
+            return Ok(self.changed.add(&step.listings));
+        }
+        for row in &step.rows {
+            let at = if let [only] = step.listings[..] { Some(only) } else { market.place_of(row.isin_id) };
+            if let Some(at) = at.filter(|&at| self.writers[at].note(row.side, row.price)) {
+                self.changed.add(&[at]);
+            }
+        }
+        Ok(self.changed.add(&[]))
     }
 
     fn publish(&mut self, market: &Market, time: i64, out: &mut Transaction) -> Result<(), FeedError> {
