@@ -24,6 +24,8 @@ struct Content {
     page_ends: Vec<u64>,
     /// What follows the last page.
     tail: Vec<u8>,
+    /// After each, the file is tried again a page later.
+    failures: usize,
 }
 
 impl Content {
@@ -47,13 +49,14 @@ impl Content {
     /// As far as the end of that page, or of the tail.
     fn read(&mut self, offset: u64, out: &mut Vec<u8>) -> io::Result<()> {
         out.clear();
-        let page_end = self.page_ends.get(self.page_ends.partition_point(|&end| end <= offset));
-        if let (Some(end), Some(file)) = (page_end, &mut self.file) {
+        let filed = self.filed();
+        if let Some(file) = self.file.as_mut().filter(|_| offset < filed) {
+            let end = self.page_ends[self.page_ends.partition_point(|&end| end <= offset)];
             out.resize((end - offset) as usize, 0);
             file.seek(SeekFrom::Start(offset))?;
             return file.read_exact(out).inspect_err(|_| out.clear());
         }
-        out.extend_from_slice(&self.tail[(offset - self.filed()) as usize..]);
+        out.extend_from_slice(&self.tail[(offset - filed) as usize..]);
         Ok(())
     }
 }
@@ -63,16 +66,17 @@ impl Spool {
     #[inline]
     pub fn append(&self, parts: &[&[u8]]) {
         let mut content = lock(&self.content);
-        let before = content.tail.len();
+        // Before the new records, so that a reader which keeps up never needs the file.
+        if content.tail.len() >= PAGE_SIZE * (1 + content.failures)
+            && let Err(cause) = content.file_tail()
+        {
+            content.failures += 1;
+            crate::log::warn(&format!("cannot write a temporary file, so its content stays in memory: {cause}"));
+        }
         for part in parts {
             content.tail.extend_from_slice(part);
         }
         self.length.store(content.filed() + content.tail.len() as u64, Ordering::Release);
-        if content.tail.len() / PAGE_SIZE > before / PAGE_SIZE
-            && let Err(cause) = content.file_tail()
-        {
-            crate::log::warn(&format!("cannot write a temporary file, so its content stays in memory: {cause}"));
-        }
     }
 }
 
@@ -100,10 +104,15 @@ impl SpoolCursor {
     #[inline(always)]
     pub fn peek(&mut self, spool: &Spool) -> io::Result<&[u8]> {
         if self.taken == self.window.len() && self.offset() < spool.length.load(Ordering::Acquire) {
-            self.go_to(self.offset());
-            lock(&spool.content).read(self.start, &mut self.window)?;
+            self.read_on(spool)?;
         }
         Ok(&self.window[self.taken..])
+    }
+
+    #[inline(never)]
+    fn read_on(&mut self, spool: &Spool) -> io::Result<()> {
+        self.go_to(self.offset());
+        lock(&spool.content).read(self.start, &mut self.window)
     }
 
     /// `split` takes one record off the front of what it is given.
@@ -149,5 +158,5 @@ fn a_reader_gets_every_record_whether_it_keeps_up_or_not() {
     }
     let mut late = SpoolCursor::default();
     assert!(std::iter::from_fn(|| read(&mut late)).eq((0..2000).map(record)));
-    assert!(lock(&spool.content).tail.len() < PAGE_SIZE);
+    assert!(lock(&spool.content).tail.len() < 2 * PAGE_SIZE);
 }

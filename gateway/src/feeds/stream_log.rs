@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use schemetool_model::Scheme;
 use schemetool_recording::feed::{Feed, ScriptStep};
-use schemetool_recording::file::{Bookmark, Bytes, Entry, EntryReader, Shapes, decode, encode_event, shapes};
+use schemetool_recording::file::{
+    Bookmark, Bytes, Entry, EntryReader, Shapes, Survey, decode, encode_event, open_recording, shapes,
+};
 use schemetool_runtime::stream::{Event, Row};
 
 use crate::error::FeedError;
@@ -32,6 +34,8 @@ pub struct StreamLog {
     pub appended: Spool,
     /// Why no more will be appended. A cursor gets it at the log's end.
     pub fault: OnceLock<FeedError>,
+    /// Once it is set, the file counts only as far as it then was.
+    survey: OnceLock<Survey>,
 }
 
 /// The error is for an event that does not fit the scheme.
@@ -51,7 +55,14 @@ fn check(event: &Event<'_>, scheme: &Scheme) -> Result<(), String> {
 
 impl StreamLog {
     pub fn new(name: &str, id: usize, recorded: Recorded) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), id, recorded, appended: Spool::default(), fault: OnceLock::new() })
+        Arc::new(Self {
+            name: name.into(),
+            id,
+            recorded,
+            appended: Spool::default(),
+            fault: OnceLock::new(),
+            survey: OnceLock::new(),
+        })
     }
 
     #[cold]
@@ -90,11 +101,22 @@ impl StreamLog {
 
     fn reader(&self) -> Result<EntryReader, FeedError> {
         Ok(match &self.recorded {
+            Recorded::File(path) if let Some(survey) = self.survey.get() => {
+                EntryReader::reopen(path.display().to_string(), Box::new(open_recording(path)?), survey.clone())?
+            }
             Recorded::File(path) => EntryReader::open(path)?,
             Recorded::Bytes(label, bytes) => EntryReader::from_bytes(label, Arc::clone(bytes))?,
             Recorded::Table(feed) => feed.reader()?,
             Recorded::Simulated(bytes) => EntryReader::from_bytes(&self.name, Arc::clone(bytes))?,
         })
+    }
+
+    /// From now on, what a recorder adds to the file is not read. A history is read several times, and must stay the same.
+    pub fn freeze(&self) -> Result<(), FeedError> {
+        if let Recorded::File(_) = self.recorded {
+            _ = self.survey.set(self.reader()?.survey());
+        }
+        Ok(())
     }
 
     /// A cursor at the start.
@@ -170,7 +192,9 @@ impl LogCursor {
     /// The time of the next entry.
     #[inline(always)]
     pub fn next_time(&mut self) -> Result<Option<i64>, FeedError> {
-        if let Some(time) = self.reader.next_time()? {
+        if !self.reader.is_at_end()
+            && let Some(time) = self.reader.next_time()?
+        {
             return Ok(Some(time));
         }
         // An entry starts with a byte for its kind, and then its time.
@@ -182,7 +206,9 @@ impl LogCursor {
 
     #[inline(always)]
     pub fn next_entry(&mut self) -> Result<Option<(i64, Entry<'_>)>, FeedError> {
-        if let Some(recorded) = self.reader.next_entry()? {
+        if !self.reader.is_at_end()
+            && let Some(recorded) = self.reader.next_entry()?
+        {
             return Ok(Some(recorded));
         }
         let entry = self.appended.next(&self.log.appended, |rest| {

@@ -16,6 +16,6 @@ pub use folders::NewFolders;
 pub use frame::Encoder;
 pub use identity::ListenerIdentity;
 pub(crate) use locked::Locked;
-pub use reader::{AtDamage, Bookmark, EntryReader, Input, is_recording, open_recording};
+pub use reader::{AtDamage, Bookmark, EntryReader, Input, Survey, is_recording, open_recording};
 pub use scan::Gap;
 pub use writer::EntryWriter;

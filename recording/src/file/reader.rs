@@ -38,6 +38,11 @@ pub struct Bookmark {
     gaps_passed: usize,
 }
 
+const BUFFER_SIZE: usize = 128 << 10;
+
+#[derive(Clone)]
+pub struct Survey(Scan);
+
 /// What a reader does at damage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum AtDamage {
@@ -60,9 +65,23 @@ impl EntryReader {
 
     /// Errors call the input `name`.
     pub fn new(name: String, input: Box<dyn Input>, at_damage: AtDamage) -> Result<Self, Error> {
-        let mut input = BufReader::with_capacity(128 << 10, input);
+        let mut input = BufReader::with_capacity(BUFFER_SIZE, input);
         let scan = if at_damage == AtDamage::Salvage { salvage(&mut input) } else { scan(&mut input) };
         let scan = scan.map_err(|cause| unreadable(&name, cause))?;
+        Self::after_scan(name, input, scan)
+    }
+
+    /// What the first pass has found, so that another reader of the same file can do without one.
+    pub fn survey(&self) -> Survey {
+        Survey(self.scan.clone())
+    }
+
+    /// Reads the file as far as it was at the survey.
+    pub fn reopen(name: String, input: Box<dyn Input>, Survey(scan): Survey) -> Result<Self, Error> {
+        Self::after_scan(name, BufReader::with_capacity(BUFFER_SIZE, input), scan)
+    }
+
+    fn after_scan(name: String, input: BufReader<Box<dyn Input>>, scan: Scan) -> Result<Self, Error> {
         let mut reader = Self {
             name,
             input,
@@ -164,6 +183,12 @@ impl EntryReader {
             )
         };
         (damage.is_none() && settled < length).then(|| Diagnostic::warning(message()))
+    }
+
+    /// Whether it has given every event, and there is no damage to report.
+    #[inline]
+    pub fn is_at_end(&self) -> bool {
+        self.next_frame_offset >= self.scan.settled && self.taken == self.payload.len() && self.scan.damage.is_none()
     }
 
     /// When the next event came, in nanoseconds since 1970 UTC; `None` at the end.

@@ -11,7 +11,7 @@ use schemetool_model::{ErrorKind, Scheme};
 use super::entry::{Bytes, Entry, decode};
 use super::frame::{FILE_HEADER_SIZE, FrameKind, HEADER_SIZE, Header, MAGIC, VERSION};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Scan {
     pub length: u64,
     /// The end of the last settled frame.

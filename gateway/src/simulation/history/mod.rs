@@ -33,6 +33,7 @@ pub enum Source {
 fn feed(stream: Stream, catalog: &mut Catalog) -> Result<Option<Arc<StreamLog>>, FeedError> {
     let Some(name) = stream.names().find(|name| catalog.has_rows(name)) else { return Ok(None) };
     let log = catalog.stream_with(&name, Some(built_in_scheme(&stream.scheme_file(&name))))?;
+    log.freeze()?;
     if let Some(step) = log.script().first() {
         log::warn(&format!(
             "{}: this row has no effect in a history; exchange.ini has a timetable",
