@@ -36,6 +36,8 @@ pub struct Callback {
     user: usize,
 }
 
+const NO_ROW: Row<'static> = Row { table: usize::MAX, rev: 0, data: &[], nulls: &[] };
+
 #[inline]
 fn head(kind: u32, data: &[u8]) -> Msg {
     let start = if data.is_empty() { null_mut() } else { data.as_ptr().cast_mut().cast() };
@@ -85,13 +87,11 @@ impl Callback {
             send((&raw mut full).cast())
         };
         // In the largest struct, for a program that casts before it looks at the type.
-        let send_other = |kind, parts: &[&[u8]]| {
-            send_row(kind, Row { table: usize::MAX, rev: 0, data: &parts.concat(), nulls: &[] })
-        };
+        let send_other = |kind, parts: &[&[u8]]| send_row(kind, Row { data: &parts.concat(), ..NO_ROW });
         match *message {
             Message::Stream(Event::Row(row)) => send_row(kind::STREAM_DATA, row),
-            Message::Stream(Event::Begin) => send_other(kind::TN_BEGIN, &[]),
-            Message::Stream(Event::Commit) => send_other(kind::TN_COMMIT, &[]),
+            Message::Stream(Event::Begin) => send_row(kind::TN_BEGIN, NO_ROW),
+            Message::Stream(Event::Commit) => send_row(kind::TN_COMMIT, NO_ROW),
             Message::Stream(Event::Online) => send_other(kind::ONLINE, &[]),
             Message::Stream(Event::Life(life, flags)) => {
                 send_other(kind::LIFENUM, &[&life.to_le_bytes(), &flags.to_le_bytes()])

@@ -14,15 +14,35 @@ pub struct Memory {
     pub books: HashMap<String, (u32, i64)>,
     /// For each recording, how many entries there are to the end of its last break that has been played.
     pub recorded_breaks: HashMap<String, u64>,
-    posts: HashMap<String, u64>,
+    posts: Counts,
 }
 
 impl Memory {
     pub fn count_post(&mut self, request: &str) {
-        *self.posts.entry(request.into()).or_default() += 1;
+        self.posts.add(request);
     }
 
     pub fn posts(&self, request: &str) -> u64 {
-        self.posts.get(request).copied().unwrap_or(0)
+        self.posts.of(request)
+    }
+}
+
+/// How often each name has come. There are few, and each post looks one up.
+#[derive(Clone, Default)]
+pub struct Counts(Vec<(String, u64)>);
+
+impl Counts {
+    pub fn of(&self, name: &str) -> u64 {
+        self.0.iter().find(|(known, _)| known == name).map_or(0, |&(_, count)| count)
+    }
+
+    /// Gives the count before it.
+    pub fn add(&mut self, name: &str) -> u64 {
+        let Some((_, count)) = self.0.iter_mut().find(|(known, _)| known == name) else {
+            self.0.push((name.into(), 1));
+            return 0;
+        };
+        *count += 1;
+        *count - 1
     }
 }

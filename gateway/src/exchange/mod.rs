@@ -7,7 +7,7 @@ pub mod sent;
 pub mod trading;
 pub mod variation;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::CString;
 use std::num::NonZeroU64;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use std::time::Instant;
 use schemetool_market::spectra::streams::Stream;
 
 use self::flood_control::FloodControl;
-use self::memory::Memory;
+use self::memory::{Counts, Memory};
 use self::sent::SentLog;
 use self::trading::Trading;
 use self::variation::Variation;
@@ -36,7 +36,7 @@ pub struct Exchange {
     pub trading: Option<Box<Trading>>,
     pub memory: Memory,
     /// By name.
-    pub services: HashMap<String, ServiceState>,
+    services: BTreeMap<String, ServiceState>,
     /// The router's, if it is logged in.
     pub login: Option<Vec<u8>>,
     /// Until a connection has opened after it.
@@ -79,14 +79,13 @@ impl Context<'_> {
 pub struct ServiceState {
     pub flood_control: FloodControl,
     /// By request.
-    answers: HashMap<String, usize>,
+    answers: Counts,
 }
 
 impl ServiceState {
     /// How many answers the request has had before this one.
     pub fn next_answer(&mut self, request: &str) -> usize {
-        let count = self.answers.entry(request.into()).or_default();
-        std::mem::replace(count, *count + 1)
+        self.answers.add(request) as usize
     }
 }
 
@@ -119,7 +118,7 @@ impl Exchange {
             stop: options.stop,
             hold: options.hold,
             memory,
-            services: HashMap::new(),
+            services: BTreeMap::new(),
             login: None,
             outage: None,
             sent: SentLog::open(options.sent.as_deref(), host)?,
@@ -128,6 +127,13 @@ impl Exchange {
             host,
             drop_after: options.drop_after,
         })
+    }
+
+    pub fn service(&mut self, name: &str) -> &mut ServiceState {
+        if !self.services.contains_key(name) {
+            self.services.insert(name.into(), ServiceState::default());
+        }
+        self.services.get_mut(name).expect("it has just been added")
     }
 
     pub fn hides_causes(&self) -> bool {

@@ -1,7 +1,8 @@
 //! Replies on their way from a publisher to its listener.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use schemetool_model::Scheme;
 
@@ -62,6 +63,8 @@ impl ReplyQueues {
 pub struct ReplyQueue {
     pub descriptors: Arc<Descriptors>,
     content: Mutex<Content>,
+    /// Whether nothing was due at the last look, and nothing has changed since. It is asked after every step of a market.
+    is_idle: AtomicBool,
 }
 
 #[derive(Default)]
@@ -77,7 +80,17 @@ struct Content {
 
 impl ReplyQueue {
     pub fn new(scheme: &Scheme) -> Arc<Self> {
-        Arc::new(Self { descriptors: Arc::new(Descriptors::new(scheme)), content: Mutex::default() })
+        Arc::new(Self {
+            descriptors: Arc::new(Descriptors::new(scheme)),
+            content: Mutex::default(),
+            is_idle: AtomicBool::new(false),
+        })
+    }
+
+    fn change(&self) -> MutexGuard<'_, Content> {
+        let content = lock(&self.content);
+        self.is_idle.store(false, Relaxed);
+        content
     }
 
     pub fn publisher_state(&self) -> PublisherState {
@@ -86,7 +99,7 @@ impl ReplyQueue {
 
     /// Unless it opens, its unanswered requests time out.
     pub fn set_publisher_state(&self, state: PublisherState) {
-        let content = &mut *lock(&self.content);
+        let content = &mut *self.change();
         content.publisher = state;
         if state != PublisherState::Open {
             let mut unanswered = Vec::from_iter(std::mem::take(&mut content.replies));
@@ -104,7 +117,7 @@ impl ReplyQueue {
     }
 
     pub fn put(&self, reply: QueuedReply, due: Due) -> Ticket {
-        let content = &mut *lock(&self.content);
+        let content = &mut *self.change();
         content.posts += 1;
         let key = (due.rank(0).0, content.posts);
         if content.has_listener {
@@ -115,7 +128,7 @@ impl ReplyQueue {
 
     /// Puts a reply in the place of a timeout, unless that has come or would come first.
     pub fn replace(&self, Ticket(key @ (timeout, post)): Ticket, reply: Reply, due: Due) {
-        let content = &mut *lock(&self.content);
+        let content = &mut *self.change();
         if due.rank(0).0 <= timeout
             && let Some((_, queued)) = content.replies.remove(&key)
         {
@@ -124,10 +137,14 @@ impl ReplyQueue {
     }
 
     pub fn due(&self) -> Due {
+        if self.is_idle.load(Relaxed) {
+            return Due::Never;
+        }
         let content = lock(&self.content);
         if !content.cut_off.is_empty() || content.publisher == PublisherState::Destroyed {
             return Due::Now;
         }
+        self.is_idle.store(content.replies.is_empty(), Relaxed);
         content.replies.first_key_value().map_or(Due::Never, |(_, &(due, _))| due)
     }
 

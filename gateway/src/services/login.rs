@@ -99,7 +99,7 @@ impl Service for LoginService {
             Some(LOGIN) => LOGON_FAILED,
             _ => ROUTER_DISCONNECTED,
         };
-        let earlier = exchange.services.entry(NAME.into()).or_default().next_answer(table.name());
+        let earlier = exchange.service(NAME).next_answer(table.name());
         exchange.memory.count_post(table.name());
         let (id, delay) = match self.script.answer(table.name(), earlier) {
             None => (usual, None),

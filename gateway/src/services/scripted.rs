@@ -81,7 +81,7 @@ impl ScriptedService {
         let table = table.ok_or_else(|| invalid("the posted message's index and size are not those of a table"))?;
         let exchange = &mut *context.exchange;
         exchange.sent.add(&self.name, table, post.user_id, post.data)?;
-        let state = exchange.services.entry(self.name.clone()).or_default();
+        let state = exchange.service(&self.name);
         let feed_time = context.clock.time().unwrap_or(0);
         let now = context.clock.instant(context.now);
         if let Some(queue_size) = self.replies.rate.and_then(|rate| state.flood_control.count(rate, now, feed_time)) {

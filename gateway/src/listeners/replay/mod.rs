@@ -171,8 +171,28 @@ impl Replay {
         }
     }
 
-    #[inline]
+    /// It is asked after every message, so a stream that is simply live takes a short way.
+    #[inline(always)]
     pub fn due(&mut self, context: &mut Context<'_>) -> Result<Due, FeedError> {
+        if self.phase == Phase::Live
+            && self.mode != Mode::Snapshot
+            && self.by_table.is_none()
+            && self.cursor.log.script().is_empty()
+        {
+            match self.cursor.next_time()? {
+                Some(time) if context.exchange.stop.is_none_or(|stop| time < stop) => return Ok(self.at(time)),
+                Some(_) => {}
+                None => {
+                    context.exchange.memory.has_reached_an_end = true;
+                    return Ok(Due::Never);
+                }
+            }
+        }
+        self.due_in_any_phase(context)
+    }
+
+    #[inline(never)]
+    fn due_in_any_phase(&mut self, context: &mut Context<'_>) -> Result<Due, FeedError> {
         if let Some(by_table) = &self.by_table {
             return Ok(Due::Snapshot(by_table.part.time));
         }
@@ -191,7 +211,7 @@ impl Replay {
             return Ok(Due::Waiting(step.time));
         }
         if self.random.is_some() && self.start_by_table(context)? {
-            return self.due(context);
+            return self.due_in_any_phase(context);
         }
         Ok(match self.next_place(context)? {
             Next::Entry(time) => self.at(time),
