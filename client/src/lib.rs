@@ -6,7 +6,7 @@
 // builder.rs     `Builder`: the connection's settings
 // client.rs      `Client`: `poll`, `poll_until`, `run_to_end`, `call` and `close`
 // event_loop/    one turn, and the next deadline (mod.rs); which stream or publisher gets an event (dispatch.rs);
-//                when a backtest is over (to_end.rs)
+//                when a backtest is over (to_end.rs), and its inner loop (free_run.rs)
 // handle.rs      `Handle`: what a handler can ask for
 // commands/      publishers: settings (builder.rs), `post` (publisher.rs), the queue and reply timeouts (requests.rs),
 //                rate limit and penalty (rate_limit.rs), heartbeat and outcomes (driver.rs),
@@ -110,7 +110,7 @@ pub mod internal {
     pub use crate::commands::{RawOutcome, SharedCallback};
     pub use crate::error::StoreError;
     pub use crate::event::{ListenerId, SessionEvent};
-    pub use crate::ffi::{Embedded, FeedProgress};
+    pub use crate::ffi::{Embedded, FeedProgress, FreeRunEnd};
     pub use crate::session::settings::Settings;
     pub use crate::session::{Observer, Session};
     pub use crate::status::Status;

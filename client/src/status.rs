@@ -124,6 +124,16 @@ impl Statuses {
         self.all.borrow().iter().any(|known| known.status.is_active())
     }
 
+    /// Whether every subscription is active and online. One that has ended is forgotten.
+    pub fn are_all_online(&self) -> bool {
+        let mut all = self.all.borrow_mut();
+        let is_so = all.iter().all(|known| known.status.is_online());
+        if !is_so {
+            all.retain(|known| known.status.is_active());
+        }
+        is_so
+    }
+
     /// Whether any subscription waits for its stream to catch up.
     pub fn is_any_behind(&self) -> bool {
         self.all.borrow().iter().any(|known| known.status.is_active() && !known.status.is_online())

@@ -1,6 +1,6 @@
 //! The client's side of a publisher: its events, its heartbeat and its handlers.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
@@ -216,6 +216,14 @@ impl<S> PublisherDrivers<S> {
     /// A stream that a publisher waits for, and that has never had a subscription.
     pub fn first_unknown_stream(&self) -> Option<String> {
         self.0.iter().find_map(|(_, driver)| driver.publisher.0.borrow().awaited.first_unknown())
+    }
+
+    /// Gives a test of whether a handler has since given any publisher something to do between two times. It keeps none open.
+    pub fn watch(&self) -> impl Fn(Instant, Instant) -> bool + use<S> {
+        let trackers = Vec::from_iter(self.0.iter().map(|(_, driver)| Rc::downgrade(&driver.publisher.0)));
+        move |start, deadline| {
+            trackers.iter().filter_map(Weak::upgrade).any(|tracker| tracker.borrow().needs_turn_within(start, deadline))
+        }
     }
 
     /// Whether every command has had its outcome.

@@ -142,6 +142,15 @@ impl<S> RequestTracker<S> {
         self.pending.is_empty() && self.overdue.is_empty() && self.queue.is_empty() && self.outcomes.is_empty()
     }
 
+    /// It may say so without need. It must not read the clock, because the gateway asks while it holds the clock's lock.
+    #[inline]
+    pub fn needs_turn_within(&self, start: Instant, deadline: Instant) -> bool {
+        !self.queue.is_empty()
+            || !self.outcomes.is_empty()
+            || self.limiter.penalty_ends.is_some_and(|end| (start..deadline).contains(&end))
+            || self.pending.first_key_value().is_some_and(|(_, oldest)| oldest.deadline < deadline)
+    }
+
     /// When a reply is next overdue, or a queued request expires or may be sent.
     pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
         let first = |requests: &BTreeMap<u32, PendingRequest<S>>| Some(requests.first_key_value()?.1.deadline);

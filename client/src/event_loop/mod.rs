@@ -1,6 +1,7 @@
 //! One turn of a client: requests, timers, and then the session.
 
 mod dispatch;
+mod free_run;
 mod to_end;
 
 use std::time::Instant;

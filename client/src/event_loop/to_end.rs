@@ -31,6 +31,15 @@ impl<S: 'static> EventLoop<S> {
             if has_happened && !self.handle.clock.is_real() {
                 continue;
             }
+            if !self.handle.clock.is_real() && self.progress() == FeedProgress::Running {
+                let has_moved = self.run_free(state);
+                self.pending.raise_any()?;
+                if has_moved {
+                    timers = Timers::Running;
+                    stall = None;
+                    continue;
+                }
+            }
             let progress = self.progress();
             // A timer that posts would always leave a command open.
             timers = if matches!(progress, FeedProgress::Ending | FeedProgress::Over) {

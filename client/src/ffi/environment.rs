@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use schemetool_runtime::cgate::api::{Global, Handle, Listening, Offline, Publishing, Versioning};
 use schemetool_runtime::cgate::code;
 
-use super::library::{Embedded, FeedProgress, Library, Loaded};
+use super::library::{Embedded, Library, Loaded};
 use super::locate;
 use crate::error::{Error, ErrorKind};
 
@@ -114,8 +114,8 @@ impl Environment {
     }
 
     /// `None` unless it is an offline gateway in this process.
-    pub(super) fn progress(&self, connection: Handle) -> Option<FeedProgress> {
-        if let Backend::Embedded(library) = &self.backend { Some(library.progress(connection)) } else { None }
+    pub(super) fn embedded(&self) -> Option<&dyn Embedded> {
+        if let Backend::Embedded(library) = &self.backend { Some(&**library) } else { None }
     }
 
     /// What only the offline gateway has.

@@ -45,6 +45,12 @@ impl Inbox {
         self.backlog.borrow().is_empty()
     }
 
+    /// Between two callbacks: whether the next event would go straight to a receiver.
+    #[inline]
+    pub fn is_lent(&self) -> bool {
+        self.receiver.get().is_some()
+    }
+
     /// Gives the receiver what was kept, until it breaks.
     pub fn drain(&self, receiver: &mut Receiver<'_>) -> ControlFlow<()> {
         let next = || self.backlog.borrow_mut().pop_front();

@@ -3,6 +3,7 @@ use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use schemetool_runtime::cgate::api::{Handle, Listening, Name, Offline, Publishing, Symbols};
 
@@ -66,6 +67,15 @@ impl fmt::Debug for Library {
     }
 }
 
+/// Why the offline gateway has ended a free run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FreeRunEnd {
+    /// The clock is at the deadline, or the client has asked for its turn.
+    Turn,
+    /// The run needs ordinary turns, as near its end.
+    Unusual,
+}
+
 /// How far the offline gateway's feeds have come.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FeedProgress {
@@ -98,6 +108,17 @@ pub unsafe trait Embedded: Send + Sync + RefUnwindSafe {
 
     /// How the feeds of a connection's open listeners stand.
     fn progress(&self, connection: Handle) -> FeedProgress;
+
+    /// In virtual time: moves the clock and calls back, as `cg_conn_process` would for each moment up to the deadline.
+    /// It asks `wants_turn` before the clock moves. That function must not call the gateway, not even for the time.
+    fn run_free(
+        &self,
+        _connection: Handle,
+        _deadline: Instant,
+        _wants_turn: &dyn Fn() -> bool,
+    ) -> Result<FreeRunEnd, u32> {
+        Ok(FreeRunEnd::Unusual)
+    }
 
     /// A backtest is not over while this subscription waits for its stream.
     fn await_stream(&self, status: Arc<Status>);

@@ -16,7 +16,7 @@ mod publisher;
 pub(crate) use deferred_drop::{DeferredDrop, is_in_callback};
 pub(crate) use environment::Environment;
 pub(crate) use inbox::Inbox;
-pub use library::{Embedded, FeedProgress, Library};
+pub use library::{Embedded, FeedProgress, FreeRunEnd, Library};
 pub(crate) use listener::RawListener;
 pub(crate) use object::{RawConnection, RawObject};
 pub(crate) use publisher::{Outgoing, PostFailure, RawPublisher};

@@ -4,14 +4,14 @@ use std::any::Any;
 use std::ffi::{CStr, c_char};
 use std::ptr::null_mut;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::api::Handle;
 use schemetool_runtime::cgate::{code, state};
 
 use super::deferred_drop::calling_back;
 use super::environment::{CallError, Environment, c_string};
-use super::library::FeedProgress;
+use super::library::{FeedProgress, FreeRunEnd};
 
 /// The functions of one kind of object.
 pub(super) struct Calls {
@@ -87,7 +87,14 @@ impl RawConnection {
     }
 
     pub fn progress(&self) -> Option<FeedProgress> {
-        self.0.environment.progress(self.0.handle)
+        Some(self.0.environment.embedded()?.progress(self.0.handle))
+    }
+
+    pub fn run_free(&self, deadline: Instant, wants_turn: &dyn Fn() -> bool) -> Result<FreeRunEnd, CallError> {
+        let RawObject { handle, environment, .. } = &self.0;
+        let Some(gateway) = environment.embedded() else { return Ok(FreeRunEnd::Unusual) };
+        let ended = calling_back(|| gateway.run_free(*handle, deadline, wants_turn));
+        ended.or_else(|code| environment.check("cg_conn_process", code).map(|()| FreeRunEnd::Unusual))
     }
 
     /// Whether there was an event.

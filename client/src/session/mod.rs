@@ -8,11 +8,14 @@ mod reporter;
 mod retry;
 pub mod settings;
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use schemetool_runtime::cgate::api::Message;
 use schemetool_runtime::cgate::url::{self, Url};
+use schemetool_runtime::stream::Event;
 
 use self::connection::{Connection, ConnectionState};
 use self::listener::ListenerSlot;
@@ -23,7 +26,7 @@ use self::settings::Settings;
 use crate::clock::{self, Clock};
 use crate::error::{Error, ErrorKind};
 use crate::event::{ListenerId, SessionEvent};
-use crate::ffi::{Environment, FeedProgress, Inbox};
+use crate::ffi::{Environment, FeedProgress, FreeRunEnd, Inbox};
 
 /// The longest that a turn waits in real time, since the library does not call back when an object changes its state.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
@@ -241,6 +244,31 @@ impl Session {
             self.abandon(&failure.description);
             true
         })
+    }
+
+    /// Lets a gateway in virtual time run to the deadline. It ends early at any event but a row, a transaction or a reply.
+    pub(crate) fn run_free(
+        &mut self,
+        deadline: Instant,
+        wants_turn: impl Fn() -> bool,
+        observer: &mut impl Observer,
+    ) -> FreeRunEnd {
+        let Some(connection) = self.connection.raw() else { return FreeRunEnd::Unusual };
+        let is_usual = Cell::new(true);
+        let mut receive = |event: SessionEvent<'_>| {
+            use Event::{Begin, Commit, Row};
+            if !matches!(event, SessionEvent::Message(_, Message::Stream(Begin | Row(_) | Commit) | Message::Data(_))) {
+                is_usual.set(false);
+            }
+            observer.on_event(event)
+        };
+        let wants_turn = || !is_usual.get() || !self.inbox.is_lent() || wants_turn();
+        match self.inbox.lend(&mut receive, || connection.run_free(deadline, &wants_turn)) {
+            Ok(end) if is_usual.get() => return end,
+            Ok(_) => {}
+            Err(failure) => self.abandon(&failure.description),
+        }
+        FreeRunEnd::Unusual
     }
 
     /// Tells whether there was anything to deliver.

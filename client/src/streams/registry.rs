@@ -49,6 +49,11 @@ impl<S> Streams<S> {
         subscribers.filter_map(|subscriber| Some(subscriber.deadline?.0)).min()
     }
 
+    /// Whether a late joiner may be waiting to move.
+    pub fn may_merge(&self) -> bool {
+        self.0.iter().enumerate().any(|(at, late)| self.0[..at].iter().any(|early| early.url == late.url))
+    }
+
     /// Moves late joiners that have caught up to the older listener. It is for a time when nothing is on its way.
     pub fn merge(&mut self) {
         for later in 1..self.0.len() {

@@ -19,7 +19,7 @@ use crate::replica::sink::SinkEvent;
 
 pub struct Stream<S> {
     pub id: ListenerId,
-    url: String,
+    pub url: String,
     mode: Mode,
     start: Start,
     first_opening: FirstOpening,

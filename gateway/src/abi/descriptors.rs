@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::ffi::c_char;
 use std::ptr::null;
+use std::sync::OnceLock;
 
 use schemetool_model::{Field, Hint, Index, Scheme, Table};
 use schemetool_runtime::cgate::{
@@ -13,6 +14,8 @@ use schemetool_runtime::cgate::{
 pub struct Descriptors {
     root: *const SchemeDesc,
     tables: Vec<(u32, *const c_char)>,
+    /// By table, once a message of it has been made.
+    blanks: Vec<OnceLock<Vec<u8>>>,
     _arena: Arena,
 }
 
@@ -34,6 +37,18 @@ impl Descriptors {
         self.tables.get(index).copied()
     }
 
+    /// A record of one of the scheme's tables, with its defaults.
+    pub fn blank(&self, table: &Table) -> &[u8] {
+        self.blanks[table.index()].get_or_init(|| {
+            let mut data = vec![0; table.size()];
+            for field in table.fields() {
+                let bytes = field.initial_bytes();
+                data[field.offset()..][..bytes.len()].copy_from_slice(&bytes);
+            }
+            data
+        })
+    }
+
     pub fn new(scheme: &Scheme) -> Self {
         let mut arena = Arena(Vec::new());
         let messages: Vec<_> = scheme.tables().map(|table| arena.table(table)).collect();
@@ -45,7 +60,12 @@ impl Descriptors {
             messages: arena.list(messages, |node| &mut node.next),
             hints: arena.hints(scheme.hints()),
         };
-        Self { root: arena.keep(vec![root]), tables, _arena: arena }
+        Self {
+            root: arena.keep(vec![root]),
+            tables,
+            blanks: vec![OnceLock::new(); scheme.tables().len()],
+            _arena: arena,
+        }
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::ffi::CStr;
 use std::sync::Arc;
+use std::time::Instant;
 
-use schemetool_client::internal::{Embedded, FeedProgress, Status, TimeSource};
+use schemetool_client::internal::{Embedded, FeedProgress, FreeRunEnd, Status, TimeSource};
 use schemetool_runtime::cgate::api::{self, Listening, Offline, Publishing};
 
 use super::functions::*;
@@ -58,6 +59,15 @@ unsafe impl Embedded for InProcess {
 
     fn progress(&self, connection: api::Handle) -> FeedProgress {
         backtest::progress(&self.0, Handle::from_pointer(connection))
+    }
+
+    fn run_free(
+        &self,
+        connection: api::Handle,
+        deadline: Instant,
+        wants_turn: &dyn Fn() -> bool,
+    ) -> Result<FreeRunEnd, u32> {
+        Handle::from_pointer(connection).get::<ConnectionRef>()?.run_free(deadline, wants_turn)
     }
 
     fn await_stream(&self, status: Arc<Status>) {

@@ -48,22 +48,13 @@ unsafe fn find_table(scheme: &Scheme, key_kind: u32, key: *const c_void) -> Opti
     }
 }
 
-fn record_with_defaults(table: &Table) -> Vec<u8> {
-    let mut data = vec![0; table.size()];
-    for field in table.fields() {
-        let bytes = field.initial_bytes();
-        data[field.offset()..][..bytes.len()].copy_from_slice(&bytes);
-    }
-    data
-}
-
 export! {
     fn cg_pub_msgnew(owner: Handle, key_kind: u32, key: *const c_void, out: Out<*mut DataMsg>) {
         let lend = |scheme: &Scheme, descriptors: &Arc<Descriptors>| {
             // SAFETY: the key is the program's, for this kind.
             let table = unsafe { find_table(scheme, key_kind, key) }.ok_or(code::INVALID_ARGUMENT)?;
             let (msg_id, msg_name) = descriptors.table(table.index()).ok_or(code::INVALID_ARGUMENT)?;
-            let mut data = record_with_defaults(table);
+            let mut data = descriptors.blank(table).to_vec();
             let head = Msg { kind: kind::DATA, data_size: data.len(), data: data.as_mut_ptr().cast(), owner_id: 0 };
             let message = DataMsg { head, msg_index: table.index(), msg_id, msg_name, user_id: 0, addr: null(), ref_msg: null() };
             let message = Box::into_raw(Box::new(message));

@@ -3,14 +3,15 @@
 
 use std::ffi::c_char;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use schemetool_client::internal::FreeRunEnd;
 use schemetool_model::Scheme;
 use schemetool_runtime::cgate::{SchemeDesc, code};
 
 use super::connection::Connection;
-use super::delivery;
 use super::environment::Environment;
+use super::{delivery, free_run};
 use crate::abi::callback::Callback;
 use crate::abi::descriptors::Descriptors;
 use crate::abi::handles::Handle;
@@ -131,6 +132,12 @@ impl ConnectionRef {
             self.finish_closing();
         }
         outcome
+    }
+
+    /// As `process` does, for many moments of virtual time.
+    pub fn run_free(&self, deadline: Instant, wants_turn: &dyn Fn() -> bool) -> Result<FreeRunEnd> {
+        let _call = self.enter("cg_conn_process")?;
+        free_run::run(&self.environment, self.handle, deadline, wants_turn).inspect_err(|_| self.finish_closing())
     }
 
     pub fn close(&self) -> Result {

@@ -1,6 +1,7 @@
 //! One call of `cg_conn_process`: the listeners' messages, in the clock's order.
 
 use std::ops::ControlFlow;
+use std::sync::MutexGuard;
 use std::time::{Duration, Instant};
 
 use schemetool_runtime::cgate::api::Message;
@@ -8,12 +9,12 @@ use schemetool_runtime::cgate::code;
 use schemetool_runtime::stream::Event;
 
 use super::environment::{Environment, State};
-use super::next_steps::NextSteps;
+use super::next_steps::{NextSteps, Workspace};
 use crate::abi::handles::Handle;
 use crate::abi::states::{CloseCause, ObjectState};
 use crate::error::{Result, require_state};
 use crate::exchange::Context;
-use crate::listeners::kind::{Buffers, Step};
+use crate::listeners::kind::Step;
 use crate::log;
 use crate::schedule::{Due, Idle};
 use crate::strict::threads::{CallContext, OwnerThread};
@@ -67,7 +68,7 @@ pub fn process(environment: &Environment, handle: Handle, timeout: Duration) -> 
     let deadline = now + timeout;
     loop {
         start(environment, handle, now)?;
-        match CallContext::Callback.run(|| deliver(environment, handle, now))? {
+        match CallContext::Callback.run(|| Workspace::lend(|work| deliver(environment, handle, work, now)))? {
             Outcome::Delivered | Outcome::GaveWay(_) => return Ok(()),
             Outcome::Idle(_) if now >= deadline || environment.lock().virtual_clock().is_some() => {
                 return Err(code::TIMEOUT);
@@ -78,14 +79,18 @@ pub fn process(environment: &Environment, handle: Handle, timeout: Duration) -> 
                 environment.real_time.sleep_until(until.unwrap_or(deadline).min(deadline).min(now + LONGEST_SLEEP));
                 now = environment.real_time.now();
             }
-            Outcome::Break => {
-                let mut state = environment.lock_to_change();
-                let (connection, mut context) = state.connection(handle, now)?;
-                connection.close(CloseCause::Failure, &mut context);
-                return Err(code::INTERNAL);
-            }
+            Outcome::Break => return Err(break_connection(environment, handle, now)),
         }
     }
+}
+
+/// Gives the code that the call fails with.
+pub(super) fn break_connection(environment: &Environment, handle: Handle, now: Instant) -> u32 {
+    match environment.lock_to_change().connection(handle, now) {
+        Ok((connection, mut context)) => connection.close(CloseCause::Failure, &mut context),
+        Err(code) => return code,
+    }
+    code::INTERNAL
 }
 
 fn start(environment: &Environment, handle: Handle, now: Instant) -> Result {
@@ -100,9 +105,8 @@ fn start(environment: &Environment, handle: Handle, now: Instant) -> Result {
 }
 
 /// Delivers what is due. Every call of the library from this thread meanwhile comes from a callback.
-fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Outcome> {
-    let mut next_steps = NextSteps::default();
-    let mut buffers = Buffers::default();
+fn deliver(environment: &Environment, handle: Handle, work: &mut Workspace, now: Instant) -> Result<Outcome> {
+    work.next_steps.invalidate();
     let mut state = environment.lock();
     let (connection, context) = state.connection(handle, now)?;
     if connection.is_cut_off {
@@ -111,6 +115,7 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
     let began = context.clock.time();
     let mut batch = Batch { messages: 0, moment: began };
     loop {
+        let next_steps = &mut work.next_steps;
         next_steps.update(&mut state, handle, now);
         // A callback may have destroyed it.
         let Ok((connection, mut context)) = state.connection(handle, now) else { return Ok(Outcome::Delivered) };
@@ -122,7 +127,7 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
         }
         let at = match next_steps.same_again {
             Some(at) if batch.messages < BATCH => at,
-            _ => match choose(&next_steps, &mut batch, &mut context) {
+            _ => match choose(next_steps, &mut batch, &mut context) {
                 Ok(at) => at,
                 Err(Outcome::GaveWay(other)) => {
                     state.find(other)?.has_had_its_turn = true;
@@ -135,42 +140,68 @@ fn deliver(environment: &Environment, handle: Handle, now: Instant) -> Result<Ou
             if advance_market(&mut state, began, now).is_break() {
                 return Ok(Outcome::Delivered);
             }
-            next_steps.invalidate();
+            next_steps.after_market(&mut state, handle, now);
             continue;
         }
-        let listener = &mut connection.listeners[at];
-        let step = listener.step(&mut buffers, &mut context);
-        match step {
-            Step::Break => return Ok(Outcome::Break),
-            Step::Close(cause) => {
-                connection.close_listener(next_steps.targets[at].listener, cause, &mut context)?;
-                next_steps.invalidate();
-                batch.messages += 1;
-                continue;
-            }
-            _ => next_steps.set_due(at, listener.due(&mut context)),
-        }
-        let Some(message) = buffers.message(step) else { continue };
-        let has_opened = listener.state() == ObjectState::Active;
-        drop(state);
-        let target = &next_steps.targets[at];
-        let call = || target.callback.call(handle, target.listener, &message, target.descriptors.as_deref());
-        let result = if has_opened { call() } else { CallContext::BeforeOpen.run(call) };
-        state = environment.lock();
-        batch.messages += 1;
-        if result != code::OK {
-            log::own(&format!("a callback returned the error {result:#x}, so its listener has closed"));
-            if let Ok((connection, mut context)) = state.connection(handle, now) {
-                _ = connection.close_listener(target.listener, CloseCause::User, &mut context);
-            }
-            next_steps.invalidate();
-        } else if matches!(step, Step::Row) && state.exchange.is_last_before_drop() {
-            return Ok(Outcome::Break);
-        } else if let Message::Stream(Event::Online) = message {
-            // It may have ended a hold.
-            next_steps.invalidate();
+        let delivered;
+        (state, delivered) = deliver_step(environment, state, handle, at, work, now)?;
+        match delivered {
+            Delivered::Nothing => {}
+            Delivered::Message => batch.messages += 1,
+            Delivered::Break => return Ok(Outcome::Break),
         }
     }
+}
+
+pub(super) enum Delivered {
+    Nothing,
+    Message,
+    /// The connection is to break.
+    Break,
+}
+
+/// Takes the step of the listener at this place. The lock is released while its callback runs.
+#[inline(always)]
+pub(super) fn deliver_step<'a>(
+    environment: &'a Environment,
+    mut state: MutexGuard<'a, State>,
+    handle: Handle,
+    at: usize,
+    Workspace { next_steps, buffers }: &mut Workspace,
+    now: Instant,
+) -> Result<(MutexGuard<'a, State>, Delivered)> {
+    let (connection, mut context) = state.connection(handle, now)?;
+    let listener = &mut connection.listeners[at];
+    let step = listener.step(buffers, &mut context);
+    match step {
+        Step::Break => return Ok((state, Delivered::Break)),
+        Step::Close(cause) => {
+            connection.close_listener(next_steps.targets[at].listener, cause, &mut context)?;
+            next_steps.invalidate();
+            return Ok((state, Delivered::Message));
+        }
+        _ => next_steps.set_due(at, listener.due(&mut context)),
+    }
+    let Some(message) = buffers.message(step) else { return Ok((state, Delivered::Nothing)) };
+    let has_opened = listener.state() == ObjectState::Active;
+    drop(state);
+    let target = &next_steps.targets[at];
+    let call = || target.callback.call(handle, target.listener, &message, target.descriptors.as_deref());
+    let result = if has_opened { call() } else { CallContext::BeforeOpen.run(call) };
+    let mut state = environment.lock();
+    if result != code::OK {
+        log::own(&format!("a callback returned the error {result:#x}, so its listener has closed"));
+        if let Ok((connection, mut context)) = state.connection(handle, now) {
+            _ = connection.close_listener(target.listener, CloseCause::User, &mut context);
+        }
+        next_steps.invalidate();
+    } else if matches!(step, Step::Row) && state.exchange.is_last_before_drop() {
+        return Ok((state, Delivered::Break));
+    } else if let Message::Stream(Event::Online) = message {
+        // It may have ended a hold.
+        next_steps.invalidate();
+    }
+    Ok((state, Delivered::Message))
 }
 
 /// Takes the simulated exchange's step. It breaks where the program is to have its turn.

@@ -5,6 +5,7 @@ pub mod calls;
 mod connection;
 mod delivery;
 pub mod environment;
+mod free_run;
 mod listener;
 mod next_steps;
 mod publisher;

@@ -1,5 +1,6 @@
 //! When each listener is due, for one call of `cg_conn_process`.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -7,7 +8,30 @@ use super::environment::State;
 use crate::abi::callback::Callback;
 use crate::abi::descriptors::Descriptors;
 use crate::abi::handles::Handle;
+use crate::listeners::kind::Buffers;
 use crate::schedule::Due;
+
+/// What a delivery works with. A thread keeps it between calls, so that they allocate nothing.
+#[derive(Default)]
+pub struct Workspace {
+    pub next_steps: NextSteps,
+    pub buffers: Buffers,
+}
+
+impl Workspace {
+    /// A call inside a callback gets a new one.
+    pub fn lend<T>(body: impl FnOnce(&mut Self) -> T) -> T {
+        thread_local! {
+            static SPARE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
+        }
+        let mut workspace = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        let result = body(&mut workspace);
+        workspace.next_steps.targets.clear();
+        workspace.buffers.other = None;
+        _ = SPARE.try_with(|spare| spare.set(Some(workspace)));
+        result
+    }
+}
 
 /// It holds until a call of the library changes anything.
 #[derive(Default)]
@@ -38,10 +62,36 @@ impl NextSteps {
         self.changes = None;
     }
 
+    /// Tells whether anything had changed.
     #[inline]
-    pub fn update(&mut self, state: &mut State, handle: Handle, now: Instant) {
-        if self.changes != Some(state.changes) {
+    pub fn update(&mut self, state: &mut State, handle: Handle, now: Instant) -> bool {
+        let has_changed = self.changes != Some(state.changes);
+        if has_changed {
             self.fill(state, handle, now);
+        }
+        has_changed
+    }
+
+    /// Whether the connection's own listeners are all that the clock has to follow.
+    pub fn is_alone(&self) -> bool {
+        self.others.is_empty() && self.dues.len() == self.targets.len() + usize::from(self.market.is_some())
+    }
+
+    /// After a step of the simulated exchange, which only adds to the ends of logs and to queues of replies.
+    #[inline]
+    pub fn after_market(&mut self, state: &mut State, handle: Handle, now: Instant) {
+        if !self.is_alone() || state.connections.len() > 1 {
+            return self.invalidate();
+        }
+        self.same_again = None;
+        let Ok((connection, mut context)) = state.connection(handle, now) else { return };
+        for (listener, due) in connection.listeners.iter_mut().zip(&mut self.dues) {
+            if matches!(due, Due::Never | Due::Reply(_)) {
+                *due = listener.due(&mut context);
+            }
+        }
+        if let (Some(at), Some((trading, clock))) = (self.market, state.market()) {
+            self.dues[at] = trading.due(clock, now);
         }
     }
 

@@ -83,7 +83,7 @@ impl Clock {
     }
 
     #[inline]
-    pub(super) fn origin(&self) -> i64 {
+    pub fn origin(&self) -> i64 {
         self.origin.unwrap_or(0)
     }
 

@@ -60,6 +60,15 @@ impl Clock {
         }
     }
 
+    /// For a caller that knows that nothing is due earlier, and that nothing stops the clock.
+    #[inline]
+    pub fn jump_to(&mut self, time: i64) {
+        if Some(time) > self.time {
+            self.time = Some(time);
+            self.elapsed = time.saturating_sub(self.origin());
+        }
+    }
+
     /// Moves to the deadline, or to the next step or stop if that is earlier. No step may be due already.
     pub fn run_until(&mut self, deadline: Instant, dues: &[Due]) {
         let present = self.time.unwrap_or(0);
