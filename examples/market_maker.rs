@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use schemetool_client::Client;
-use schemetool_trader::{Event, Position, Side, Trader};
+use schemetool_trader::{Books, Event, Position, Side, Trader};
 
 /// The strategy's own state.
 #[derive(Default)]
@@ -16,7 +16,7 @@ struct Maker {
 
 /// The same function trades for real, with a client that has a router.
 fn trade(client: Client<Maker>, ticker: &str) -> Result<(Maker, Position)> {
-    let mut trader = Trader::builder(client).account("A100001").max_position(5).open()?;
+    let mut trader = Trader::builder(client).account("A100001").max_position(5).books(Books::Top5).open()?;
     let instrument = trader.instrument(ticker);
     trader.on_change(instrument, move |_, market| {
         for side in Side::BOTH {
