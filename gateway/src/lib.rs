@@ -14,7 +14,7 @@
 //! | --- | --- |
 //! | `api` | the public Rust types: [`Gateway`] and its [`Builder`] |
 //! | `ffi` | the exported C functions. They check pointers, and call `objects/calls.rs` |
-//! | `objects` | connections, listeners and publishers, and their states. `environment.rs` holds them all behind one lock, `delivery.rs` is `cg_conn_process`, and `backtest.rs` lets a client move virtual time |
+//! | `objects` | connections, listeners and publishers, and their states. `environment.rs` holds them all behind one lock, `delivery.rs` is `cg_conn_process`, `backtest.rs` lets a client move virtual time, and `free_run.rs` moves that time between the client's deadlines |
 //! | `listeners` | the kinds of listener, behind the traits in `kind.rs`. A new kind is added in `listeners/mod.rs`. `replay` plays a log: where ONLINE comes, script rows, and what a seed varies |
 //! | `services` | one file for each kind of publisher's URL, behind the trait in `kind.rs`. A new kind is added in `services/mod.rs` |
 //! | `exchange` | what connections share: flood control, queues of replies, the commands sent, what scripts have done, and the seed. `trading.rs` puts the simulated exchange on the clock |

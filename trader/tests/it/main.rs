@@ -2,6 +2,7 @@
 
 mod books;
 mod desk;
+mod free_run;
 mod limits;
 mod orders;
 mod positions;
