@@ -48,6 +48,7 @@ mod shared_values;
 mod support;
 mod targets;
 mod templates;
+mod tutorial;
 mod values;
 mod virtual_time;
 mod watch;
