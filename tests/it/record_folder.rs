@@ -112,6 +112,8 @@ fn a_refusal_leaves_nothing() {
         assert!(!work.path("new").exists());
     }
     work.run("schemetool record --feeds feeds --stream ABSENT -o new/one.rec").fails(2, "there is neither");
+    let on_exchange = work.run("schemetool record --feeds @examples/day --stream TRADES -o new/one.rec");
+    on_exchange.fails(2, "the simulated exchange has no such stream");
     record("--stream Y -o feeds").fails(2, "the folder of the feeds");
     work.write("old/Y.rec", "notes");
     record("--stream Y -o old").fails(2, "not a recording");

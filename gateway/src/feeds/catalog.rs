@@ -178,7 +178,7 @@ impl Catalog {
             (_, Place::OnDisk(path)) => Recorded::File(path),
             (label, Place::Nowhere) => {
                 let scheme = self.scheme(name)?.or(usual);
-                let scheme = scheme.ok_or_else(|| FeedError(format!("there is neither {label} nor {name}.ini")))?;
+                let scheme = scheme.ok_or_else(|| self.no_such_stream(name, &label))?;
                 let feed = Feed::parse(&scheme, &self.table(name)?)?;
                 for warning in &feed.warnings {
                     log::warn(warning);
@@ -186,6 +186,14 @@ impl Catalog {
                 Recorded::Table(feed)
             }
         })
+    }
+
+    fn no_such_stream(&self, name: &str, recording: &str) -> FeedError {
+        let mut cause = format!("there is neither {recording} nor {name}.ini");
+        if self.has_file("exchange", "ini") {
+            cause += ", and the simulated exchange has no such stream; its streams have names like FORTS_DEALS_REPL";
+        }
+        FeedError(cause)
     }
 
     pub fn replies(&self, service: &str, scheme: &Scheme) -> Result<Replies, FeedError> {

@@ -32,10 +32,9 @@ impl Projection {
         for field in client.fields() {
             let table = client.name();
             let name = field.name();
-            let (source, position) = server
-                .field(name)
-                .zip(server.field_index(name))
-                .ok_or_else(|| FeedError(format!("the feed has no field `{table}.{name}`")))?;
+            let (source, position) = server.field(name).zip(server.field_index(name)).ok_or_else(|| {
+                FeedError(format!("the feed has no field `{table}.{name}`, which the client scheme has"))
+            })?;
             if source.field_type() != field.field_type() {
                 return Err(FeedError(format!(
                     "`{table}.{name}` is {} in the client scheme, but {} in the feed",
