@@ -40,7 +40,7 @@ impl<S: 'static> Client<S> {
     ///
     /// # Errors
     /// What a handler returned, what stopped a subscription or publisher, or settings that the
-    /// library refuses. A lost connection is none. Polling may go on: no row is lost or repeated.
+    /// library refuses. A lost connection is not an error. Polling may go on: no row is lost or repeated.
     ///
     /// # Panics
     /// If a handler did, once the library has returned.

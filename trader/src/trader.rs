@@ -103,7 +103,7 @@ impl<S: 'static> Trader<S> {
     /// A second Ctrl-C ends the program at once. If the program has set a handler with the crate `ctrlc`, that one stays.
     ///
     /// # Errors
-    /// What a handler returned, or what stopped the trader. A lost connection is none.
+    /// What a handler returned, or what stopped the trader. A lost connection is not an error.
     ///
     /// # Panics
     /// If a handler did, once the orders are cancelled.

@@ -65,7 +65,7 @@ pub enum MaybeExecuted {
     LinkLost,
     /// The library failed while it was posting.
     Library(String),
-    /// A reply came, which is none that the command may have.
+    /// A reply came, but it is not one of the replies of this command.
     Unreadable(String),
 }
 

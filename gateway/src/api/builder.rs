@@ -131,7 +131,7 @@ impl Builder {
     /// With an `exchange.ini` among them, the gateway is a simulated exchange, and reads the start of its history now.
     ///
     /// # Errors
-    /// If the folder is none, the speed is no positive number or is given with virtual time, the stop is not after the start, or a stream to hold for has no feed.
+    /// If the folder does not exist, the speed is not a positive number or is given with virtual time, the stop is not after the start, or a stream to hold for has no feed.
     /// Also for a fault in `exchange.ini` or at the start of its history, and if the folder to record into cannot be written.
     pub fn open(self) -> Result<Gateway, Error> {
         if !self.0.speed.is_none_or(is_speed) {
