@@ -1,5 +1,8 @@
 //! `-O cpp`. `interop.rs` and `mantissas.rs` hold it to the other languages.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use crate::gateway::{Gateway, LIBRARY_FOLDER};
 use crate::support::{Work, long_string_scheme, one_table, read_project_file};
 use crate::values::NAMED;
@@ -91,6 +94,23 @@ fn headers_with_the_same_names_link_and_a_refusal_without_exceptions_aborts() {
 
 fn build(gateway: &Gateway, source: &str) {
     gateway.0.compile(source, "program", &format!("-std=c++17 -Wshadow {STRICT_CPP} -L{} -lcgate", *LIBRARY_FOLDER));
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn the_manual_s_first_program_prints_what_the_manual_shows() {
+    let manual = read_project_file("docs/cpp.md");
+    let block = |language: &str| manual.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let gateway = Gateway::new();
+    gateway.0.write("first.cpp", block("cpp")).makesrc("-O cpp -o trades.hpp @schemes/trades.ini").quiet();
+    let options = format!("-std=c++17 -Wall -Werror -I@gateway/include -L{}", *LIBRARY_FOLDER);
+    gateway.0.run(&format!("g++ {options} -o first first.cpp -lcgate")).quiet();
+    let mut program = gateway.command("", "./first").stdout(Stdio::piped()).spawn().unwrap();
+    let printed = Vec::from_iter(BufReader::new(program.stdout.take().unwrap()).lines().take(2).map(Result::unwrap));
+    gateway.0.interrupt(&program);
+    assert!(program.wait().unwrap().success());
+    // The first line is the gateway's, on standard error.
+    assert_eq!(printed, Vec::from_iter(block("text").lines().skip(1)));
 }
 
 #[test]
