@@ -99,6 +99,7 @@ impl<S> Engine<S> {
         for at in 0..self.market.state.changed.len() {
             let instrument = self.market.state.changed[at];
             self.market.state.watched[instrument].has_changed = false;
+            self.market.state.remember_book_price(instrument);
             for handler in self.on_change.get_mut(instrument).into_iter().flatten() {
                 if self.market.phase == Phase::Ready {
                     handler(user, &mut self.market).map_err(Error::of_strategy)?;

@@ -51,7 +51,7 @@ impl Market {
     /// The account's position. It is `None` until the trader has first been ready.
     pub fn position(&self, instrument: Instrument) -> Option<Position> {
         let ledger = &self.state.holdings[self.state.found(instrument)?.1].ledger;
-        ledger.valuation().map(|_| Position::new(ledger, self.state.fair_price(instrument)))
+        ledger.valuation().map(|_| Position::new(ledger, self.state.mark_price(instrument)))
     }
 
     /// The account's live orders in the instrument, also those that someone else has placed.

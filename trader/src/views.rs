@@ -172,6 +172,8 @@ impl Position {
     }
 
     /// In roubles and after fees. The contracts are valued at the middle of the book, without your orders.
+    ///
+    /// While the book is stale or empty, as it is after the run, they are valued at the last middle that it had.
     pub fn profit(&self) -> Decimal {
         self.profit_at(self.mark)
     }

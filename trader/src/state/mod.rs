@@ -47,6 +47,8 @@ pub struct Watched {
     /// With the place of its holding, once the reference data has had it.
     pub found: Option<(Specification, usize)>,
     opening_price: Option<Price>,
+    /// The last that its book has shown since that price was set.
+    last_book_price: Option<Price>,
     /// Whether its handlers are to run.
     pub has_changed: bool,
 }
@@ -123,7 +125,13 @@ impl State {
     pub fn watch(&mut self, ticker: &str) -> Instrument {
         let known = self.watched.iter().position(|watched| watched.ticker == ticker);
         Instrument(known.unwrap_or_else(|| {
-            self.watched.push(Watched { ticker: ticker.into(), found: None, opening_price: None, has_changed: false });
+            self.watched.push(Watched {
+                ticker: ticker.into(),
+                found: None,
+                opening_price: None,
+                last_book_price: None,
+                has_changed: false,
+            });
             self.reference.has_changed = true;
             self.watched.len() - 1
         }))
@@ -178,12 +186,31 @@ impl State {
         Book::new(self.books.depths.get(instrument.0).zip(own).filter(|_| is_valid))
     }
 
-    /// The middle of the book without one's own orders; or else its one side; or else the settlement price.
-    pub fn fair_price(&self, instrument: Instrument) -> Option<Price> {
+    /// The middle of the book without one's own orders, or else its one side.
+    #[inline]
+    fn book_price(&self, instrument: Instrument) -> Option<Price> {
         let book = self.book(instrument).without_own();
         let one_side =
             || schemetool_market::Side::BOTH.into_iter().find_map(|side| book.best(side)).map(|level| level.price);
-        book.middle().or_else(one_side).or(self.watched.get(instrument.0)?.opening_price)
+        book.middle().or_else(one_side)
+    }
+
+    /// The book's price, or else the settlement price.
+    fn fair_price(&self, instrument: Instrument) -> Option<Price> {
+        self.book_price(instrument).or(self.watched.get(instrument.0)?.opening_price)
+    }
+
+    /// The price at which open contracts are valued. It must not jump when the book goes stale or empty.
+    pub fn mark_price(&self, instrument: Instrument) -> Option<Price> {
+        let watched = self.watched.get(instrument.0)?;
+        self.book_price(instrument).or(watched.last_book_price).or(watched.opening_price)
+    }
+
+    #[inline]
+    pub fn remember_book_price(&mut self, at: usize) {
+        if let Some(price) = self.book_price(Instrument(at)) {
+            self.watched[at].last_book_price = Some(price);
+        }
     }
 
     #[inline]
@@ -313,7 +340,9 @@ impl State {
         let place = self.holding(contents.isin_id);
         self.holdings[place].instrument = Some(Instrument(at));
         self.watched_places.insert(contents.isin_id.into(), at);
-        self.watched[at].opening_price = contents.opening_price;
+        if std::mem::replace(&mut self.watched[at].opening_price, contents.opening_price) != contents.opening_price {
+            self.watched[at].last_book_price = None;
+        }
         if self.watched[at].found.replace((specification, place)) != Some((specification, place)) {
             self.holdings[place].orders.on_session_elsewhere(self.session);
             self.note_holding(place);

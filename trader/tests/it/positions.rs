@@ -22,6 +22,20 @@ fn a_fill_counts_once_though_it_is_in_both_tables_and_is_sent_again() {
 }
 
 #[test]
+fn open_contracts_keep_their_value_when_the_book_is_empty_or_stale() {
+    let mut script = Script::new();
+    script.user_deal(100, 1, 99, 2, "0");
+    script.slot(200, 1, BUY, 110, 10).slot(200, 2, SELL, 112, 10);
+    script.slot(300, 1, BUY, 0, 0).slot(300, 2, SELL, 0, 0);
+    let mut desk = Desk::open(&script);
+    for (time, book) in [(250, "10@110 | 10@112"), (350, " | ")] {
+        assert_eq!((desk.at(time).book(), desk.position().profit().to_string()), (book.into(), "24.00".into()));
+    }
+    desk.trader.close(&mut desk.seen).unwrap();
+    assert_eq!((desk.book(), desk.position().profit().to_string()), ("stale".into(), "24.00".into()));
+}
+
+#[test]
 fn two_contracts_earn_925_and_a_new_value_of_the_step_alone_earns_nothing() {
     let mut script = Script::new();
     script.row(REFDATA, EARLIER, &format!("{CONTENTS} min_step=10 step_price=18.5"));
