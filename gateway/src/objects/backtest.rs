@@ -39,7 +39,7 @@ impl TimeSource for VirtualTime {
     }
 
     fn advance_until(&self, deadline: Instant) -> bool {
-        let mut state = self.environment.lock();
+        let mut state = self.environment.lock_to_change();
         let mut listeners = Vec::new();
         for at in 0..state.connections.len() {
             let (connection, mut context) = state.connection_at(at, self.start);

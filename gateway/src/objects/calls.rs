@@ -52,7 +52,7 @@ fn enter<'a>(object: &'a ActiveThread, strictness: Strictness, function: &str) -
 impl ConnectionRef {
     pub fn create(environment: &Arc<Environment>, url: &str) -> Result<Handle> {
         let url = url::parse(url, &Connection::KINDS)?;
-        environment.lock().create(url.settings, |state, handle, _| {
+        environment.lock_to_change().create(url.settings, |state, handle, _| {
             state.add_connection(Connection::new(handle, &url, environment.real_time.now()));
             handle.register(Self { environment: Arc::clone(environment), handle, active_thread: Arc::default() });
             Ok(())

@@ -107,7 +107,7 @@ fn start(environment: &Environment, handle: Handle, now: Instant) -> Result {
 /// Delivers what is due. Every call of the library from this thread meanwhile comes from a callback.
 fn deliver(environment: &Environment, handle: Handle, work: &mut Workspace, now: Instant) -> Result<Outcome> {
     work.next_steps.invalidate();
-    let mut state = environment.lock();
+    let mut state = environment.lock_to_change();
     let (connection, context) = state.connection(handle, now)?;
     if connection.is_cut_off {
         return Ok(Outcome::Break);

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::schedule::Due;
 use crate::strict::threads::CallContext;
 
-/// `wants_turn` is asked before the clock moves.
+/// `wants_turn` is asked before the clock moves, if a callback has run since it was last asked.
 pub fn run(
     environment: &Environment,
     handle: Handle,
@@ -24,9 +24,14 @@ pub fn run(
 ) -> Result<FreeRunEnd> {
     // Nothing depends on the real time here, so any instant will do for it.
     let now = deadline;
-    match CallContext::Callback
-        .run(|| Workspace::lend(|work| deliver(environment, handle, deadline, wants_turn, work)))?
-    {
+    let deliver_and_pause = |work: &mut Workspace| {
+        let end = deliver(environment, handle, deadline, wants_turn, work);
+        if end == Ok(Some(FreeRunEnd::Turn)) {
+            work.next_steps.pause(handle);
+        }
+        end
+    };
+    match CallContext::Callback.run(|| Workspace::lend(deliver_and_pause))? {
         Some(end) => Ok(end),
         None => Err(break_connection(environment, handle, now)),
     }
@@ -73,7 +78,8 @@ fn deliver(
     let unusual = Ok(Some(FreeRunEnd::Unusual));
     let mut state = environment.lock();
     let Some(deadline) = state.virtual_clock().map(|clock| clock.next_time(deadline, &[])) else { return unusual };
-    work.next_steps.invalidate();
+    work.next_steps.resume(&mut state, handle);
+    let mut has_called_back = false;
     loop {
         let next_steps = &mut work.next_steps;
         if next_steps.update(&mut state, handle, now) {
@@ -93,7 +99,7 @@ fn deliver(
                 let Some(clock) = state.virtual_clock() else { return unusual };
                 let Some(next) = earliest(&next_steps.dues, clock.origin()) else { return unusual };
                 if Some(next.time) > clock.time() {
-                    if wants_turn() {
+                    if std::mem::take(&mut has_called_back) && wants_turn() {
                         return Ok(Some(FreeRunEnd::Turn));
                     }
                     match move_on(&mut state, &next, deadline, now) {
@@ -102,7 +108,13 @@ fn deliver(
                             next_steps.after_market(&mut state, handle, now);
                             continue;
                         }
-                        Moved::Ended(end) => return Ok(Some(end)),
+                        Moved::ToDeadline { market_has_news } => {
+                            if market_has_news {
+                                next_steps.after_market(&mut state, handle, now);
+                            }
+                            return Ok(Some(FreeRunEnd::Turn));
+                        }
+                        Moved::Unusual => return unusual,
                     }
                 }
                 next.at
@@ -113,13 +125,15 @@ fn deliver(
         if let Delivered::Break = delivered {
             return Ok(None);
         }
+        has_called_back = true;
     }
 }
 
 enum Moved {
     ToListener,
     MarketHasNews,
-    Ended(FreeRunEnd),
+    ToDeadline { market_has_news: bool },
+    Unusual,
 }
 
 /// Moves the clock to the listener's step or the deadline, unless the market publishes something before that.
@@ -128,6 +142,7 @@ fn move_on(state: &mut State, next: &Earliest, deadline: i64, now: Instant) -> M
     let limit = next.time.min(deadline);
     let stop = state.exchange.stop.unwrap_or(i64::MAX);
     let mut goes_on = next.has_rows;
+    let mut market_has_news = false;
     if let Some((trading, clock)) = state.market() {
         loop {
             goes_on = trading.simulation.has_streams() && trading.simulation.has_more_history();
@@ -136,20 +151,20 @@ fn move_on(state: &mut State, next: &Earliest, deadline: i64, now: Instant) -> M
                 break;
             };
             clock.jump_to(time);
-            let news = trading.advance(clock, now);
+            market_has_news |= trading.advance(clock, now).is_some();
             if trading.outage.is_some() {
                 state.start_outage(now);
-                return Moved::Ended(FreeRunEnd::Unusual);
-            } else if news.is_some() && time < deadline {
+                return Moved::Unusual;
+            } else if market_has_news && time < deadline {
                 return Moved::MarketHasNews;
             }
         }
     }
     // The end of the run has rules of its own.
     let Some(clock) = state.virtual_clock().filter(|_| goes_on && limit < stop) else {
-        return Moved::Ended(FreeRunEnd::Unusual);
+        return Moved::Unusual;
     };
     clock.jump_to(limit);
     // A timer runs before a row of the same time.
-    if deadline <= next.time { Moved::Ended(FreeRunEnd::Turn) } else { Moved::ToListener }
+    if deadline <= next.time { Moved::ToDeadline { market_has_news } } else { Moved::ToListener }
 }

@@ -26,7 +26,9 @@ impl Workspace {
         }
         let mut workspace = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
         let result = body(&mut workspace);
-        workspace.next_steps.targets.clear();
+        if workspace.next_steps.paused.is_none() {
+            workspace.next_steps.targets.clear();
+        }
         workspace.buffers.other = None;
         _ = SPARE.try_with(|spare| spare.set(Some(workspace)));
         result
@@ -38,6 +40,8 @@ impl Workspace {
 pub struct NextSteps {
     /// The environment's count of changes when this was filled.
     changes: Option<u64>,
+    /// The connection whose free run has left this for its next call, and the count of changes then.
+    paused: Option<(Handle, u64)>,
     /// The connection's own listeners.
     pub targets: Vec<Target>,
     /// The connection of each further listener on the same clock.
@@ -60,6 +64,18 @@ pub struct Target {
 impl NextSteps {
     pub fn invalidate(&mut self) {
         self.changes = None;
+    }
+
+    /// A free run ends at each timer of its client. Most timers change nothing, so the next run may go on from here.
+    pub fn pause(&mut self, handle: Handle) {
+        self.paused = self.changes.map(|changes| (handle, changes));
+    }
+
+    /// At the start of a free run. That counts as a change, since another thread may have paused one too.
+    pub fn resume(&mut self, state: &mut State, handle: Handle) {
+        let is_current = self.paused.take() == Some((handle, state.changes));
+        state.changes += 1;
+        self.changes = is_current.then_some(state.changes);
     }
 
     /// Tells whether anything had changed.
@@ -104,6 +120,7 @@ impl NextSteps {
 
     fn fill(&mut self, state: &mut State, handle: Handle, now: Instant) {
         self.changes = Some(state.changes);
+        self.paused = None;
         self.same_again = None;
         self.market = None;
         self.targets.clear();

@@ -7,6 +7,8 @@ use schemetool_trader::{Books, Side, Trader};
 
 use crate::desk::{builder, sent, show};
 
+const DAY: &str = include_str!("../../../examples/day/exchange.ini");
+
 type Log = Vec<(SystemTime, String)>;
 
 fn at_minute(minute: u64) -> SystemTime {
@@ -15,7 +17,7 @@ fn at_minute(minute: u64) -> SystemTime {
 
 /// What the strategy saw and when, and the commands.
 fn day(seed: u64, books: Books, drive: fn(&mut Trader<Log>, &mut Log)) -> (Log, Vec<String>) {
-    let exchange = Gateway::builder().file("exchange.ini", include_str!("../../../examples/day/exchange.ini"));
+    let exchange = Gateway::builder().file("exchange.ini", DAY);
     let gateway = exchange.stop_at(at_minute(3)).vary(seed).virtual_time().open().unwrap();
     let mut trader = builder::<Log>(&gateway).books(books).open().unwrap();
     let si = trader.instrument("SiH4");
@@ -58,4 +60,23 @@ fn a_run_sees_what_polling_sees() {
         }
         assert_eq!((run.0.len(), run.1), (polled.0.len(), polled.1), "seed {seed}");
     }
+}
+
+/// The exchange writes a heartbeat at the very time at which the trader's timer ends a free run.
+#[test]
+fn what_is_published_at_a_timers_time_comes_after_its_latency() {
+    let settings = DAY.replace("[exchange]", "[exchange]\nfeed_latency=1");
+    let gateway =
+        Gateway::builder().file("exchange.ini", settings).stop_at(at_minute(1)).virtual_time().open().unwrap();
+    let mut trader = builder::<Vec<SystemTime>>(&gateway).open().unwrap();
+    trader.instrument("SiH4");
+    let client = trader.client();
+    let deals = trader.client().subscribe("FORTS_DEALS_REPL").on_matching("heartbeat", move |arrivals, _| {
+        arrivals.push(client.now());
+        Ok(())
+    });
+    let _deals = deals.open().unwrap();
+    let mut arrivals = Vec::new();
+    trader.run(&mut arrivals).unwrap();
+    assert_eq!(arrivals, Vec::from_iter((1..60).map(|second| at_minute(0) + Duration::from_millis(1000 * second + 1))));
 }
