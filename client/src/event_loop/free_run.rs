@@ -45,7 +45,7 @@ impl<S: 'static> EventLoop<S> {
             if end == FreeRunEnd::Unusual {
                 break;
             } else if now >= deadline && self.pending.is_empty() && self.session.is_drained() {
-                self.run_due(Timers::Running, state, now);
+                self.run_timed(Timers::Running, state, now);
             }
         }
         now > start

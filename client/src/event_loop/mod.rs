@@ -127,7 +127,13 @@ impl<S: 'static> EventLoop<S> {
         self.add_publishers();
         let mut runner = HandlerRunner { state, pending: &mut self.pending };
         has_run |= self.receivers.note_online_streams(&mut runner);
-        has_run |= self.receivers.publishers.maintain(now, &mut self.session, &mut runner);
+        has_run | self.run_timed(timers, state, now)
+    }
+
+    /// The part of [`run_due`](Self::run_due) that only the time brings about, while every stream is online.
+    fn run_timed(&mut self, timers: Timers, state: &mut S, now: Instant) -> bool {
+        let mut runner = HandlerRunner { state, pending: &mut self.pending };
+        let has_run = self.receivers.publishers.maintain(now, &mut self.session, &mut runner);
         has_run | (timers == Timers::Running && self.timers.run_due(now, &mut runner))
     }
 
