@@ -122,8 +122,7 @@ impl Simulation {
     /// Heartbeats, a login's silence and the next snapshot do not count: they only fill the time.
     #[inline]
     pub fn has_more_to_play(&self) -> bool {
-        self.fault.is_none()
-            && (self.venue.run.has_more_to_play(&self.inputs) || self.venue.outputs.iter().any(Output::is_awaited))
+        self.fault.is_none() && (self.venue.run.has_more_to_play(&self.inputs) || self.venue.is_awaited())
     }
 
     #[inline]
@@ -222,15 +221,15 @@ impl Simulation {
         if !output::is_log(stream) {
             output.publish_state(&venue.run.market, self.last_opening)?;
             output.go_online(self.last_opening, pace)?;
-            venue.outputs.push(output);
+            venue.add(output);
             return Ok(());
         }
         let mut again = Venue::new(inputs)?;
-        again.outputs.push(output);
+        again.add(output);
         again.run_to_start(inputs)?;
-        again.outputs[0].go_online(inputs.start, pace)?;
+        again.go_online(inputs.start, pace)?;
         again.catch_up(venue.run.steps, venue.time.max(self.last_opening - 1), inputs)?;
-        venue.outputs.append(&mut again.outputs);
+        venue.append(again);
         Ok(())
     }
 
@@ -238,8 +237,7 @@ impl Simulation {
         if std::mem::replace(&mut self.is_saved, true) {
             return;
         }
-        let Venue { run, outputs, time } = &mut self.venue;
-        if let Err(fault) = outputs.iter_mut().try_for_each(|output| output.save(&run.market, *time)) {
+        if let Err(fault) = self.venue.save() {
             self.fail(fault);
         }
     }
