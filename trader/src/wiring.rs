@@ -98,6 +98,18 @@ impl<S: 'static> Wiring<S> {
         Ok(())
     }
 
+    fn commit(self: &Rc<Self>, feed: Feed, user: &mut S) -> HandlerResult {
+        let mut engine = self.engine.borrow_mut();
+        let state = &mut engine.market.state.feeds[feed as usize];
+        match *state {
+            FeedState::Changing => *state = FeedState::Online,
+            // It had no row for the trader, as with each second's heartbeat. In a log, a clear changes nothing either.
+            FeedState::Online if feed == Feed::OwnLog => return Ok(()),
+            FeedState::Online | FeedState::Offline => {}
+        }
+        self.act(&mut engine, user)
+    }
+
     #[cold]
     fn follow_books(self: &Rc<Self>, engine: &mut Engine<S>) {
         self.books.take();
@@ -132,18 +144,11 @@ impl<S: 'static> Wiring<S> {
             Stream::Positions | Stream::Levels(_) => self.client.subscribe(&stream.name()).start(Start::Anew),
             _ => self.client.subscribe(&stream.name()),
         };
-        let enter = |from: Option<FeedState>, to: FeedState| {
+        let enter = |to: FeedState| {
             let wiring = Rc::downgrade(self);
-            move |user: &mut S| {
-                update(&wiring, user, |engine| {
-                    let state = &mut engine.market.state.feeds[feed as usize];
-                    if from.is_none_or(|from| *state == from) {
-                        *state = to;
-                    }
-                })
-            }
+            move |user: &mut S| update(&wiring, user, |engine| engine.market.state.feeds[feed as usize] = to)
         };
-        let [on_reset, on_clear] = [(); 2].map(|()| Rc::downgrade(self));
+        let [on_commit, on_reset, on_clear] = [(); 3].map(|()| Rc::downgrade(self));
         let wanted = state.tables_of(feed);
         let mut subscription = subscription
             .on_rows(Rows {
@@ -153,9 +158,9 @@ impl<S: 'static> Wiring<S> {
                 wanted: state.tables_of(feed),
                 bound: Vec::new(),
             })
-            .on_commit(enter(Some(FeedState::Changing), FeedState::Online))
-            .on_online(enter(None, FeedState::Online))
-            .on_offline(enter(None, FeedState::Offline))
+            .on_commit(move |user| on_commit.upgrade().map_or(Ok(()), |wiring| wiring.commit(feed, user)))
+            .on_online(enter(FeedState::Online))
+            .on_offline(enter(FeedState::Offline))
             .on_clear_deleted(move |_, clear| {
                 if let Some((wiring, wanted)) =
                     on_clear.upgrade().zip(wanted.iter().find(|wanted| wanted.spec.name == clear.table()))

@@ -48,12 +48,18 @@ impl State {
         let required = |table, spec, fields| WantedTable { table, spec, fields, is_required: true };
         let optional = |table, spec, fields| WantedTable { table, spec, fields, is_required: false };
         match feed {
-            Feed::OwnLog => vec![
-                required(Table::OwnLog, &OWN_ORDERS_LOG, own::OWN_ROW),
-                required(Table::UserDeal, &USER_DEAL, own::USER_DEAL),
-                optional(Table::OwnEvent, &SYS_EVENTS, own::EVENT),
-                optional(Table::OwnHeartbeat, &HEARTBEAT, &[]),
-            ],
+            Feed::OwnLog => {
+                let mut tables = vec![
+                    required(Table::OwnLog, &OWN_ORDERS_LOG, own::OWN_ROW),
+                    required(Table::UserDeal, &USER_DEAL, own::USER_DEAL),
+                    optional(Table::OwnEvent, &SYS_EVENTS, own::EVENT),
+                ];
+                // Only books from the order log need the exchange's time, to tell when they have caught up.
+                if self.source == Books::OrderLog {
+                    tables.push(optional(Table::OwnHeartbeat, &HEARTBEAT, &[]));
+                }
+                tables
+            }
             Feed::Positions => vec![required(Table::Position, &POSITION, own::POSITION)],
             Feed::Reference => {
                 vec![
