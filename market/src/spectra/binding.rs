@@ -34,6 +34,30 @@ pub(super) struct Column {
     pub size: usize,
     /// Its place in the NULL map.
     pub index: usize,
+    /// For an integer: its bits in a word that starts with it, and its sign's bit if it has one.
+    mask: u64,
+    sign: u64,
+}
+
+impl Column {
+    fn new(field_type: FieldType, offset: usize, index: usize) -> Self {
+        let size = field_type.size();
+        let mask = u64::MAX >> (64 - 8 * size.clamp(1, 8));
+        let sign = if matches!(field_type, FieldType::Signed(_)) { mask ^ (mask >> 1) } else { 0 };
+        Self { field_type, offset, size, index, mask, sign }
+    }
+
+    /// The value of an integer field that the word starts with. It takes no branch, whatever the width.
+    #[inline(always)]
+    pub fn integer_in(&self, word: u64) -> i64 {
+        ((word & self.mask) ^ self.sign).wrapping_sub(self.sign).cast_signed()
+    }
+
+    /// Whether an integer field can hold the value.
+    #[inline(always)]
+    pub fn holds(&self, value: i64) -> bool {
+        self.integer_in(value.cast_unsigned()) == value && (value >= 0 || self.sign != 0)
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -74,7 +98,7 @@ impl Binding {
             let end = field.offset.checked_add(field.size).filter(|&end| end <= layout.size);
             binding.end =
                 binding.end.max(end.ok_or_else(|| format!("`{table}.{}` lies past the record's end", field.name))?);
-            binding.columns[name as usize] = Some(Column { field_type, offset: field.offset, size: field.size, index });
+            binding.columns[name as usize] = Some(Column::new(field_type, field.offset, index));
         }
         match required.iter().find(|&&name| !binding.has(name)) {
             Some(missing) => Err(format!("the table `{table}` has no field `{}`", missing.spellings()[0])),

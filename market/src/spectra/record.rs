@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use schemetool_runtime::{Decimal, FieldType, Text, Value, ValueError};
 
-use super::binding::Binding;
+use super::binding::{Binding, Column};
 use super::names::Name;
 use crate::price::Price;
 use crate::time::from_moscow;
@@ -14,6 +14,11 @@ pub struct Record<'a> {
     binding: &'a Binding,
     data: &'a [u8],
     nulls: &'a [u8],
+}
+
+#[cold]
+fn padded(bytes: &[u8]) -> [u8; 8] {
+    std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0))
 }
 
 impl<'a> Record<'a> {
@@ -26,10 +31,14 @@ impl<'a> Record<'a> {
     }
 
     #[inline(always)]
-    fn field(&self, name: Name) -> Option<(FieldType, &'a [u8])> {
+    fn column(&self, name: Name) -> Option<&'a Column> {
         let column = self.binding.columns[name as usize].as_ref()?;
-        let is_null = self.nulls.get(column.index).is_some_and(|&flag| flag != 0);
-        (!is_null).then(|| (column.field_type, &self.data[column.offset..column.offset + column.size]))
+        self.nulls.get(column.index).is_none_or(|&flag| flag == 0).then_some(column)
+    }
+
+    #[inline(always)]
+    fn field(&self, name: Name) -> Option<(FieldType, &'a [u8])> {
+        self.column(name).map(|column| (column.field_type, &self.data[column.offset..column.offset + column.size]))
     }
 
     /// Whether the layout has the field, and it is not NULL.
@@ -46,17 +55,11 @@ impl<'a> Record<'a> {
     /// The 64 bits of a `u8` field are taken as they are.
     #[inline(always)]
     pub fn integer(&self, name: Name) -> i64 {
-        let Some((field_type, bytes)) = self.field(name) else { return 0 };
-        let is_signed = matches!(field_type, FieldType::Signed(_));
-        match *bytes {
-            [a, b, c, d, e, f, g, h] => i64::from_le_bytes([a, b, c, d, e, f, g, h]),
-            [a, b, c, d] if is_signed => i32::from_le_bytes([a, b, c, d]).into(),
-            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-            [a, b] if is_signed => i16::from_le_bytes([a, b]).into(),
-            [a, b] => u16::from_le_bytes([a, b]).into(),
-            [a] if is_signed => a.cast_signed().into(),
-            _ => bytes[0].into(),
-        }
+        let Some(column) = self.column(name) else { return 0 };
+        let bytes = &self.data[column.offset..];
+        // Only in a record's last bytes is there no whole word.
+        let word = u64::from_le_bytes(bytes.first_chunk().copied().unwrap_or_else(|| padded(bytes)));
+        column.integer_in(word)
     }
 
     /// For an id of 32 bits, which a scheme may give a wider field.

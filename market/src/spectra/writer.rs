@@ -74,21 +74,22 @@ impl Writer {
     #[inline(always)]
     pub fn integer(&mut self, name: Name, value: impl Into<i64>) {
         let value = value.into();
-        self.fill(name, |field_type, field| {
-            let unused = 64 - 8 * field.len() as u32;
-            let fits = match field_type {
-                FieldType::Signed(_) => value << unused >> unused == value,
-                _ => value >= 0 && value.leading_zeros() >= unused,
-            };
-            let bytes = value.to_le_bytes();
-            match field.len() {
-                8 => field.copy_from_slice(&bytes),
-                4 => field.copy_from_slice(&bytes[..4]),
-                2 => field.copy_from_slice(&bytes[..2]),
-                _ => field[0] = bytes[0],
-            }
-            if fits { Ok(()) } else { Err(ValueError::Overflow) }
-        });
+        let Some(column) = &self.binding.columns[name as usize] else { return };
+        self.bytes[self.binding.layout.size + column.index] = 0;
+        let field = &mut self.bytes[column.offset..];
+        let bytes = value.to_le_bytes();
+        if column.size == 8 {
+            field[..8].copy_from_slice(&bytes);
+        } else if column.size == 4 {
+            field[..4].copy_from_slice(&bytes[..4]);
+        } else {
+            // Of a field of one byte, that byte is also the last.
+            field[column.size - 1] = bytes[1];
+            field[0] = bytes[0];
+        }
+        if !column.holds(value) {
+            self.fault.get_or_insert((name, ValueError::Overflow));
+        }
     }
 
     #[inline(always)]
@@ -139,5 +140,35 @@ impl Writer {
             rest.fill(0);
             Ok(())
         });
+    }
+}
+
+#[test]
+fn an_integer_of_any_width_is_written_and_read_exactly_or_refused() {
+    use schemetool_runtime::FieldLayout;
+
+    const SPEC: TableSpec = TableSpec { name: "t", fields: &[&[(Name::ReplId, "i8")]] };
+    let edges = [0, 7, 8, 15, 16, 31, 32, 63].map(|bits| 1i128 << bits);
+    let values = edges.into_iter().flat_map(|edge| [edge - 1, edge, -edge, -edge - 1]).flat_map(i64::try_from);
+    for value in values {
+        for (letter, size) in ["i", "u"].into_iter().flat_map(|letter| [1, 2, 4, 8].map(|size| (letter, size))) {
+            let lowest = if letter == "i" { -(1i128 << (8 * size - 1)) } else { 0 };
+            let fits = (lowest..lowest + (1 << (8 * size))).contains(&value.into());
+            // With other bytes after it, and at the record's end.
+            for after in [9, 0] {
+                let field = FieldLayout::new("replID", format!("{letter}{size}"), 1, size);
+                let mut writer =
+                    Writer::new(&SPEC, &TableLayout::new("t", 1 + size + after, vec![field]), &[]).unwrap();
+                writer.bytes.fill(0xaa);
+                writer.integer(Name::ReplId, value);
+                assert_eq!(writer.finish().is_ok(), fits, "{value} in {letter}{size}");
+                let Ok((data, nulls)) = writer.finish() else { continue };
+                assert_eq!(data, [&[0xaa], &value.to_le_bytes()[..size], &vec![0xaa; after]].concat());
+                assert_eq!(
+                    super::record::Record::new(&writer.binding, data, nulls).unwrap().integer(Name::ReplId),
+                    value
+                );
+            }
+        }
     }
 }
