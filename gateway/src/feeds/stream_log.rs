@@ -211,12 +211,16 @@ impl LogCursor {
         {
             return Ok(Some(recorded));
         }
-        let entry = self.appended.next(&self.log.appended, |rest| {
-            let mut bytes = Bytes(rest);
-            let entry = decode(&mut bytes, &self.shapes);
-            *rest = bytes.0;
-            entry
-        });
+        let entry = self.appended.next(
+            &self.log.appended,
+            #[inline(always)]
+            |rest| {
+                let mut bytes = Bytes(rest);
+                let entry = decode(&mut bytes, &self.shapes);
+                *rest = bytes.0;
+                entry
+            },
+        );
         entry.map_err(|cause| self.log.unreadable(cause))?.map_or_else(|| self.log.end(), |entry| Ok(Some(entry)))
     }
 }

@@ -41,8 +41,8 @@ pub(super) fn count(value: usize) -> [u8; 4] {
 /// `time` is in nanoseconds since 1970 UTC.
 #[inline]
 fn put(tag: u8, time: i64, parts: &[&[u8]], out: &mut Vec<u8>) {
-    out.push(tag);
-    out.extend_from_slice(&time.to_le_bytes());
+    let [a, b, c, d, e, f, g, h] = time.to_le_bytes();
+    out.extend_from_slice(&[tag, a, b, c, d, e, f, g, h]);
     for part in parts {
         out.extend_from_slice(part);
     }
@@ -53,7 +53,7 @@ pub(super) fn encode_scheme(time: i64, scheme: &Scheme, out: &mut Vec<u8>) {
     put(tag::SCHEME, time, &[&count(text.len()), text.as_bytes()], out);
 }
 
-#[inline]
+#[inline(always)]
 pub fn encode_event(time: i64, event: &Event<'_>, out: &mut Vec<u8>) {
     let mut put = |tag, parts: &[&[u8]]| put(tag, time, parts, out);
     match *event {
