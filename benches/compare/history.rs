@@ -124,6 +124,8 @@ pub fn scheme() -> schemetool::Scheme {
 pub fn write_exchange(folder: &Folder, name: &str, rows: &[LogRow], instruments: i32) {
     let mut encoder = Encoder::with_file_header();
     encoder.push_scheme(0, &scheme());
+    // As in a recorded or imported history. Without it, the gateway reads the whole file to learn that there is none.
+    encoder.push(rows[0].time, &Event::Online);
     let mut is_open = false;
     records(rows, |row, record| {
         if !is_open {
