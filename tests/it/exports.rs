@@ -3,6 +3,8 @@
 use std::process::Command;
 use std::sync::Arc;
 
+use parquet::file::reader::SerializedFileReader;
+use parquet::record::RowAccessor;
 use schemetool::{Dump, DumpFormat, FieldType, Scheme};
 use schemetool_recording::file::{Encoder, EntryReader};
 use schemetool_runtime::stream::{Event, RESTART, Row};
@@ -272,6 +274,28 @@ fn parquet_has_every_type_exactly() {
     work.run("schemetool dump copy.rec --format tsv -o dumped.tsv").ok();
     work.run("schemetool dump copy.rec --format csv -o dumped.csv").quiet();
     run(python(&work).arg(crate::support::project_file("tests/fixtures/exports/read_exports.py"))).quiet();
+}
+
+/// The writer takes rows in batches of 4,096.
+#[test]
+fn each_null_of_a_long_table_stays_in_its_row_in_parquet() {
+    let expected =
+        Vec::from_iter((0..9000).map(|row: i64| (row % 7 > 1 && !(4090..4100).contains(&row)).then_some(row)));
+    let mut tape = Tape::new(&one_table("field=n,i8\nfield=text,c5\nfield=never,i4"));
+    for number in &expected {
+        let cell = number.map_or("NULL".into(), |number| number.to_string());
+        tape = tape.row(&[&cell, &cell, "NULL"]);
+    }
+    let work = tape.saved();
+    dump(&work, "--format parquet -o out").quiet();
+    let file = SerializedFileReader::new(std::fs::File::open(work.path("out/t.parquet")).unwrap()).unwrap();
+    let rows = Vec::from_iter(file.into_iter().map(Result::unwrap));
+    assert_eq!(rows.len(), expected.len());
+    for (row, number) in rows.iter().zip(expected) {
+        assert_eq!(row.get_long(4).ok(), number);
+        assert_eq!(row.get_string(5).ok(), number.map(|number| number.to_string()).as_ref());
+        assert!(row.get_int(6).is_err());
+    }
 }
 
 #[test]

@@ -17,8 +17,9 @@ const BATCH: usize = 4096;
 
 pub struct Column {
     kind: ColumnKind,
-    /// For each row, whether it has a value.
-    present: Vec<bool>,
+    physical: Physical,
+    /// The rows that have no value, in order. Most cells have one, and then cost nothing here.
+    empty_rows: Vec<usize>,
     /// For each value, its bits, or where its bytes end.
     numbers: Vec<i64>,
     bytes: TextBuffer,
@@ -26,13 +27,26 @@ pub struct Column {
 
 impl Column {
     pub fn new(kind: ColumnKind) -> Self {
-        Self { kind, present: Vec::new(), numbers: Vec::new(), bytes: TextBuffer::default() }
+        Self {
+            kind,
+            physical: kind.physical(),
+            empty_rows: Vec::new(),
+            numbers: Vec::new(),
+            bytes: TextBuffer::default(),
+        }
     }
 
-    /// The memory that it holds.
+    /// The memory that each cell takes, apart from its bytes.
+    pub const CELL_SIZE: usize = size_of::<i64>();
+
+    pub fn has_bytes(&self) -> bool {
+        matches!(self.physical, Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY)
+    }
+
+    /// The length of all of its cells' bytes.
     #[inline]
-    pub fn memory(&self) -> usize {
-        self.present.len() + size_of_val(&self.numbers[..]) + self.bytes.text().len()
+    pub fn bytes_held(&self) -> usize {
+        self.bytes.text().len()
     }
 
     /// The value is one that the column's kind holds: exactly, but for a decimal as a float.
@@ -43,15 +57,14 @@ impl Column {
             Some(value) => self.encode(value),
             None => None,
         };
-        self.present.push(number.is_some());
-        if let Some(number) = number {
-            self.numbers.push(number);
+        match number {
+            Some(number) => self.numbers.push(number),
+            None => self.empty_rows.push(self.numbers.len() + self.empty_rows.len()),
         }
     }
 
     pub fn push_name(&mut self, names: &ValueNames, record: &[u8]) {
         self.bytes.add(names.room(), |line| names.write(record, line));
-        self.present.push(true);
         self.numbers.push(self.bytes.text().len() as i64);
     }
 
@@ -72,7 +85,7 @@ impl Column {
             (Value::Decimal(decimal), ColumnKind::Decimal { scale, .. }) => {
                 let decimal = decimal.to_decimal().ok()?;
                 let mantissa = if decimal.scale() == scale { decimal } else { decimal.rescale(scale).ok()? }.mantissa();
-                match self.kind.physical() {
+                match self.physical {
                     Physical::FIXED_LEN_BYTE_ARRAY => self.bytes.push(&mantissa.to_be_bytes()),
                     _ => return mantissa.try_into().ok(),
                 }
@@ -92,21 +105,21 @@ impl Column {
     }
 
     pub fn write(self, writer: &mut SerializedColumnWriter<'_>) -> Result<()> {
-        let Self { kind, present, numbers, bytes } = self;
+        let Self { physical, empty_rows: empty, numbers, bytes, .. } = self;
         let bytes = ByteArray::from(bytes.into_text());
         let mut start = 0;
         let mut next_bytes = |end: i64| {
             let start = std::mem::replace(&mut start, end as usize);
             bytes.slice(start, end as usize - start)
         };
-        match kind.physical() {
-            Physical::INT32 => in_batches(writer.typed::<Int32Type>(), &present, &numbers, |number| number as i32),
-            Physical::INT64 => in_batches(writer.typed::<Int64Type>(), &present, &numbers, |number| number),
-            Physical::DOUBLE => in_batches(writer.typed::<DoubleType>(), &present, &numbers, |bits| {
-                f64::from_bits(bits.cast_unsigned())
-            }),
-            Physical::BYTE_ARRAY => in_batches(writer.typed::<ByteArrayType>(), &present, &numbers, next_bytes),
-            _ => in_batches(writer.typed::<FixedLenByteArrayType>(), &present, &numbers, |end| {
+        match physical {
+            Physical::INT32 => in_batches(writer.typed::<Int32Type>(), &empty, &numbers, |number| number as i32),
+            Physical::INT64 => in_batches(writer.typed::<Int64Type>(), &empty, &numbers, |number| number),
+            Physical::DOUBLE => {
+                in_batches(writer.typed::<DoubleType>(), &empty, &numbers, |bits| f64::from_bits(bits.cast_unsigned()))
+            }
+            Physical::BYTE_ARRAY => in_batches(writer.typed::<ByteArrayType>(), &empty, &numbers, next_bytes),
+            _ => in_batches(writer.typed::<FixedLenByteArrayType>(), &empty, &numbers, |end| {
                 FixedLenByteArray::from(next_bytes(end))
             }),
         }
@@ -115,18 +128,23 @@ impl Column {
 
 fn in_batches<T: DataType>(
     writer: &mut ColumnWriterImpl<'_, T>,
-    present: &[bool],
+    mut empty_rows: &[usize],
     mut numbers: &[i64],
     mut convert: impl FnMut(i64) -> T::T,
 ) -> Result<()> {
     let mut levels = Vec::new();
     let mut values = Vec::new();
-    for rows in present.chunks(BATCH) {
-        let count = rows.iter().filter(|&&is_present| is_present).count();
-        let (batch, rest) = numbers.split_at(count);
-        numbers = rest;
+    let rows = numbers.len() + empty_rows.len();
+    for start in (0..rows).step_by(BATCH) {
+        let end = rows.min(start + BATCH);
+        let (empty, batch);
+        (empty, empty_rows) = empty_rows.split_at(empty_rows.partition_point(|&row| row < end));
+        (batch, numbers) = numbers.split_at(end - start - empty.len());
         levels.clear();
-        levels.extend(rows.iter().copied().map(i16::from));
+        levels.resize(end - start, 1);
+        for row in empty {
+            levels[row - start] = 0;
+        }
         values.clear();
         values.extend(batch.iter().map(|&number| convert(number)));
         writer.write_batch(&values, Some(&levels), None)?;

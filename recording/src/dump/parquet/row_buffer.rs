@@ -13,6 +13,9 @@ pub(super) struct RowBuffer {
     columns: Vec<Column>,
     /// How many of them come ahead of the fields.
     leading: usize,
+    /// The places of those whose cells have bytes.
+    with_bytes: Vec<usize>,
+    rows: usize,
     has_microseconds: bool,
     versions: Vec<Sources>,
     pub invalid: InvalidCells,
@@ -21,8 +24,11 @@ pub(super) struct RowBuffer {
 
 impl RowBuffer {
     pub fn new(columns: &[(&str, ColumnKind)], style: &Style, versions: Vec<Sources>) -> Self {
+        let columns = Vec::from_iter(columns.iter().map(|&(_, kind)| Column::new(kind)));
         Self {
-            columns: columns.iter().map(|&(_, kind)| Column::new(kind)).collect(),
+            with_bytes: (0..columns.len()).filter(|&at| columns[at].has_bytes()).collect(),
+            columns,
+            rows: 0,
             leading: metadata_columns(style).len(),
             has_microseconds: style.has_microseconds,
             versions,
@@ -58,13 +64,16 @@ impl RowBuffer {
                 |value| column.push(value),
             );
         }
-        let before = std::mem::replace(&mut self.memory, self.columns.iter().map(Column::memory).sum());
+        self.rows += 1;
+        let bytes: usize = self.with_bytes.iter().map(|&at| self.columns[at].bytes_held()).sum();
+        let before = std::mem::replace(&mut self.memory, self.rows * self.columns.len() * Column::CELL_SIZE + bytes);
         self.memory - before
     }
 
     /// Leaves it empty.
     pub fn take(&mut self) -> Vec<Column> {
         self.memory = 0;
+        self.rows = 0;
         self.columns.iter_mut().map(Column::take).collect()
     }
 }
