@@ -301,6 +301,13 @@ fn a_fallback_or_a_difference_is_told() {
 }
 
 #[test]
+fn a_day_with_no_order_points_to_the_replies() {
+    let mut day = monday().replacing("xpos=1", "xpos=3").replacing("xpos=-2", "xpos=0");
+    day.streams[TRADE].clear();
+    assert_profit(&report(&day.saved(), "day"), "-6.00", &["a refused command leaves no row"]);
+}
+
+#[test]
 fn bad_input_is_named_and_leaves_no_page() {
     let no_fee = Day { scheme: |text| text.replace("fee_buy", "other"), ..monday() };
     for (day, words) in [

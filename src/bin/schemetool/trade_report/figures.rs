@@ -11,6 +11,9 @@ use super::totals::{Tally, Totals};
 /// Beyond so many, warnings are only counted.
 const MOST_WARNINGS: usize = 50;
 
+const NO_ORDERS: &str = "the recordings have no order and no fill of yours; a refused command leaves no row in them, \
+    so check the replies that your program got";
+
 #[derive(Serialize)]
 pub struct Report {
     version: u32,
@@ -107,6 +110,9 @@ impl Report {
             last_price: instrument.last_price.map(|price| price.to_string()),
         }));
         instruments.sort_by(|a, b| a.ticker.cmp(&b.ticker));
+        if totals.all.orders.placed == 0 && totals.all.fills == 0 {
+            warnings.push(NO_ORDERS.into());
+        }
         if warnings.len() > MOST_WARNINGS {
             let more = warnings.drain(MOST_WARNINGS..).count();
             warnings.push(format!("and {more} more"));
