@@ -16,7 +16,7 @@ pub enum ErrorKind {
     Stream,
     /// A table is not the one that was compiled.
     Layout,
-    /// A row has no such field, or its bytes are no value.
+    /// A row has no such field, or the field's bytes are not a valid value.
     Field,
     /// A handler returned an error; see [`Error::downcast_ref`].
     Handler,

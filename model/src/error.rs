@@ -28,7 +28,7 @@ pub enum ErrorKind {
     OtherStream,
     /// A table is missing, or is not as it was compiled.
     Layout,
-    /// A row has no such field, or its bytes are no value.
+    /// A row has no such field, or the field's bytes are not a valid value.
     Field,
     /// Anything else. A later release may give such an error a kind of its own.
     Other,

@@ -43,7 +43,7 @@ impl Tape {
         self
     }
 
-    /// Cells are text, `NULL`, or `BAD` for bytes that are no value.
+    /// Cells are text, `NULL`, or `BAD` for bytes that are not a valid value.
     pub fn row(mut self, cells: &[&str]) -> Self {
         let table = self.scheme.table_at(0).unwrap();
         let mut data = vec![0; table.size()];
@@ -90,7 +90,8 @@ fn csv_is_one_table_with_quoted_text_and_bare_numbers() {
         .saved();
     let ran = dump(&work, "--format csv -o out.csv");
     assert!(
-        ran.fails(0, "`t.price` is left empty where its bytes are no value: in 1 of the rows").contains("rec:seq 2")
+        ran.fails(0, "`t.price` is left empty where its bytes are not a valid value: in 1 of the rows")
+            .contains("rec:seq 2")
     );
     let expected = "rec:time,rec:life,rec:seq,rec:rev,n,price,code,at\r\n\
         2024-03-01T10:00:01.000+03:00,7,1,1,-1,-0.50,\"007\",2024-03-01T00:00:00.000\r\n\
@@ -314,7 +315,7 @@ fn the_manual_s_query_gives_the_volume_weighted_price() {
 #[test]
 fn a_folder_is_refused_for_a_format_of_one_file() {
     let dump = format!("schemetool dump @{} -o out/", crate::recording::FIXTURE);
-    Work::new().run(&dump).fails(2, "names a folder, which only Parquet and CSV can fill");
+    Work::new().run(&dump).fails(2, "only the formats Parquet and CSV can write into a folder");
 }
 
 #[test]

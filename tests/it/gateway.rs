@@ -190,7 +190,7 @@ fn a_forbidden_call_warns_once_or_fails_when_strict() {
         ("replies_made_first", "made after its publisher"),
         ("second_reply_listener", "one reply listener"),
         ("replies_opened_first", "opened after its publisher"),
-        ("close_before_open", "from OPEN on"),
+        ("close_before_open", "before its listener has had OPEN"),
         ("destroy_in_callback", "cg_lsn_destroy: it may not be called in a callback"),
         ("pub_close_in_callback", "cg_pub_close: it may not be called in a callback"),
         ("env_close_in_callback", "cg_env_close: it may not be called in a callback"),

@@ -96,7 +96,7 @@ fn tsv_says_why_it_would_not_replay_as_recorded() {
         ("c7", &[row(1, &first), Event::Life(2, 0), row(1, &first)], "took away; a table's revisions do not rise"),
         ("c7", &[row(5, &first)], "is not its `replRev`"),
         ("c7", &[row(1, &full)], "no room for its NUL"),
-        ("d10.2", &[row(1, &full)], "no value"),
+        ("d10.2", &[row(1, &full)], "not a valid value"),
     ] {
         let reader = || recording_of(&format!("field=v,{field}"), events);
         assert!(warning(tsv(), reader()).unwrap().contains(cause), "{cause}");

@@ -325,7 +325,7 @@ fn an_order_book_starts_from_the_last_snapshot_so_far_and_has_no_hole() {
 fn variants(steps: &Steps, script: &str) -> BTreeSet<String> {
     let printed = |seed: u32| {
         let ran = steps.0.run(&format!("SCHEMETOOL_VARY={seed}"), &format!("./program {script}"));
-        assert!(ran.stderr.ends_with(&format!("vary by the seed {seed}\n")), "{}", ran.stderr);
+        assert!(ran.stderr.ends_with(&format!("the seed {seed} chooses it\n")), "{}", ran.stderr);
         ran.ok()
     };
     assert_eq!(printed(5), printed(5));

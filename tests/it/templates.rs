@@ -48,7 +48,7 @@ fn an_error_gives_the_line_of_the_template() {
 fn a_runaway_template_is_an_error() {
     let work = Work::new();
     for (template, words) in [
-        ("{% set n = namespace() %}{% set n.me = n %}{{ n }}", "does a value hold itself"),
+        ("{% set n = namespace() %}{% set n.me = n %}{{ n }}", "a value that contains itself"),
         ("{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}", "too many steps"),
         (
             "{% set n = namespace(s='x') %}{% for i in range(40) %}{% set n.s = n.s ~ n.s %}{% endfor %}",

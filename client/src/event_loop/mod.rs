@@ -36,8 +36,8 @@ enum Timers {
 }
 
 fn nested() -> Error {
-    Error::new(ErrorKind::Handler, "a client cannot run inside a handler of another")
-        .with_help("give each its own thread")
+    Error::new(ErrorKind::Handler, "a client cannot run inside a handler of another client")
+        .with_help("give each client its own thread")
 }
 
 impl<S: 'static> EventLoop<S> {

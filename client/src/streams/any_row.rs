@@ -36,7 +36,7 @@ impl<'a> AnyRow<'a> {
     /// A field's value; `None` if it is NULL.
     ///
     /// # Errors
-    /// If there is no such field, or its bytes are no value of its type.
+    /// If there is no such field, or its bytes are not a valid value of its type.
     pub fn get(&self, field: &str) -> Result<Option<Value<'a>>, Error> {
         let found = self.layout.fields.iter().enumerate().find(|(_, known)| known.name == field);
         let value = found.ok_or_else(|| "there is no such field".into()).and_then(|(at, field)| self.value(at, field));

@@ -112,7 +112,8 @@ impl<S> FanOut<S> {
         if self.layout.is_none()
             && let Some(table) = self.skipped.unknown_in(layout)
         {
-            let cause = format!("it is to start after a revision of `{table}`, but has no such table");
+            let cause =
+                format!("the subscription starts after a revision of `{table}`, but the stream has no such table");
             self.fail(Error::new(ErrorKind::Settings, cause), runner);
         }
         if let Skipped::AllTables = self.skipped {

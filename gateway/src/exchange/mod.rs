@@ -102,7 +102,7 @@ impl Exchange {
             return Err(format!("the clock is to be held until `{unknown}` is online, but that stream has no feed"));
         }
         if let Some(seed) = options.seed {
-            host.announce(&format!("its guesses vary by the seed {seed}"));
+            host.announce(&format!("where the exchange's behaviour is unconfirmed, the seed {seed} chooses it"));
         }
         if let Some(folder) = &options.record {
             let simulation = simulation

@@ -24,7 +24,7 @@ static SINK: Mutex<Option<Sink>> = Mutex::new(None);
 pub(super) fn configure(settings: Settings<'_>) -> Result {
     let level = settings.get("minloglevel").unwrap_or("debug");
     let level = LEVELS.iter().position(|known| *known == level);
-    let level = level.ok_or_else(|| invalid(format_args!("minloglevel is one of {}", LEVELS.join(", "))))?;
+    let level = level.ok_or_else(|| invalid(format_args!("minloglevel must be one of {}", LEVELS.join(", "))))?;
     let log = settings.get("log");
     *lock(&SINK) = Some(Sink {
         to_stdout: log == Some("std"),

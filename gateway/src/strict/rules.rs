@@ -55,7 +55,8 @@ pub const MAKE_PUBLISHER_FIRST: Rule = Rule(INVALID_ARGUMENT, "a reply listener 
 pub const ONE_REPLY_LISTENER: Rule = Rule(INVALID_ARGUMENT, "a publisher may have only one reply listener");
 pub const OPEN_PUBLISHER_FIRST: Rule = Rule(INCORRECT_STATE, "a reply listener must be opened after its publisher");
 const NOT_IN_CALLBACK: Rule = Rule(INCORRECT_STATE, "it may not be called in a callback");
-const CLOSE_FROM_OPEN_ON: Rule = Rule(INCORRECT_STATE, "a callback may close only from OPEN on");
+const CLOSE_FROM_OPEN_ON: Rule =
+    Rule(INCORRECT_STATE, "a callback may not close anything before its listener has had OPEN");
 pub const CHILDREN_FIRST: Rule =
     Rule(INCORRECT_STATE, "listeners and publishers must be destroyed before their connection");
 #[cfg(feature = "c-library")]

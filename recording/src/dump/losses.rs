@@ -27,7 +27,7 @@ impl Loss {
             Self::RevisionsFall => "a table's revisions do not rise, but in a feed they must rise",
             Self::RevisionsDiffer => "a row's revision is not its `replRev`",
             Self::Schemes => "the scheme changes, and a feed has only one scheme",
-            Self::NoValue => "some bytes are no value of their field's type",
+            Self::NoValue => "some bytes are not a valid value of their field's type",
             Self::Text => "some text has no room for its NUL, or is not valid in any encoding",
             Self::Size => "it is above a feed's limit of 64 MiB",
             Self::Names => "it has names of values, and a feed takes numbers",

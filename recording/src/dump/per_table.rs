@@ -131,7 +131,7 @@ impl InvalidCells {
     pub fn warnings(&self, table: &str) -> impl Iterator<Item = Diagnostic> {
         self.0.iter().map(move |(field, (count, first))| {
             let message = format!(
-                "`{table}.{field}` is left empty where its bytes are no value: in {count} of the rows, first at rec:seq {first}"
+                "`{table}.{field}` is left empty where its bytes are not a valid value: in {count} of the rows, first at rec:seq {first}"
             );
             Diagnostic::warning(message).with_help("`--format json` shows those bytes".to_owned())
         })

@@ -125,7 +125,7 @@ impl<'a> Row<'a> {
     /// The value of the field of this name, unless it is NULL.
     ///
     /// # Errors
-    /// If there is no such field, or its bytes are no value.
+    /// If there is no such field, or the field's bytes are not a valid value.
     pub fn get(&self, name: &str) -> Result<Option<Value<'a>>, Error> {
         let found = self.table.field_index(name).zip(self.table.field(name));
         let (position, field) =

@@ -118,7 +118,11 @@ pub fn run(args: &Args) -> Result<Outcome> {
             args.write_tables(&dump, reader, folder)?
         }
         Some(path) => {
-            ensure!(!names_folder(path), "{} names a folder, which only Parquet and CSV can fill", path.display());
+            ensure!(
+                !names_folder(path),
+                "{} names a folder; only the formats Parquet and CSV can write into a folder",
+                path.display()
+            );
             let mut file = args.destination(path)?;
             let warnings = dump.write_from(reader, &mut file)?;
             file.finish().map(|()| warnings)?

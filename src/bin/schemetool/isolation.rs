@@ -25,7 +25,9 @@ pub fn rerun() -> Result<Option<Outcome>> {
     let status = ran.context("cannot start a process for the template")?;
     let known = [Outcome::Done, Outcome::Differs, Outcome::Faulty];
     match known.into_iter().find(|&outcome| status.code() == Some((outcome as u8 + STATUS_OFFSET).into())) {
-        None => bail!("the template was aborted ({status}); does a value hold itself, or grow without end?"),
+        None => bail!(
+            "the template was aborted ({status}); check for a value that contains itself, or that grows without end"
+        ),
         outcome => Ok(outcome),
     }
 }

@@ -178,7 +178,10 @@ fn a_start_that_makes_no_sense_is_refused() {
     }
     let _typo = stream().start(Start::after(1, [("c", 1)])).open().unwrap();
     let error = client.poll_until(&mut (), super::MINUTE, |()| false).unwrap_err();
-    assert_eq!(error.to_string(), "stream p2repl://S: it is to start after a revision of `c`, but has no such table");
+    assert_eq!(
+        error.to_string(),
+        "stream p2repl://S: the subscription starts after a revision of `c`, but the stream has no such table"
+    );
 }
 
 #[test]
