@@ -124,12 +124,12 @@ pub struct SlotReader {
 }
 
 impl SlotReader {
-    /// Takes out what the slot held, and tells which book that changed.
+    /// Takes out what the slot held, and gives it with its book.
     #[inline]
-    pub fn empty(&mut self, repl_id: i64, books: &mut [Depth]) -> Option<usize> {
+    pub fn empty(&mut self, repl_id: i64, books: &mut [Depth]) -> Option<(usize, Slot)> {
         let Held { book, slot, .. } = self.held.remove(&repl_id)?;
         books[book].change(slot.side, slot.price, -slot.volume);
-        Some(book)
+        Some((book, slot))
     }
 
     /// The slot is empty.

@@ -5,6 +5,7 @@ use super::tracked::{Pending, Request, Resting, Role, Stage, Target, Tracked, Wi
 use crate::command::Refusal;
 use crate::depth::Depth;
 use crate::order::{Action, LogRow, status};
+use crate::price::Price;
 use crate::side::Side;
 
 /// Ticks after which a wish that could not be sent is outdated, and for which nothing follows a refusal.
@@ -98,8 +99,8 @@ impl OwnOrders {
 
     /// Tells whether the book has yet to show some change.
     #[inline]
-    pub fn follow_book(&mut self, book_time: i64) -> bool {
-        self.shown.follow_book(book_time)
+    pub fn follow_book(&mut self, book_time: i64, has_changed: impl Fn(Side, Price) -> bool) -> bool {
+        self.shown.follow_book(book_time, has_changed)
     }
 
     /// Gives its place.

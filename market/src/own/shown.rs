@@ -20,11 +20,18 @@ impl Shown {
         self.waiting.extend(old.map(|old| (time, side, old.price, -old.visible)));
     }
 
+    /// Several steps may have one time, so a change of the book's own time counts only if the book has changed that level at that time.
     /// Tells whether any change still waits.
     #[inline]
-    pub fn follow_book(&mut self, book_time: i64) -> bool {
-        while let Some((_, side, price, change)) = self.waiting.pop_front_if(|change| change.0 <= book_time) {
-            self.depth.change(side, price, change);
+    pub fn follow_book(&mut self, book_time: i64, has_changed: impl Fn(Side, Price) -> bool) -> bool {
+        let mut at = 0;
+        while let Some(&(time, side, price, change)) = self.waiting.get(at).filter(|change| change.0 <= book_time) {
+            if time < book_time || has_changed(side, price) {
+                self.depth.change(side, price, change);
+                self.waiting.remove(at);
+            } else {
+                at += 1;
+            }
         }
         !self.waiting.is_empty()
     }

@@ -4,6 +4,7 @@ use schemetool_market::depth::Depth;
 use schemetool_market::log_books::LogReader;
 use schemetool_market::slots::SlotReader;
 use schemetool_market::spectra::streams::Stream;
+use schemetool_market::{Price, Side};
 
 /// Where the books come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,14 +44,51 @@ pub enum Validity {
     Valid,
 }
 
+/// How far the stream of the books has come.
+pub struct Progress {
+    /// The latest moment in the stream.
+    time: i64,
+    /// The levels that have changed at that moment, each with its book.
+    levels: Vec<(usize, Side, Price)>,
+}
+
+impl Progress {
+    /// Past this, as in a stream with no times, every level counts as changed.
+    const MAX_LEVELS: usize = 256;
+
+    #[inline]
+    pub fn time(&self) -> i64 {
+        self.time
+    }
+
+    #[inline]
+    pub fn advance(&mut self, time: i64) {
+        if time > self.time {
+            self.time = time;
+            self.levels.clear();
+        }
+    }
+
+    #[inline]
+    pub fn note_level(&mut self, book: usize, side: Side, price: Price) {
+        if self.levels.len() < Self::MAX_LEVELS {
+            self.levels.push((book, side, price));
+        }
+    }
+
+    #[inline]
+    pub fn has_changed(&self, book: usize, side: Side, price: Price) -> bool {
+        self.levels.len() == Self::MAX_LEVELS || self.levels.contains(&(book, side, price))
+    }
+}
+
 pub struct PublicBooks {
     /// By instrument.
     pub depths: Vec<Depth>,
     pub slots: SlotReader,
     pub log: LogReader,
     pub validity: Validity,
-    /// The latest moment in the stream.
-    pub time: i64,
+    pub progress: Progress,
     /// Whether the log's last row left a step open.
     pub is_within_step: bool,
 }
@@ -62,7 +100,7 @@ impl PublicBooks {
             slots: SlotReader::default(),
             log: LogReader::default(),
             validity,
-            time: i64::MIN,
+            progress: Progress { time: i64::MIN, levels: Vec::with_capacity(Progress::MAX_LEVELS) },
             is_within_step: false,
         }
     }

@@ -249,7 +249,12 @@ impl State {
     #[inline]
     pub fn show_own_orders(&mut self) {
         let Self { unshown, holdings, books, .. } = self;
-        unshown.retain(|&place| holdings[place].orders.follow_book(books.time));
+        let progress = &books.progress;
+        unshown.retain(|&place| {
+            let Holding { instrument, orders, .. } = &mut holdings[place];
+            let has_changed = |side, price| instrument.is_none_or(|book| progress.has_changed(book.0, side, price));
+            orders.follow_book(progress.time(), has_changed)
+        });
     }
 
     /// Takes what the reference data now says of each instrument.

@@ -2,13 +2,13 @@
 
 use std::time::{Duration, SystemTime};
 
-use schemetool_market::Side;
 use schemetool_market::order::{Action, LogRow, status};
 use schemetool_market::own::{OwnFill, OwnRow, Role};
 use schemetool_market::spectra::tables::*;
 use schemetool_market::spectra::{Name, Record, TableSpec, own, read};
 use schemetool_market::step::EventKind;
 use schemetool_market::time::SECOND;
+use schemetool_market::{Price, Side};
 
 use super::books::{Books, Validity};
 use super::holding::ExchangePosition;
@@ -109,7 +109,7 @@ impl State {
                 Ok(())
             }
             Table::LogHeartbeat => {
-                self.books.time = self.books.time.max(record.time(Name::ServerTime)?.unwrap_or(UNDATED));
+                self.books.progress.advance(record.time(Name::ServerTime)?.unwrap_or(UNDATED));
                 Ok(())
             }
         }
@@ -124,16 +124,26 @@ impl State {
     #[inline(always)]
     fn on_slot(&mut self, revision: i64, record: &Record<'_>) -> Result<(), String> {
         let repl_id = record.integer(Name::ReplId);
-        if let Some(at) = self.books.slots.empty(repl_id, &mut self.books.depths) {
-            self.note_change(at);
+        let book = self.book_of(record).filter(|_| !read::is_deleted(record));
+        if book.is_some() {
+            self.books.progress.advance(record.moment()?.unwrap_or(i64::MAX));
         }
-        let Some(at) = self.book_of(record).filter(|_| !read::is_deleted(record)) else { return Ok(()) };
-        self.books.time = self.books.time.max(record.moment()?.unwrap_or(i64::MAX));
-        if let Some(slot) = read::slot(record)? {
+        if let Some((at, old)) = self.books.slots.empty(repl_id, &mut self.books.depths) {
+            self.note_level(at, old.side, old.price);
+        }
+        if let Some(at) = book
+            && let Some(slot) = read::slot(record)?
+        {
             self.books.slots.fill(repl_id, revision, slot, at, &mut self.books.depths);
-            self.note_change(at);
+            self.note_level(at, slot.side, slot.price);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn note_level(&mut self, book: usize, side: Side, price: Price) {
+        self.books.progress.note_level(book, side, price);
+        self.note_change(book);
     }
 
     #[inline(always)]
@@ -143,7 +153,7 @@ impl State {
         self.note_session_of_books(record.narrow(Name::SessionId)?);
         let Some(at) = self.book_of(record) else {
             if self.books.validity == Validity::CatchingUp {
-                self.books.time = self.books.time.max(record.moment()?.unwrap_or(UNDATED));
+                self.books.progress.advance(record.moment()?.unwrap_or(UNDATED));
             }
             return Ok(());
         };
@@ -151,9 +161,9 @@ impl State {
         if table == Table::Order {
             row = LogRow { action: Action::Add, ..row };
         }
-        self.books.time = self.books.time.max(row.time);
+        self.books.progress.advance(row.time);
         self.books.log.apply(&row, at, &mut self.books.depths);
-        self.note_change(at);
+        self.note_level(at, row.side, row.price);
         Ok(())
     }
 
@@ -170,7 +180,7 @@ impl State {
         if self.books.validity == Validity::CatchingUp
             && self.is_online(Feed::Books)
             && self.is_online(Feed::OwnLog)
-            && self.books.time >= self.exchange_time.unwrap_or_else(|| now() - SECOND)
+            && self.books.progress.time() >= self.exchange_time.unwrap_or_else(|| now() - SECOND)
         {
             self.books.validity = Validity::Valid;
         }

@@ -1,6 +1,8 @@
-use schemetool_trader::Books;
+use std::time::Duration;
 
-use crate::desk::{Desk, show};
+use schemetool_trader::{Books, Side};
+
+use crate::desk::{Desk, builder, show};
 use crate::orders::with_order;
 use crate::script::*;
 
@@ -55,4 +57,32 @@ fn a_book_from_the_log_is_shown_only_at_the_end_of_a_step() {
     let mut desk = Desk::with(&script, |builder| builder.books(Books::OrderLog));
     let books = [" | 2@100 5@101 1@103", " | 1@103", "1@90 | 1@103", " | 1@103", "1@93 | "];
     assert_eq!(desk.at(600).seen.books, books);
+}
+
+/// Both moves reach the exchange at one time, and the own log has both before the book has the first.
+#[test]
+fn steps_of_one_time_never_show_an_own_order_as_a_stranger_s() {
+    let settings = "[exchange]\ndate=2024-03-01\n[instrument:SiH4]\nisin_id=7\nmin_step=1\nstep_price=1\n";
+    for books in [Books::Top5, Books::OrderLog] {
+        let gateway = cgate::Gateway::builder().file("exchange.ini", settings).virtual_time().open().unwrap();
+        let mut trader = builder::<Vec<[String; 2]>>(&gateway).books(books).open().unwrap();
+        let si = trader.instrument("SiH4");
+        trader.on_change(si, move |seen, market| {
+            seen.push([market.book(si), market.book(si).without_own()].map(show));
+            Ok(())
+        });
+        let mut bid = 90;
+        trader.every(Duration::from_secs(2), move |_, market| {
+            bid += 1;
+            market.quote(si, Side::Buy, bid.into(), 1)?;
+            Ok(market.quote(si, Side::Sell, (bid + 10).into(), 1)?)
+        });
+        let mut seen = Vec::new();
+        let end = trader.client().now() + Duration::from_secs(7);
+        while trader.client().now() < end {
+            trader.poll(&mut seen, Duration::from_millis(100)).unwrap();
+        }
+        assert!(seen.iter().any(|[all, _]| all == "1@93 | 1@102"), "{books:?}: {seen:?}");
+        assert!(seen.iter().all(|[_, others]| others == " | "), "{books:?}: {seen:?}");
+    }
 }

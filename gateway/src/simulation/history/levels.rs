@@ -113,7 +113,7 @@ impl Levels {
             match item {
                 Item::Row { rev, record, .. } => {
                     let repl_id = record.integer(Name::ReplId);
-                    self.changed.extend(self.slots.empty(repl_id, &mut self.books));
+                    self.changed.extend(self.slots.empty(repl_id, &mut self.books).map(|(book, _)| book));
                     if let Some(&book) = self.places.get(&record.integer(Name::IsinId)) {
                         let read = read::slot(&record).and_then(|slot| Ok((slot, record.moment()?)));
                         let (slot, its_moment) = read.map_err(|cause| self.levels.fault(rev, &cause))?;
