@@ -5,11 +5,10 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use crate::gateway::LIBRARY_FOLDER;
-use crate::support::{Work, read_project_file, run};
+use crate::support::{Work, code_block, read_project_file, run};
 
 fn manual_s(language: &str) -> String {
-    let manual = read_project_file("docs/build-systems.md");
-    manual.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0.into()
+    code_block(&read_project_file("docs/build-systems.md"), language).into()
 }
 
 #[track_caller]

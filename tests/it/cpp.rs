@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use crate::gateway::{Gateway, LIBRARY_FOLDER};
-use crate::support::{Work, long_string_scheme, one_table, read_project_file};
+use crate::support::{Work, code_block, long_string_scheme, one_table, read_project_file};
 use crate::values::NAMED;
 
 pub const STRICT_CPP: &str = "-Wall -Wextra -Wpedantic -Wold-style-cast -Werror -I.";
@@ -100,7 +100,7 @@ fn build(gateway: &Gateway, source: &str) {
 #[ignore = "needs g++"]
 fn the_manual_s_first_program_prints_what_the_manual_shows() {
     let manual = read_project_file("docs/cpp.md");
-    let block = |language: &str| manual.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let block = |language| code_block(&manual, language);
     let gateway = Gateway::new();
     gateway.0.write("first.cpp", block("cpp")).makesrc("-O cpp -o trades.hpp @schemes/trades.ini").quiet();
     let options = format!("-std=c++17 -Wall -Werror -I@gateway/include -L{}", *LIBRARY_FOLDER);

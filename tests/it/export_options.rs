@@ -3,7 +3,7 @@
 use schemetool_runtime::stream::Event;
 
 use crate::exports::{Tape, dump, python};
-use crate::support::{Work, one_table, project_file, read_project_file, run};
+use crate::support::{Work, code_block, one_table, project_file, read_project_file, run};
 
 const VALUES: &str = "[enum:Side]\nvalue=Buy,1\nvalue=Bid,1\nvalue=Short,-1\nuse=t.dir\n\
     [flags:Status]\nvalue=Day,1\nvalue=Low,2,6\nvalue=Both,6,6\nvalue=Sign,0x80\nuse=t.status\n";
@@ -114,7 +114,7 @@ fn parquet_has_names_floats_commits_and_microseconds() {
 fn the_manual_s_query_gives_the_delay_in_any_zone() {
     let work = Tape::new(&one_table("field=moment,t")).row(&["2024-03-01T10:00:00.750"]).saved();
     let manual = read_project_file("docs/exports.md");
-    let query = manual.split_once("```sql\n").unwrap().1.split_once("```").unwrap().0.replace("deal.", "t.");
+    let query = code_block(&manual, "sql").replace("deal.", "t.");
     for (unit, zone) in [("ns", "UTC"), ("us", "America/New_York")] {
         dump(&work, &format!("--format parquet --time-unit {unit} -o trades")).quiet();
         let script = "import duckdb, sys; print(duckdb.sql(sys.argv[1]).fetchall()[0][0])";

@@ -10,7 +10,7 @@ use schemetool_recording::file::{Encoder, EntryReader};
 use schemetool_runtime::stream::{Event, RESTART, Row};
 
 use crate::recording::FIXTURE;
-use crate::support::{Work, one_table, parse, read_project_file, run};
+use crate::support::{Work, code_block, one_table, parse, read_project_file, run};
 
 /// 2024-03-01T10:00:00 in Moscow.
 const TEN: i64 = 1_709_276_400_000_000_000;
@@ -307,7 +307,7 @@ fn the_manual_s_query_gives_the_volume_weighted_price() {
     work.write("T.ini", read_project_file("schemes/trades.ini")).write("T.tsv", deals);
     work.run("schemetool record --feeds . --stream T --snapshot -o trades.rec").quiet();
     let manual = read_project_file("docs/exports.md");
-    let block = |language: &str| manual.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0;
+    let block = |language| code_block(&manual, language);
     work.run(block("sh")).quiet();
     assert_eq!(run(python(&work).args(["-c", block("python")])).quiet(), "[(7, 101.125), (8, 5.0)]\n");
 }

@@ -5,7 +5,7 @@ use proptest::sample::Index;
 use schemetool::{Diff, Impact, Scheme};
 
 use crate::random::{field_type, scheme, seeded};
-use crate::support::{Work, one_table, parse, read_project_file, run};
+use crate::support::{Work, code_block, one_table, parse, read_project_file, run};
 
 fn releases() -> Work {
     let old = read_project_file("schemes/trades.ini") + &read_project_file("schemes/commands.ini");
@@ -214,6 +214,6 @@ let b = *b.get(&places);
 #[test]
 fn the_manual_s_scheme_gets_no_warning() {
     let manual = read_project_file("docs/scheme-files.md");
-    let example = manual.split_once("```ini\n").unwrap().1.split_once("```").unwrap().0;
+    let example = code_block(&manual, "ini");
     Work::new().write("x.ini", example).run("schemetool check x.ini").quiet();
 }

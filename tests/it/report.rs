@@ -8,7 +8,7 @@ use schemetool_trader::{Side, Trader};
 use serde_json::{Value, json};
 
 use crate::exports::python;
-use crate::support::{Work, read_project_file, run};
+use crate::support::{Work, code_block, read_project_file, run};
 
 /// Each stream's rows. A row is a time of day, a table or a script word, and its fields.
 #[derive(Clone)]
@@ -376,7 +376,7 @@ fn the_profit_of_a_simulated_day_is_that_of_the_manual_s_query() -> anyhow::Resu
 
     let manual = read_project_file("docs/report.md");
     let check = manual.split_once("## Checking the profit").unwrap().1;
-    let block = |language: &str| check.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0;
+    let block = |language| code_block(check, language);
     for line in block("sh").lines() {
         work.run(line).quiet();
     }

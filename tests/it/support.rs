@@ -29,6 +29,11 @@ pub fn read_project_file(path: &str) -> String {
     fs::read_to_string(project_file(path)).unwrap()
 }
 
+/// The first block of that language in a page of the manual.
+pub fn code_block<'a>(page: &'a str, language: &str) -> &'a str {
+    page.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0
+}
+
 pub fn parse(ini: impl AsRef<[u8]>) -> Vec<Scheme> {
     SchemeFile::from_bytes("test.ini", ini.as_ref()).unwrap().select(&Selection::new().all_schemes()).unwrap().schemes
 }
