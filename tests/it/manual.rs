@@ -1,9 +1,9 @@
-//! The manual's links, its index, and the two READMEs.
+//! The manual's links, its index, its first programs, and the two READMEs.
 
 use std::fs;
 use std::path::Path;
 
-use crate::support::{Work, project_file, read_project_file};
+use crate::support::{Work, code_block, project_file, read_project_file};
 
 const READMES: [&str; 2] = ["README.md", "README.ru.md"];
 
@@ -140,4 +140,37 @@ fn the_readme_shows_what_the_generator_writes() {
     let header = Work::new().write("market.ini", readme.block("ini")).makesrc("market.ini").quiet();
     assert!(readme.block("c").contains("struct "));
     assert!(header.contains(readme.block("c")), "the README's sample is not in:\n{header}");
+}
+
+/// A crate with the page's first manifest and first program.
+fn first_program(name: &str) -> Work {
+    let page = read_project_file(&format!("docs/{name}.md"));
+    let work = Work::new();
+    work.make_crate(&format!("first_{name}"), 2024, &code_block(&page, "toml").replace("../schemetool/", "@"));
+    work.write("src/main.rs", code_block(&page, "rust"));
+    work
+}
+
+/// It is not run, since it would connect to a router.
+#[test]
+#[ignore = "builds the reader's crate and all of its dependencies"]
+fn the_first_program_of_the_client_compiles() {
+    let work = first_program("client");
+    for file in ["examples/feeds/MARKET.ini", "examples/values.ini", "schemes/commands.ini"] {
+        work.write(file, read_project_file(file));
+    }
+    work.cargo("check --quiet").quiet();
+}
+
+#[test]
+#[ignore = "builds the reader's crate and all of its dependencies"]
+fn the_first_program_of_the_trader_trades() {
+    let work = first_program("trader");
+    let day = read_project_file("examples/day/exchange.ini").replace("[exchange]\n", "[exchange]\nend=10:20\n");
+    let printed = work.write("day/exchange.ini", day).cargo("run --quiet").ok();
+    let fills: u64 = printed.split_once(" fills, position ").unwrap().0.parse().unwrap();
+    let report: serde_json::Value =
+        serde_json::from_str(&work.run("schemetool report out --format json").ok()).unwrap();
+    assert!(fills > 0);
+    assert_eq!(report["total"]["fills"], fills);
 }
