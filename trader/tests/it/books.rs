@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use schemetool_trader::{Books, Side};
 
-use crate::desk::{Desk, builder, show};
+use crate::desk::{Desk, builder, poll_until, show};
 use crate::orders::with_order;
 use crate::script::*;
 
@@ -78,10 +78,7 @@ fn steps_of_one_time_never_show_an_own_order_as_a_stranger_s() {
             Ok(market.quote(si, Side::Sell, (bid + 10).into(), 1)?)
         });
         let mut seen = Vec::new();
-        let end = trader.client().now() + Duration::from_secs(7);
-        while trader.client().now() < end {
-            trader.poll(&mut seen, Duration::from_millis(100)).unwrap();
-        }
+        poll_until(&mut trader, &mut seen, 7000).unwrap();
         assert!(seen.iter().any(|[all, _]| all == "1@93 | 1@102"), "{books:?}: {seen:?}");
         assert!(seen.iter().all(|[_, others]| others == " | "), "{books:?}: {seen:?}");
     }
