@@ -34,10 +34,6 @@ impl Page {
         Self::parse(&read_project_file(path))
     }
 
-    fn block(&self, language: &str) -> &str {
-        self.blocks.iter().find_map(|block| block.strip_prefix(&format!("{language}\n"))).unwrap()
-    }
-
     /// The code inside sentences, sorted, since a translation may change the order of words.
     fn inline_code(&self) -> Vec<String> {
         let mut spans: Vec<_> = self.prose.join(" ").split('`').skip(1).step_by(2).map(String::from).collect();
@@ -129,17 +125,18 @@ fn every_page_is_in_both_indexes() {
 #[test]
 fn the_russian_readme_has_the_same_code_and_commands() {
     let [english, russian] = READMES.map(Page::read);
-    assert!(english.block("sh").contains("schemetool makesrc"));
+    assert!(code_block(&read_project_file("README.md"), "sh").contains("schemetool makesrc"));
     assert_eq!(english.blocks, russian.blocks);
     assert_eq!(english.inline_code(), russian.inline_code());
 }
 
 #[test]
 fn the_readme_shows_what_the_generator_writes() {
-    let readme = Page::read("README.md");
-    let header = Work::new().write("market.ini", readme.block("ini")).makesrc("market.ini").quiet();
-    assert!(readme.block("c").contains("struct "));
-    assert!(header.contains(readme.block("c")), "the README's sample is not in:\n{header}");
+    let readme = read_project_file("README.md");
+    let header = Work::new().write("market.ini", code_block(&readme, "ini")).makesrc("market.ini").quiet();
+    let sample = code_block(&readme, "c");
+    assert!(sample.contains("struct "));
+    assert!(header.contains(sample), "the README's sample is not in:\n{header}");
 }
 
 /// A crate with the page's first manifest and first program.
